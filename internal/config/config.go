@@ -1,0 +1,104 @@
+// Package config owns the lobby's YAML file: its shape, its defaults and its limits.
+package config
+
+import "time"
+
+// Config is the whole file, with defaults filled in.
+type Config struct {
+	Tick       time.Duration
+	NodeLease  time.Duration
+	Allocation Allocation
+	Retention  Retention
+	Queues     []Queue
+}
+
+// Allocation bounds the lobby's calls to nodes.
+type Allocation struct {
+	Concurrency int
+	Timeout     time.Duration
+}
+
+// Retention bounds what the store keeps of the past.
+type Retention struct {
+	// History is how many transitions are kept for each player.
+	History int
+	// Rooms is how long a room is kept after it ended.
+	Rooms time.Duration
+}
+
+// Queue is one way to play a game.
+type Queue struct {
+	Name      string
+	Game      string
+	Teams     int
+	TeamSize  int
+	Capacity  int
+	TicketTTL time.Duration
+	Heroes    []int
+	Window    Window
+	Split     Split
+	Rating    Rating
+}
+
+// Seats is the number of players in one of the queue's rooms.
+func (q *Queue) Seats() int { return q.Teams * q.TeamSize }
+
+// Window is the rating gap that a ticket accepts as it waits.
+type Window struct {
+	Initial float64
+	Step    float64
+	Every   time.Duration
+	Max     float64
+}
+
+// At is the window after waiting that long.
+func (w Window) At(waited time.Duration) float64 {
+	return min(w.Max, w.Initial+w.Step*float64(max(waited, 0)/w.Every))
+}
+
+// Split is a way to divide a room's players into teams.
+type Split string
+
+// The splits.
+const (
+	Balanced Split = "balanced"
+	Snake    Split = "snake"
+)
+
+// Rating is a queue's rating system. Each room stores a copy, as JSON.
+type Rating struct {
+	System     string  `json:"system"`
+	Initial    float64 `json:"initial"`
+	K          float64 `json:"k"`
+	MasterK    float64 `json:"master_k"`
+	MasterFrom float64 `json:"master_from"`
+}
+
+// MaxRating bounds ratings that people set, in both directions.
+const MaxRating = 1_000_000
+
+// Default is the configuration of a file that names only these queues.
+func Default(queues ...Queue) Config {
+	return Config{
+		Tick:       100 * time.Millisecond,
+		NodeLease:  15 * time.Second,
+		Allocation: Allocation{Concurrency: 8, Timeout: 2 * time.Second},
+		Retention:  Retention{History: 200, Rooms: 30 * 24 * time.Hour},
+		Queues:     queues,
+	}
+}
+
+// DefaultQueue is a queue that sets only its name and game.
+func DefaultQueue(name, game string) Queue {
+	return Queue{
+		Name:      name,
+		Game:      game,
+		Teams:     2,
+		TeamSize:  1,
+		Capacity:  100_000,
+		TicketTTL: 30 * time.Second,
+		Window:    Window{Initial: 100, Step: 50, Every: 5 * time.Second, Max: 400},
+		Split:     Balanced,
+		Rating:    Rating{System: "elo", Initial: 1500, K: 32, MasterK: 16, MasterFrom: 2400},
+	}
+}

@@ -1,0 +1,122 @@
+package protocol
+
+import "slices"
+
+// Limits of the node protocol.
+const (
+	// MaxSeats is the most players in a room.
+	MaxSeats = 256
+	// MaxNodeRooms is the most allocations that one heartbeat lists.
+	MaxNodeRooms = 50_000
+)
+
+// Heartbeat is the body of PUT /v1/nodes/{id}.
+type Heartbeat struct {
+	URL         string   `json:"url" minLength:"1" maxLength:"2048" doc:"The base URL of the node's admin listener"`
+	Instance    string   `json:"instance" minLength:"1" maxLength:"128" doc:"A random id kept in the node's data folder"`
+	Starts      int64    `json:"starts" minimum:"0" doc:"How often that instance has started"`
+	Allocations []string `json:"allocations" required:"false" maxItems:"50000" doc:"The allocations that the node holds"`
+	Left        []Leaver `json:"left,omitempty" maxItems:"50000" doc:"Players who gave up a match that goes on; repeat each until a heartbeat is answered"`
+}
+
+// Leaver is a player who gave up their seat for good.
+type Leaver struct {
+	AllocationID string `json:"allocation_id"`
+	PlayerID     string `json:"player_id"`
+}
+
+// Lease answers a Heartbeat.
+type Lease struct {
+	LeaseMS int64    `json:"lease_ms" doc:"How long the node may stay silent"`
+	Active  []string `json:"active" doc:"Allocations whose players have been given their keys"`
+	Drop    []string `json:"drop" doc:"Allocations that do not count and must be closed"`
+	Drain   bool     `json:"drain" doc:"Whether the node should refuse new rooms"`
+}
+
+// Outcome is how a match ended.
+type Outcome string
+
+// The outcomes. Only Finished changes ratings.
+const (
+	Finished Outcome = "finished"
+	NoShow   Outcome = "no_show"
+	Void     Outcome = "void"
+)
+
+// Result is the body of POST /v1/rooms/{room_id}/result.
+type Result struct {
+	AllocationID string   `json:"allocation_id" minLength:"1" maxLength:"128"`
+	Outcome      Outcome  `json:"outcome" enum:"finished,no_show,void"`
+	Ranks        []int    `json:"ranks,omitempty" maxItems:"256" doc:"If finished: one for each team, 1 is best, equal is a draw"`
+	Forfeited    []string `json:"forfeited,omitempty" maxItems:"256" doc:"If finished: players who are rated as losers whatever their team's rank"`
+	Absent       []string `json:"absent,omitempty" maxItems:"256" doc:"If no_show: the players who never joined"`
+	Reason       string   `json:"reason,omitempty" maxLength:"256" doc:"Why the match ended this way, for operators"`
+}
+
+// Capacity answers GET /v1/capacity.
+type Capacity struct {
+	Accepting   bool   `json:"accepting"`
+	ActiveRooms int    `json:"active_rooms"`
+	MaxRooms    int    `json:"max_rooms"`
+	Stamp       string `json:"stamp"`
+	Games       Games  `json:"games"`
+}
+
+// Games is what a node can host.
+type Games []Game
+
+// Game is one game of a node. No logic versions means any.
+type Game struct {
+	Name          string `json:"name"`
+	LogicVersions []int  `json:"logic_versions"`
+}
+
+// Hosts reports whether the list has the game at that logic version.
+func (gs Games) Hosts(name string, logicVersion int) bool {
+	return slices.ContainsFunc(gs, func(g Game) bool {
+		return g.Name == name && (len(g.LogicVersions) == 0 || slices.Contains(g.LogicVersions, logicVersion))
+	})
+}
+
+// Create is the body of PUT /v1/allocations/{id}.
+type Create struct {
+	RequestID    string `json:"request_id"`
+	RoomID       string `json:"room_id"`
+	Stamp        string `json:"stamp"`
+	Queue        string `json:"queue"`
+	Game         string `json:"game"`
+	LogicVersion int    `json:"logic_version"`
+	Seed         uint64 `json:"seed,string"`
+	Seats        []Seat `json:"seats"`
+}
+
+// Seat is one player's place in a Create.
+type Seat struct {
+	PlayerID string  `json:"player_id"`
+	Team     int     `json:"team"`
+	HeroID   int     `json:"hero_id"`
+	Rating   float64 `json:"rating"`
+	Key      string  `json:"key"`
+}
+
+// Entry is where players reach a room. It answers a Create.
+type Entry struct {
+	UDP       string `json:"udp,omitempty" doc:"host:port"`
+	WebSocket string `json:"websocket,omitempty" doc:"A ws:// or wss:// URL"`
+}
+
+// Existence is a node's word on one allocation.
+type Existence string
+
+// Absent is a promise: the node will never create that allocation.
+const (
+	Created Existence = "created"
+	Pending Existence = "pending"
+	Absent  Existence = "absent"
+)
+
+// Confirmation answers POST /v1/allocations/{id}/confirm.
+type Confirmation struct {
+	State Existence `json:"state"`
+	Entry
+}

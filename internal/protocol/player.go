@@ -1,0 +1,68 @@
+package protocol
+
+import "time"
+
+// State is where a player is. A player is always in exactly one.
+type State string
+
+// The four states.
+const (
+	Idle       State = "idle"
+	Queued     State = "queued"
+	Allocating State = "allocating"
+	Matched    State = "matched"
+)
+
+// MaxWait is the longest that a long poll stays open. It is below the minute
+// after which common proxies cut an idle request.
+const MaxWait = 50 * time.Second
+
+// Login is the body of POST /v1/login.
+type Login struct {
+	DeviceID string `json:"device_id" minLength:"16" maxLength:"128" doc:"A secret that the device keeps; the same one is the same player"`
+}
+
+// Session answers a Login.
+type Session struct {
+	PlayerID string `json:"player_id"`
+	Token    string `json:"token" doc:"The bearer token for every other player route"`
+}
+
+// Me answers GET /v1/me.
+type Me struct {
+	PlayerID string            `json:"player_id"`
+	Ratings  map[string]Rating `json:"ratings" doc:"By queue; a queue not yet played is missing"`
+}
+
+// Rating is a player's standing in one queue.
+type Rating struct {
+	Rating float64 `json:"rating"`
+	Games  int     `json:"games"`
+}
+
+// Ticket is the body of PUT /v1/me/ticket.
+type Ticket struct {
+	Queue        string `json:"queue" minLength:"1" maxLength:"64"`
+	HeroID       int    `json:"hero_id" minimum:"1" maximum:"2147483647"`
+	LogicVersion int    `json:"logic_version" minimum:"1" maximum:"2147483647" doc:"Only equal versions share a room"`
+}
+
+// Status says where a player is.
+type Status struct {
+	State    State     `json:"state" enum:"idle,queued,allocating,matched"`
+	Revision int64     `json:"revision" doc:"Grows with each change; pass it as since to wait for the next"`
+	Cause    string    `json:"cause,omitempty" doc:"What led to this state"`
+	Queue    string    `json:"queue,omitempty" doc:"Unless idle"`
+	QueuedAt time.Time `json:"queued_at,omitzero" required:"false" doc:"While queued: since when the ticket has waited"`
+	Window   *float64  `json:"window,omitempty" doc:"While queued: the largest rating gap that the ticket accepts now"`
+	Room     *Room     `json:"room,omitempty" doc:"While matched"`
+}
+
+// Room tells a matched player how to take their seat.
+type Room struct {
+	ID   string `json:"id"`
+	Seat int    `json:"seat"`
+	Team int    `json:"team"`
+	Key  string `json:"key" doc:"The secret that opens this seat"`
+	Entry
+}
