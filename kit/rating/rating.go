@@ -1,0 +1,44 @@
+// Package rating turns the results of matches into changes of players' ratings.
+// It stores nothing and never rounds.
+package rating
+
+// Team is one side of a match.
+type Team struct {
+	// Ratings holds each player's rating before the match.
+	Ratings []float64
+	// Rank is the team's place: lower is better, and equal ranks are a draw.
+	Rank int
+}
+
+// Game is one result in a player's rating period.
+type Game struct {
+	// Opponent is the opponent's rating at the start of the period.
+	Opponent float64
+	// Score is Win, Draw, Loss or anything between.
+	Score float64
+}
+
+// The scores of a game.
+const (
+	Loss = 0.0
+	Draw = 0.5
+	Win  = 1.0
+)
+
+func (t Team) mean() float64 {
+	sum := 0.0
+	for _, r := range t.Ratings {
+		sum += r
+	}
+	return sum / float64(len(t.Ratings))
+}
+
+func (t Team) scoreAgainst(other Team) float64 {
+	switch {
+	case t.Rank < other.Rank:
+		return Win
+	case t.Rank > other.Rank:
+		return Loss
+	}
+	return Draw
+}
