@@ -5,39 +5,39 @@ import "time"
 
 // Config is the whole file, with defaults filled in.
 type Config struct {
-	Tick       time.Duration
-	NodeLease  time.Duration
-	Allocation Allocation
-	Retention  Retention
-	Queues     []Queue
+	Tick       time.Duration `yaml:"tick"`
+	NodeLease  time.Duration `yaml:"node_lease"`
+	Allocation Allocation    `yaml:"allocation"`
+	Retention  Retention     `yaml:"retention"`
+	Queues     []Queue       `yaml:"queues"`
 }
 
 // Allocation bounds the lobby's calls to nodes.
 type Allocation struct {
-	Concurrency int
-	Timeout     time.Duration
+	Concurrency int           `yaml:"concurrency"`
+	Timeout     time.Duration `yaml:"timeout"`
 }
 
 // Retention bounds what the store keeps of the past.
 type Retention struct {
 	// History is how many transitions are kept for each player.
-	History int
+	History int `yaml:"history"`
 	// Rooms is how long a room is kept after it ended.
-	Rooms time.Duration
+	Rooms time.Duration `yaml:"rooms"`
 }
 
 // Queue is one way to play a game.
 type Queue struct {
-	Name      string
-	Game      string
-	Teams     int
-	TeamSize  int
-	Capacity  int
-	TicketTTL time.Duration
-	Heroes    []int
-	Window    Window
-	Split     Split
-	Rating    Rating
+	Name      string        `yaml:"name"`
+	Game      string        `yaml:"game"`
+	Teams     int           `yaml:"teams"`
+	TeamSize  int           `yaml:"team_size"`
+	Capacity  int           `yaml:"capacity"`
+	TicketTTL time.Duration `yaml:"ticket_ttl"`
+	Heroes    []int         `yaml:"heroes"`
+	Window    Window        `yaml:"window"`
+	Split     Split         `yaml:"split"`
+	Rating    Rating        `yaml:"rating"`
 }
 
 // Seats is the number of players in one of the queue's rooms.
@@ -45,10 +45,10 @@ func (q *Queue) Seats() int { return q.Teams * q.TeamSize }
 
 // Window is the rating gap that a ticket accepts as it waits.
 type Window struct {
-	Initial float64
-	Step    float64
-	Every   time.Duration
-	Max     float64
+	Initial float64       `yaml:"initial"`
+	Step    float64       `yaml:"step"`
+	Every   time.Duration `yaml:"every"`
+	Max     float64       `yaml:"max"`
 }
 
 // At is the window after waiting that long.
@@ -67,11 +67,11 @@ const (
 
 // Rating is a queue's rating system. Each room stores a copy, as JSON.
 type Rating struct {
-	System     string  `json:"system"`
-	Initial    float64 `json:"initial"`
-	K          float64 `json:"k"`
-	MasterK    float64 `json:"master_k"`
-	MasterFrom float64 `json:"master_from"`
+	System     string  `json:"system" yaml:"system"`
+	Initial    float64 `json:"initial" yaml:"initial"`
+	K          float64 `json:"k" yaml:"k"`
+	MasterK    float64 `json:"master_k" yaml:"master_k"`
+	MasterFrom float64 `json:"master_from" yaml:"master_from"`
 }
 
 // MaxRating bounds ratings that people set, in both directions.
