@@ -1,0 +1,86 @@
+package match
+
+import (
+	"math"
+	"math/bits"
+)
+
+// entry stands for a ticket while it is sorted.
+type entry struct {
+	key    uint64
+	ticket int32 // index in the snapshot
+	age    int32 // place in the order of waiting, once known; 0 is the oldest
+}
+
+const (
+	// radixBits keeps a round's buckets within the processor's nearest caches.
+	radixBits = 11
+	// insertionMax is the length up to which insertion beats another round.
+	insertionMax = 24
+)
+
+// intKey maps an integer to a key of the same order.
+func intKey(v int64) uint64 { return uint64(v) ^ 1<<63 }
+
+// floatKey maps a number to a key of the same order. Both zeros get one key.
+func floatKey(v float64) uint64 {
+	if v < 0 {
+		return ^math.Float64bits(v)
+	}
+	return math.Float64bits(v) | 1<<63
+}
+
+// sortEntries is a stable radix sort, since two comparison sorts would cost more
+// than all the rest of a pass. Spare is scratch space at least as long as entries.
+func sortEntries(entries, spare []entry) {
+	if len(entries) > insertionMax {
+		distribute(entries, spare[:len(entries)])
+	}
+	for i := 1; i < len(entries); i++ {
+		e, j := entries[i], i
+		for ; j > 0 && entries[j-1].key > e.key; j-- {
+			entries[j] = entries[j-1]
+		}
+		entries[j] = e
+	}
+}
+
+// distribute brings every entry within insertionMax places of its own. It spreads
+// its buckets over the keys that occur, so each round takes several bits off their range.
+func distribute(entries, spare []entry) {
+	low, high := entries[0].key, entries[0].key
+	for _, e := range entries {
+		low, high = min(low, e.key), max(high, e.key)
+	}
+	if low == high {
+		return
+	}
+	width := min(radixBits, bits.Len(uint(len(entries)))+1)
+	shift := uint(max(0, bits.Len64(high-low)-width))
+	var table [1 << radixBits]int32
+	next := table[:(high-low)>>shift+1]
+	for _, e := range entries {
+		next[(e.key-low)>>shift]++
+	}
+	var start, largest int32
+	for b, count := range next {
+		next[b] = start
+		start, largest = start+count, max(largest, count)
+	}
+	for _, e := range entries {
+		b := (e.key - low) >> shift
+		spare[next[b]] = e
+		next[b]++
+	}
+	copy(entries, spare)
+	if largest <= insertionMax {
+		return
+	}
+	start = 0
+	for _, end := range next {
+		if end-start > insertionMax {
+			distribute(entries[start:end], spare[:end-start])
+		}
+		start = end
+	}
+}
