@@ -11,74 +11,65 @@ import (
 // window reaches. Equal ratings form a run, oldest first. The oldest has the widest
 // window, so a run is always used up from its head, and only the heads are linked.
 type ladder struct {
-	rungs       []rung
-	oldestFirst []int32 // indexes of rungs
-
-	entries, spare []entry
+	rungs  []rung
+	gone   []uint64 // a bit for each rung; apart from them, it stays in the cache
+	warmth float64  // keeps the reads of warm from being compiled away
 }
 
 type rung struct {
-	rating, window float64
-	below, above   int32 // at the head of a run: the heads of the runs beside it
-	ticket         int32 // index in the snapshot
-	twin           bool  // the next rung has the same rating
-	gone           bool
+	Ticket
+	window       float64
+	below, above int32 // at the head of a run: the heads of the runs beside it
 }
 
-func (l *ladder) build(tickets []Ticket, window config.Window, now int64) {
+// build fills the ladder and returns its rungs' indexes, oldest ticket first.
+func (l *ladder) build(s *sorter, tickets []Ticket, window config.Window, now int64) []entry {
 	n := len(tickets)
-	l.entries, l.spare = resize(l.entries, n), resize(l.spare, n)
-	l.sortByAge(tickets)
-	for age := range l.entries {
-		e := &l.entries[age]
-		e.key, e.age = floatKey(tickets[e.ticket].Rating), int32(age)
-	}
-	sortEntries(l.entries, l.spare)
-
-	l.rungs, l.oldestFirst = resize(l.rungs, n+2), resize(l.oldestFirst, n)
-	l.rungs[0], l.rungs[n+1] = rung{rating: math.Inf(-1)}, rung{rating: math.Inf(1)}
-	for i, e := range l.entries {
-		t := &tickets[e.ticket]
-		l.rungs[i+1] = rung{rating: t.Rating, window: window.At(waited(t.Since, now)), ticket: e.ticket}
-		l.oldestFirst[e.age] = int32(i + 1)
+	l.rungs, l.gone = resize(l.rungs, n+2), resize(l.gone, n/64+2)
+	clear(l.gone)
+	rungs := l.rungs
+	rungs[0], rungs[n+1] = rung{Ticket: Ticket{Rating: math.Inf(-1)}}, rung{Ticket: Ticket{Rating: math.Inf(1)}}
+	for i, e := range s.order(0, n,
+		func(i int32) uint64 { return floatKey(tickets[i].Rating) },
+		func(i int32) uint64 { return intKey(tickets[i].Since) },
+		func(i int32) uint64 { return intKey(tickets[i].Player) },
+	) {
+		rungs[i+1].Ticket = tickets[e.index]
 	}
 	var head int32
-	for i := int32(1); int(i) <= n+1; i++ {
-		if l.rungs[i].rating == l.rungs[head].rating {
-			l.rungs[i-1].twin = true
-			continue
+	for i := int32(1); int(i) < len(rungs); i++ {
+		rungs[i].window = window.At(waited(rungs[i].Since, now))
+		if rungs[i].Rating != rungs[head].Rating {
+			rungs[head].above, rungs[i].below = i, head
+			head = i
 		}
-		l.rungs[head].above, l.rungs[i].below = i, head
-		head = i
 	}
+	return s.order(1, n,
+		func(i int32) uint64 { return intKey(rungs[i].Since) },
+		func(i int32) uint64 { return intKey(rungs[i].Player) },
+	)
 }
 
-// sortByAge fills the entries in the order of Since, then Player.
-func (l *ladder) sortByAge(tickets []Ticket) {
-	for i, t := range tickets {
-		l.entries[i] = entry{key: intKey(t.Since), ticket: int32(i)}
+// hasTwin reports whether the run goes on after rung i.
+func (l *ladder) hasTwin(i int32) bool { return l.rungs[i+1].Rating == l.rungs[i].Rating }
+
+func (l *ladder) isGone(i int32) bool { return l.gone[i>>6]>>(i&63)&1 != 0 }
+
+// warm reads around the rungs that come next. They are scattered over memory, and
+// the processor fetches them far sooner together than one by one.
+func (l *ladder) warm(next []entry) {
+	sum := 0.0
+	for _, e := range next {
+		sum += l.rungs[e.index-1].Rating + l.rungs[e.index].window + l.rungs[e.index+1].window
 	}
-	sortEntries(l.entries, l.spare)
-	for rest := l.entries; len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].key == rest[0].key {
-			n++
-		}
-		if n > 1 {
-			for i := range rest[:n] {
-				rest[i].key = intKey(tickets[rest[i].ticket].Player)
-			}
-			sortEntries(rest[:n], l.spare)
-		}
-		rest = rest[n:]
-	}
+	l.warmth = sum
 }
 
 // remove takes out the head of a run.
 func (l *ladder) remove(i int32) {
 	r := &l.rungs[i]
-	r.gone = true
-	if r.twin {
+	l.gone[i>>6] |= 1 << (i & 63)
+	if l.hasTwin(i) {
 		heir := &l.rungs[i+1]
 		heir.below, heir.above = r.below, r.above
 		l.rungs[r.below].above, l.rungs[r.above].below = i+1, i+1

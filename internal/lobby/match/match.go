@@ -9,6 +9,9 @@ import (
 	"github.com/skirmish/skirmish/internal/config"
 )
 
+// warmBatch is how many tickets' surroundings are fetched at once; they fit the nearest cache.
+const warmBatch = 64
+
 // Seat is a ticket with its team, counted from 0.
 type Seat struct {
 	Ticket
@@ -21,10 +24,11 @@ type Group []Seat
 // Matcher runs passes, one at a time. It holds only scratch space, so one serves
 // any number of pools. The zero value is ready.
 type Matcher struct {
+	sorter   sorter
 	ladder   ladder
 	search   search
 	splitter splitter
-	chosen   []int32 // indexes of tickets, group after group
+	chosen   []Seat // group after group
 }
 
 // Pass forms at most limit groups from tickets of distinct players; now is in Unix
@@ -39,15 +43,11 @@ func (m *Matcher) Pass(tickets []Ticket, q *config.Queue, now int64, limit int) 
 	if limit <= 0 {
 		return nil
 	}
-	m.ladder.build(tickets, q.Window, now)
-	m.choose(tickets, seats, limit)
+	m.choose(m.ladder.build(&m.sorter, tickets, q.Window, now), seats, limit)
 	if len(m.chosen) == 0 {
 		return nil
 	}
-	all := make([]Seat, len(m.chosen))
-	for i, ticket := range m.chosen {
-		all[i].Ticket = tickets[ticket]
-	}
+	all := slices.Clone(m.chosen)
 	groups := make([]Group, 0, len(all)/seats)
 	for group := range slices.Chunk(all, seats) {
 		m.splitter.split(group, q)
@@ -56,23 +56,27 @@ func (m *Matcher) Pass(tickets []Ticket, q *config.Queue, now int64, limit int) 
 	return groups
 }
 
-func (m *Matcher) choose(tickets []Ticket, seats, limit int) {
+func (m *Matcher) choose(oldestFirst []entry, seats, limit int) {
 	l := &m.ladder
 	m.chosen = m.chosen[:0]
-	for _, anchor := range l.oldestFirst {
-		if l.rungs[anchor].gone {
+	for i, e := range oldestFirst {
+		if i%warmBatch == 0 {
+			l.warm(oldestFirst[i:min(i+warmBatch, len(oldestFirst))])
+		}
+		anchor := e.index
+		if l.isGone(anchor) {
 			continue
 		}
-		partners := m.search.partners(l, tickets, anchor, seats-1)
+		partners := m.search.partners(l, anchor, seats-1)
 		// A ticket without a group is in nobody else's either, so it goes too.
 		l.remove(anchor)
 		if partners == nil {
 			continue
 		}
-		m.chosen = append(m.chosen, l.rungs[anchor].ticket)
+		m.chosen = append(m.chosen, Seat{Ticket: l.rungs[anchor].Ticket})
 		for _, p := range partners {
 			l.remove(p.rung)
-			m.chosen = append(m.chosen, l.rungs[p.rung].ticket)
+			m.chosen = append(m.chosen, Seat{Ticket: l.rungs[p.rung].Ticket})
 		}
 		if len(m.chosen) == limit*seats {
 			return

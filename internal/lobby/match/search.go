@@ -33,20 +33,20 @@ func (c candidate) fits(other candidate) bool {
 
 // partners returns want tickets that make a valid group with the anchor, or nil.
 // Equal ratings come oldest first. The result holds until the next call.
-func (s *search) partners(l *ladder, tickets []Ticket, anchor int32, want int) []candidate {
+func (s *search) partners(l *ladder, anchor int32, want int) []candidate {
 	a := &l.rungs[anchor]
 	s.sides[down], s.sides[up] = s.sides[down][:0], s.sides[up][:0]
 	// On each side: the next rung to visit, and the head of the run after its own.
 	at := [2]int32{a.below, a.above}
 	beyond := [2]int32{l.rungs[a.below].below, l.rungs[a.above].above}
-	if a.twin {
+	if l.hasTwin(anchor) {
 		at[up], beyond[up] = anchor+1, a.above
 	}
 	for {
 		lower, upper := &l.rungs[at[down]], &l.rungs[at[up]]
-		side, r, gap := up, upper, upper.rating-a.rating
-		if below := a.rating - lower.rating; below < gap ||
-			below == gap && gap <= a.window && tickets[lower.ticket].before(tickets[upper.ticket]) {
+		side, r, gap := up, upper, upper.Rating-a.Rating
+		if below := a.Rating - lower.Rating; below < gap ||
+			below == gap && gap <= a.window && lower.before(upper.Ticket) {
 			side, r, gap = down, lower, below
 		}
 		if !(gap <= a.window) {
@@ -54,14 +54,14 @@ func (s *search) partners(l *ladder, tickets []Ticket, anchor int32, want int) [
 		}
 		reaches := gap <= r.window
 		if reaches {
-			s.sides[side] = append(s.sides[side], candidate{r.rating, r.window, at[side]})
+			s.sides[side] = append(s.sides[side], candidate{r.Rating, r.window, at[side]})
 			if len(s.sides[down])+len(s.sides[up]) >= want {
 				if found := s.complete(s.sides[side], s.sides[1-side], want); found != nil {
 					return found
 				}
 			}
 		}
-		if reaches && r.twin {
+		if reaches && l.hasTwin(at[side]) {
 			at[side]++
 			continue
 		}

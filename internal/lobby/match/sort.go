@@ -5,11 +5,13 @@ import (
 	"math/bits"
 )
 
-// entry stands for a ticket while it is sorted.
+// sorter orders indexes by radix, since two comparison sorts would cost more than
+// all the rest of a pass.
+type sorter struct{ entries, spare []entry }
+
 type entry struct {
-	key    uint64
-	ticket int32 // index in the snapshot
-	age    int32 // place in the order of waiting, once known; 0 is the oldest
+	key   uint64
+	index int32
 }
 
 const (
@@ -30,12 +32,38 @@ func floatKey(v float64) uint64 {
 	return math.Float64bits(v) | 1<<63
 }
 
-// sortEntries is a stable radix sort, since two comparison sorts would cost more
-// than all the rest of a pass. Spare is scratch space at least as long as entries.
-func sortEntries(entries, spare []entry) {
-	if len(entries) > insertionMax {
-		distribute(entries, spare[:len(entries)])
+// order sorts the n indexes from first upwards by the first key, its ties by the
+// next key, and so on. The result holds until the next call.
+func (s *sorter) order(first int32, n int, keys ...func(index int32) uint64) []entry {
+	s.entries, s.spare = resize(s.entries, n), resize(s.spare, n)
+	for i := range s.entries {
+		s.entries[i].index = first + int32(i)
 	}
+	s.sortBy(s.entries, keys)
+	return s.entries
+}
+
+func (s *sorter) sortBy(entries []entry, keys []func(int32) uint64) {
+	for i := range entries {
+		entries[i].key = keys[0](entries[i].index)
+	}
+	if len(entries) > insertionMax {
+		distribute(entries, s.spare[:len(entries)])
+	}
+	insertionSort(entries)
+	for len(keys) > 1 && len(entries) > 1 {
+		tied := 1
+		for tied < len(entries) && entries[tied].key == entries[0].key {
+			tied++
+		}
+		if tied > 1 {
+			s.sortBy(entries[:tied], keys[1:])
+		}
+		entries = entries[tied:]
+	}
+}
+
+func insertionSort(entries []entry) {
 	for i := 1; i < len(entries); i++ {
 		e, j := entries[i], i
 		for ; j > 0 && entries[j-1].key > e.key; j-- {
