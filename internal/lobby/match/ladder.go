@@ -11,22 +11,28 @@ import (
 // window reaches. Equal ratings form a run, oldest first. The oldest has the widest
 // window, so a run is always used up from its head, and only the heads are linked.
 type ladder struct {
-	rungs  []rung
-	gone   []uint64 // a bit for each rung; apart from them, it stays in the cache
-	warmth float64  // keeps the reads of warm from being compiled away
+	rungs []rung
+	// Flags stand apart from the rungs, where they stay in the cache.
+	gone    bitset
+	twinned bitset // the next rung has the same rating
+
+	window config.Window
+	now    int64
+	warmth int32 // keeps the reads of warm from being compiled away
 }
 
+// rung is 32 bytes, so that none straddles two cache lines.
 type rung struct {
 	Ticket
-	window       float64
 	below, above int32 // at the head of a run: the heads of the runs beside it
 }
 
 // build fills the ladder and returns its rungs' indexes, oldest ticket first.
 func (l *ladder) build(s *sorter, tickets []Ticket, window config.Window, now int64) []entry {
 	n := len(tickets)
-	l.rungs, l.gone = resize(l.rungs, n+2), resize(l.gone, n/64+2)
-	clear(l.gone)
+	l.rungs, l.window, l.now = resize(l.rungs, n+2), window, now
+	l.gone.reset(n + 2)
+	l.twinned.reset(n + 2)
 	rungs := l.rungs
 	rungs[0], rungs[n+1] = rung{Ticket: Ticket{Rating: math.Inf(-1)}}, rung{Ticket: Ticket{Rating: math.Inf(1)}}
 	for i, e := range s.order(0, n,
@@ -34,15 +40,16 @@ func (l *ladder) build(s *sorter, tickets []Ticket, window config.Window, now in
 		func(i int32) uint64 { return intKey(tickets[i].Since) },
 		func(i int32) uint64 { return intKey(tickets[i].Player) },
 	) {
-		rungs[i+1].Ticket = tickets[e.index]
+		rungs[i+1] = rung{Ticket: tickets[e.index]}
 	}
 	var head int32
 	for i := int32(1); int(i) < len(rungs); i++ {
-		rungs[i].window = window.At(waited(rungs[i].Since, now))
-		if rungs[i].Rating != rungs[head].Rating {
-			rungs[head].above, rungs[i].below = i, head
-			head = i
+		if rungs[i].Rating == rungs[head].Rating {
+			l.twinned.set(i - 1)
+			continue
 		}
+		rungs[head].above, rungs[i].below = i, head
+		head = i
 	}
 	return s.order(1, n,
 		func(i int32) uint64 { return intKey(rungs[i].Since) },
@@ -50,17 +57,22 @@ func (l *ladder) build(s *sorter, tickets []Ticket, window config.Window, now in
 	)
 }
 
-// hasTwin reports whether the run goes on after rung i.
-func (l *ladder) hasTwin(i int32) bool { return l.rungs[i+1].Rating == l.rungs[i].Rating }
+// candidate is rung i with its window.
+func (l *ladder) candidate(i int32) candidate {
+	r := &l.rungs[i]
+	return candidate{rating: r.Rating, window: l.window.At(waited(r.Since, l.now)), rung: i}
+}
 
-func (l *ladder) isGone(i int32) bool { return l.gone[i>>6]>>(i&63)&1 != 0 }
-
-// warm reads around the rungs that come next. They are scattered over memory, and
-// the processor fetches them far sooner together than one by one.
+// warm reads the rungs that come next, then their neighbours. They are scattered
+// over memory, and the processor fetches them far sooner together than one by one.
 func (l *ladder) warm(next []entry) {
-	sum := 0.0
+	var sum int32
 	for _, e := range next {
-		sum += l.rungs[e.index-1].Rating + l.rungs[e.index].window + l.rungs[e.index+1].window
+		sum += l.rungs[e.index].below
+	}
+	for _, e := range next {
+		r := &l.rungs[e.index]
+		sum += l.rungs[r.below].below + l.rungs[r.above].above
 	}
 	l.warmth = sum
 }
@@ -68,8 +80,8 @@ func (l *ladder) warm(next []entry) {
 // remove takes out the head of a run.
 func (l *ladder) remove(i int32) {
 	r := &l.rungs[i]
-	l.gone[i>>6] |= 1 << (i & 63)
-	if l.hasTwin(i) {
+	l.gone.set(i)
+	if l.twinned.has(i) {
 		heir := &l.rungs[i+1]
 		heir.below, heir.above = r.below, r.above
 		l.rungs[r.below].above, l.rungs[r.above].below = i+1, i+1
@@ -86,3 +98,13 @@ func waited(since, now int64) time.Duration {
 	}
 	return time.Duration(min(uint64(now-since), uint64(math.MaxInt64/time.Microsecond))) * time.Microsecond
 }
+
+type bitset []uint64
+
+func (b *bitset) reset(size int) {
+	*b = resize(*b, size/64+1)
+	clear(*b)
+}
+
+func (b bitset) set(i int32)      { b[i>>6] |= 1 << (i & 63) }
+func (b bitset) has(i int32) bool { return b[i>>6]>>(i&63)&1 != 0 }

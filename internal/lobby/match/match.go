@@ -59,28 +59,33 @@ func (m *Matcher) Pass(tickets []Ticket, q *config.Queue, now int64, limit int) 
 func (m *Matcher) choose(oldestFirst []entry, seats, limit int) {
 	l := &m.ladder
 	m.chosen = m.chosen[:0]
-	for i, e := range oldestFirst {
-		if i%warmBatch == 0 {
-			l.warm(oldestFirst[i:min(i+warmBatch, len(oldestFirst))])
+	for batch := range slices.Chunk(oldestFirst, warmBatch) {
+		batch = slices.DeleteFunc(batch, func(e entry) bool { return l.gone.has(e.index) })
+		l.warm(batch)
+		for _, e := range batch {
+			if !l.gone.has(e.index) {
+				m.seat(e.index, seats)
+			}
+			if len(m.chosen) == limit*seats {
+				return
+			}
 		}
-		anchor := e.index
-		if l.isGone(anchor) {
-			continue
-		}
-		partners := m.search.partners(l, anchor, seats-1)
-		// A ticket without a group is in nobody else's either, so it goes too.
-		l.remove(anchor)
-		if partners == nil {
-			continue
-		}
-		m.chosen = append(m.chosen, Seat{Ticket: l.rungs[anchor].Ticket})
-		for _, p := range partners {
-			l.remove(p.rung)
-			m.chosen = append(m.chosen, Seat{Ticket: l.rungs[p.rung].Ticket})
-		}
-		if len(m.chosen) == limit*seats {
-			return
-		}
+	}
+}
+
+// seat chooses a group for the anchor, if it has one.
+func (m *Matcher) seat(anchor int32, seats int) {
+	l := &m.ladder
+	partners := m.search.partners(l, anchor, seats-1)
+	// A ticket without a group is in nobody else's either, so it goes too.
+	l.remove(anchor)
+	if partners == nil {
+		return
+	}
+	m.chosen = append(m.chosen, Seat{Ticket: l.rungs[anchor].Ticket})
+	for _, p := range partners {
+		l.remove(p.rung)
+		m.chosen = append(m.chosen, Seat{Ticket: l.rungs[p.rung].Ticket})
 	}
 }
 

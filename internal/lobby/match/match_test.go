@@ -240,3 +240,29 @@ func TestEveryoneJoiningInTheSameInstant(t *testing.T) {
 		}
 	}
 }
+
+func TestWorkGrowsWithTheCrowdAndNotItsSquare(t *testing.T) {
+	const crowd = 10_000
+	for name, draw := range map[string]func(i int64) (rating float64, waited int64){
+		"launch day":                     func(int64) (float64, int64) { return 1500, 0 },
+		"nobody fits":                    func(i int64) (float64, int64) { return float64(i) / 100, 0 },
+		"veterans among newcomers":       func(i int64) (float64, int64) { return float64(i), 99 * max(0, 1-i%50) },
+		"veterans on both sides":         func(i int64) (float64, int64) { return float64(i%2*i)/100 + float64(i%4-1)*150, 99 * (1 - i%2) },
+		"rating rises with waiting":      func(i int64) (float64, int64) { return float64(i) / 10, i },
+		"rooms that are always just shy": func(i int64) (float64, int64) { return float64(i) * 44.5, 99 },
+	} {
+		for _, q := range []*config.Queue{queue(2, 1), queue(2, 5)} {
+			q.Window.Initial = 0
+			var tickets []Ticket
+			for i := range int64(crowd) {
+				rating, waited := draw(i)
+				tickets = append(tickets, ticket(i+1, rating, waited))
+			}
+			var m Matcher
+			checkGroups(t, m.Pass(slices.Clone(tickets), q, now, unlimited), tickets, q)
+			if most := 2 * q.Seats() * crowd; m.search.steps > most {
+				t.Errorf("%s, %d seats: %d steps, more than %d", name, q.Seats(), m.search.steps, most)
+			}
+		}
+	}
+}

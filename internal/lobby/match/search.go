@@ -13,6 +13,7 @@ import "math"
 type search struct {
 	sides       [2][]candidate // who fits the anchor, nearest first
 	near, other []candidate
+	steps       int // rungs visited so far, by which tests hold walks to their bound
 }
 
 // The sides of the anchor. Its own rating counts as up.
@@ -34,34 +35,39 @@ func (c candidate) fits(other candidate) bool {
 // partners returns want tickets that make a valid group with the anchor, or nil.
 // Equal ratings come oldest first. The result holds until the next call.
 func (s *search) partners(l *ladder, anchor int32, want int) []candidate {
-	a := &l.rungs[anchor]
+	a, window := &l.rungs[anchor], l.candidate(anchor).window
 	s.sides[down], s.sides[up] = s.sides[down][:0], s.sides[up][:0]
 	// On each side: the next rung to visit, and the head of the run after its own.
 	at := [2]int32{a.below, a.above}
 	beyond := [2]int32{l.rungs[a.below].below, l.rungs[a.above].above}
-	if l.hasTwin(anchor) {
+	if l.twinned.has(anchor) {
 		at[up], beyond[up] = anchor+1, a.above
 	}
 	for {
 		lower, upper := &l.rungs[at[down]], &l.rungs[at[up]]
-		side, r, gap := up, upper, upper.Rating-a.Rating
+		side, gap := up, upper.Rating-a.Rating
 		if below := a.Rating - lower.Rating; below < gap ||
-			below == gap && gap <= a.window && lower.before(upper.Ticket) {
-			side, r, gap = down, lower, below
+			below == gap && gap <= window && lower.before(upper.Ticket) {
+			side, gap = down, below
 		}
-		if !(gap <= a.window) {
+		if !(gap <= window) {
 			return nil
 		}
-		reaches := gap <= r.window
+		s.steps++
+		c := l.candidate(at[side])
+		reaches := gap <= c.window
 		if reaches {
-			s.sides[side] = append(s.sides[side], candidate{r.Rating, r.window, at[side]})
+			s.sides[side] = append(s.sides[side], c)
+			if want == 1 {
+				return s.sides[side]
+			}
 			if len(s.sides[down])+len(s.sides[up]) >= want {
 				if found := s.complete(s.sides[side], s.sides[1-side], want); found != nil {
 					return found
 				}
 			}
 		}
-		if reaches && l.hasTwin(at[side]) {
+		if reaches && l.twinned.has(at[side]) {
 			at[side]++
 			continue
 		}
