@@ -1,0 +1,177 @@
+package rudp
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/skirmish/skirmish/rudp/internal/handshake"
+	"github.com/skirmish/skirmish/rudp/internal/session"
+	"github.com/skirmish/skirmish/rudp/internal/socket"
+)
+
+// readRetry keeps a socket that fails, as one may while a network is down, from spinning the reader.
+const readRetry = 10 * time.Millisecond
+
+// endpoint drives the sessions of one socket: a listener's many, or a client's one.
+// One goroutine reads the socket and another waits for alarms.
+//
+// Locks are taken in this order: serving, Conn.mu, alarms.mu.
+type endpoint struct {
+	config *session.Config
+	start  time.Time
+	port   atomic.Pointer[port]
+	alarms alarms
+	quit   chan struct{}
+	// route takes a datagram, and forget a connection that has ended. Both run under serving.
+	route  func(w *writer, d socket.Datagram)
+	forget func(*Conn)
+
+	serving sync.Mutex // held around every call of a handler
+	conns   map[uint32]*Conn
+	touched []*Conn
+	writer  writer
+
+	packetsSent, bytesSent, writeErrors atomic.Uint64
+}
+
+// port is the socket in use, which a client can replace.
+type port struct {
+	socket.Socket
+	conn net.PacketConn
+}
+
+func newEndpoint(config *session.Config) *endpoint {
+	e := &endpoint{config: config, start: time.Now(), quit: make(chan struct{}), conns: map[uint32]*Conn{}}
+	e.alarms.now, e.alarms.ringAt, e.alarms.timer = e.now, session.Never, time.NewTimer(maxWait)
+	return e
+}
+
+func (e *endpoint) now() time.Duration { return time.Since(e.start) }
+
+// use starts reading conn, and closes the socket that it replaces.
+func (e *endpoint) use(conn net.PacketConn, batch int) {
+	p := &port{socket.New(conn, batch), conn}
+	if old := e.port.Swap(p); old != nil {
+		_ = old.conn.Close()
+	}
+	go e.read(p)
+}
+
+// stop ends both goroutines. It is called once.
+func (e *endpoint) stop() error {
+	close(e.quit)
+	return e.port.Load().conn.Close()
+}
+
+func (e *endpoint) read(p *port) {
+	for {
+		datagrams, err := p.Read()
+		switch {
+		case err == nil:
+			e.serve(func(w *writer) {
+				for _, d := range datagrams {
+					e.route(w, d)
+				}
+			})
+		case errors.Is(err, net.ErrClosed):
+			if e.port.Load() == p {
+				e.serve(func(*writer) { e.abortAll(fmt.Errorf("rudp: %w", err)) })
+			}
+			return
+		default:
+			select {
+			case <-e.quit:
+				return
+			case <-time.After(readRetry):
+			}
+		}
+	}
+}
+
+func (e *endpoint) watchAlarms() {
+	defer e.alarms.timer.Stop()
+	var due []*Conn
+	for {
+		select {
+		case <-e.quit:
+			return
+		case <-e.alarms.timer.C:
+		}
+		due = e.alarms.takeDue(due[:0])
+		e.serve(func(*writer) {
+			for _, c := range due {
+				e.touch(c, func(*session.Session) {})
+			}
+		})
+		clear(due)
+	}
+}
+
+// serve runs work, and then serves the connections that it touched, with their packets in one batch.
+func (e *endpoint) serve(work func(*writer)) {
+	e.serving.Lock()
+	defer e.serving.Unlock()
+	w := &e.writer
+	work(w)
+	for _, c := range e.touched {
+		if c.serve(w) {
+			w.flush() // its last packet must leave before anyone closes the socket
+			c.finish()
+		}
+	}
+	w.flush()
+	clear(e.touched)
+	e.touched = e.touched[:0]
+}
+
+// touch changes a connection's session, and has it served afterwards. The caller holds serving.
+func (e *endpoint) touch(c *Conn, change func(*session.Session)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(c.session)
+	if !c.touched {
+		c.touched = true
+		e.touched = append(e.touched, c)
+	}
+}
+
+func (e *endpoint) receive(c *Conn, d socket.Datagram) (verdict session.Verdict) {
+	e.touch(c, func(s *session.Session) { verdict = s.Receive(e.now(), d.Addr, d.Data) })
+	return verdict
+}
+
+// open adds the connection that a handshake has agreed. The caller holds serving.
+func (e *endpoint) open(agreed *handshake.Result, peer netip.AddrPort) *Conn {
+	c := &Conn{
+		end: e, id: agreed.ID, identity: agreed.Identity, done: make(chan struct{}),
+		session: session.New(e.now(), e.config, agreed, peer),
+	}
+	e.conns[c.id] = c
+	e.touch(c, func(*session.Session) {})
+	return c
+}
+
+func (e *endpoint) abortAll(err error) {
+	for _, c := range e.conns {
+		e.touch(c, func(s *session.Session) { s.Abort(err) })
+	}
+}
+
+func (e *endpoint) reply(w *writer, p []byte, to netip.AddrPort) { w.add(append(w.next(e), p...), to) }
+
+func (e *endpoint) write(datagrams []socket.Datagram) {
+	size := 0
+	for _, d := range datagrams {
+		size += len(d.Data)
+	}
+	e.packetsSent.Add(uint64(len(datagrams)))
+	e.bytesSent.Add(uint64(size))
+	if failed := e.port.Load().Write(datagrams); failed > 0 {
+		e.writeErrors.Add(uint64(failed))
+	}
+}

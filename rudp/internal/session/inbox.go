@@ -1,0 +1,138 @@
+package session
+
+import (
+	"bytes"
+
+	"github.com/skirmish/skirmish/rudp/internal/wire"
+)
+
+// Message is a whole message for the application, which owns its Data.
+type Message struct {
+	Channel wire.Channel
+	Data    []byte
+}
+
+// inbox turns pieces into messages, and holds those until the application takes them.
+//
+// An honest sender never has more unfinished than limit, counted the same way, so the
+// inbox is full only while the application lags. A piece that it declines goes
+// unacknowledged and is sent again.
+type inbox struct {
+	limit, held int
+	streams     []stream
+	ready       queue[Message]
+	split       *splitMessage
+	splitNext   uint64 // unreliable messages below this can no longer be put together
+}
+
+// stream is the receiving end of a channel.
+type stream struct {
+	channel wire.Channel
+	next    uint64
+	early   map[uint64]earlyPiece
+	parts   [][]byte // of the message that next continues
+}
+
+type earlyPiece struct {
+	data []byte
+	more bool
+}
+
+// splitMessage is the one unreliable message being put together, at most MaxUnreliable bytes beside limit.
+type splitMessage struct {
+	channel wire.Channel
+	number  uint64
+	parts   [][]byte
+	missing int
+}
+
+func (in *inbox) stream(channel wire.Channel) *stream {
+	for i := range in.streams {
+		if in.streams[i].channel == channel {
+			return &in.streams[i]
+		}
+	}
+	in.streams = append(in.streams, stream{channel: channel})
+	return &in.streams[len(in.streams)-1]
+}
+
+// add reports whether the piece may be acknowledged, and whether one before it is missing.
+func (in *inbox) add(f *wire.Frame) (taken, gap bool) {
+	if !f.Channel.IsReliable() {
+		return in.addUnreliable(f), false
+	}
+	s := in.stream(f.Channel)
+	if _, have := s.early[f.Number]; have || f.Number < s.next {
+		return true, false
+	}
+	if !in.hold(len(f.Data)) {
+		return false, false
+	}
+	p := earlyPiece{bytes.Clone(f.Data), f.Split}
+	if f.Number > s.next {
+		if s.early == nil {
+			s.early = map[uint64]earlyPiece{}
+		}
+		s.early[f.Number] = p
+		return true, true
+	}
+	for ok := true; ok; p, ok = s.early[s.next] {
+		delete(s.early, s.next)
+		s.next++
+		in.extend(s, p)
+	}
+	if len(s.early) == 0 {
+		s.early = nil
+	}
+	return true, false
+}
+
+func (in *inbox) extend(s *stream, p earlyPiece) {
+	if p.more {
+		s.parts = append(s.parts, p.data)
+		return
+	}
+	if s.parts != nil {
+		in.held -= len(s.parts) * pieceOverhead
+		p.data, s.parts = bytes.Join(append(s.parts, p.data), nil), nil
+	}
+	in.ready.push(Message{s.channel, p.data})
+}
+
+func (in *inbox) addUnreliable(f *wire.Frame) bool {
+	data := bytes.Clone(f.Data)
+	if f.Split {
+		if f.Number >= in.splitNext {
+			in.split = &splitMessage{f.Channel, f.Number, make([][]byte, f.Parts), int(f.Parts)}
+			in.splitNext = f.Number + 1
+		}
+		m := in.split
+		if m == nil || m.number != f.Number || m.channel != f.Channel || len(m.parts) != int(f.Parts) || m.parts[f.Part] != nil {
+			return false
+		}
+		m.parts[f.Part] = data
+		if m.missing--; m.missing > 0 {
+			return true
+		}
+		data, in.split = bytes.Join(m.parts, nil), nil
+	}
+	if f.Channel.Mode() == wire.Latest && f.Number < in.stream(f.Channel).next {
+		return true
+	}
+	if !in.hold(len(data)) {
+		return false
+	}
+	in.stream(f.Channel).next = f.Number + 1
+	in.ready.push(Message{f.Channel, data})
+	return true
+}
+
+func (in *inbox) hold(size int) bool {
+	if in.held+size+pieceOverhead > in.limit {
+		return false
+	}
+	in.held += size + pieceOverhead
+	return true
+}
+
+func (in *inbox) pop() { in.held -= len(in.ready.pop().Data) + pieceOverhead }
