@@ -1,6 +1,9 @@
 package protocol
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // Limits of the node protocol.
 const (
@@ -9,6 +12,14 @@ const (
 	// MaxNodeRooms is the most allocations that one heartbeat lists.
 	MaxNodeRooms = 50_000
 )
+
+// NodeIDRule says in words what ValidNodeID checks. An id appears in URLs, logs and metrics.
+const NodeIDRule = "1 to 128 letters, digits, '.', '_', ':' or '-', starting with a letter or digit"
+
+var nodeID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._:-]{0,127}$`)
+
+// ValidNodeID reports whether a node may have that id.
+func ValidNodeID(id string) bool { return nodeID.MatchString(id) }
 
 // Heartbeat is the body of PUT /v1/nodes/{id}.
 type Heartbeat struct {

@@ -1,0 +1,145 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+const (
+	// MaxNodes bounds the nodes that a store knows, lost ones included.
+	MaxNodes = 4096
+	// forgetNodeAfter is how long a lost node stays known.
+	forgetNodeAfter = 24 * time.Hour
+	// maxPrunedRooms bounds what one sweep deletes. It is above the rate at which rooms can end.
+	maxPrunedRooms = 5000
+)
+
+// Node is a battle node, as its last heartbeat described it.
+type Node struct {
+	ID, URL  string
+	Instance string
+	Starts   int64
+	Lost     bool
+}
+
+const selectNodes = `SELECT id, url, instance, starts, lost FROM nodes `
+
+func scanNode(row Scanner, n *Node) error {
+	return row.Scan(&n.ID, &n.URL, &n.Instance, &n.Starts, &n.Lost)
+}
+
+// Heartbeat renews a node's lease, frees the players who left its rooms, and
+// says which of its allocations are active and which do not count.
+func (s *Store) Heartbeat(ctx context.Context, id string, beat protocol.Heartbeat) (lease protocol.Lease, err error) {
+	err = s.write(ctx, func(t *tx) error {
+		if err := t.renew(Node{ID: id, URL: beat.URL, Instance: beat.Instance, Starts: beat.Starts}); err != nil {
+			return err
+		}
+		lease = t.reconcile(id, beat)
+		return nil
+	})
+	if err != nil {
+		return protocol.Lease{}, err
+	}
+	return lease, nil
+}
+
+func (t *tx) renew(n Node) error {
+	known, found := one(t, scanNode, selectNodes+`WHERE id = $1`, n.ID)
+	switch {
+	case !found:
+		if count, _ := one(t, scanValue[int], `SELECT count(*) FROM nodes`); count >= MaxNodes {
+			return fmt.Errorf("%w: the lobby knows its limit of %d", ErrTooManyNodes, MaxNodes)
+		}
+	case known.Instance == n.Instance && n.Starts < known.Starts:
+		return fmt.Errorf("%w: this is start %d of its data folder, and start %d has been heard", ErrNodeIDTaken, n.Starts, known.Starts)
+	case known.Instance != n.Instance && !known.Lost:
+		return fmt.Errorf("%w: a node with another data folder holds its lease", ErrNodeIDTaken)
+	}
+	t.exec(`INSERT INTO nodes (id, url, instance, starts, lost, silence, heard_at) VALUES ($1, $2, $3, $4, FALSE, NULL, $5)
+		ON CONFLICT (id) DO UPDATE SET url = $2, instance = $3, starts = $4, lost = FALSE, silence = NULL, heard_at = $5`,
+		n.ID, n.URL, n.Instance, n.Starts, micros(t.now))
+	t.changes.Nodes = append(t.changes.Nodes, n)
+	return nil
+}
+
+// reconcile compares what a node holds with the attempts that count.
+func (t *tx) reconcile(node string, beat protocol.Heartbeat) protocol.Lease {
+	type hosted struct {
+		allocation, room string
+		active           bool
+	}
+	rooms := all(t, func(row Scanner, h *hosted) error { return row.Scan(&h.allocation, &h.room, &h.active) },
+		`SELECT allocation_id, id, state = 'active' FROM rooms WHERE node_id = $1 AND node_id <> '' ORDER BY id`, node)
+	counting := make(map[string]hosted, len(rooms))
+	for _, h := range rooms {
+		counting[h.allocation] = h
+	}
+	for _, leaver := range beat.Left {
+		if h, counts := counting[leaver.AllocationID]; counts {
+			t.release(h.room, leaver.PlayerID)
+		}
+	}
+
+	lease := protocol.Lease{Active: []string{}, Drop: []string{}}
+	listed := make(map[string]bool, len(beat.Allocations))
+	for _, id := range beat.Allocations {
+		if _, counts := counting[id]; !counts && !listed[id] {
+			lease.Drop = append(lease.Drop, id)
+		}
+		listed[id] = true
+	}
+	for _, h := range rooms {
+		switch {
+		case h.active && listed[h.allocation]:
+			lease.Active = append(lease.Active, h.allocation)
+		case h.active:
+			r, _ := t.room(h.room)
+			t.changes.Missing = append(t.changes.Missing, r)
+		}
+	}
+	return lease
+}
+
+// Sweep adds elapsed to every node's silence, and gives up each room of each
+// node that has been silent for a lease. Silence is counted here rather than
+// read off a clock, so it grows only while a lobby and its store are up.
+//
+// It publishes every node and every room that allocation has work for, which is
+// all that a lobby needs to resume. It also deletes what is past its retention.
+func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
+	return s.write(ctx, func(t *tx) error {
+		// NULL is a node heard since the last sweep, perhaps an instant ago, so none of elapsed counts.
+		t.exec(`UPDATE nodes SET silence = coalesce(silence + $1, 0), lost = coalesce(silence + $1, 0) >= $2 WHERE NOT lost`,
+			elapsed.Microseconds(), lease.Microseconds())
+		t.changes.Nodes = all(t, scanNode, selectNodes+`ORDER BY id`)
+		for _, n := range t.changes.Nodes {
+			if n.Lost {
+				t.giveUp(n.ID)
+			}
+		}
+		for _, r := range all(t, scanRoom, selectRooms+`WHERE state IN ('reserved', 'cancelling') ORDER BY id`) {
+			t.publishRoom(r)
+		}
+		t.exec(`DELETE FROM rooms WHERE id IN (SELECT id FROM rooms WHERE ended_at < $1 ORDER BY ended_at LIMIT $2)`,
+			micros(t.now.Add(-t.options.Retention.Rooms)), maxPrunedRooms)
+		return nil
+	})
+}
+
+func (t *tx) giveUp(node string) {
+	for _, r := range all(t, scanRoom, selectRooms+`WHERE node_id = $1 AND node_id <> '' ORDER BY id`, node) {
+		switch r.State {
+		case Reserved:
+			t.abandonAttempt(&r, string(NodeLost))
+		case Cancelling:
+			t.endRoom(&r, RolledBack, RoomUndone, protocol.Queued)
+		default:
+			t.endRoom(&r, Void, NodeLost, protocol.Idle)
+		}
+	}
+	t.exec(`DELETE FROM nodes WHERE id = $1 AND heard_at < $2`, node, micros(t.now.Add(-forgetNodeAfter)))
+}

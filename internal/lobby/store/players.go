@@ -1,0 +1,175 @@
+package store
+
+import (
+	"context"
+	"strconv"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// PlayerID is random and above zero.
+type PlayerID int64
+
+func (id PlayerID) String() string { return strconv.FormatInt(int64(id), 10) }
+
+// ParsePlayerID reads what String wrote.
+func ParsePlayerID(text string) (PlayerID, bool) {
+	n, err := strconv.ParseInt(text, 10, 64)
+	return PlayerID(n), err == nil && n > 0 && PlayerID(n).String() == text
+}
+
+// Cause is what moved a player to their state.
+type Cause string
+
+// The causes.
+const (
+	Registered   Cause = "registered"
+	Enqueued     Cause = "enqueued"
+	Cancelled    Cause = "cancelled"
+	Expired      Cause = "expired"
+	QueueRemoved Cause = "queue_removed"
+	RoomReserved Cause = "reserved"
+	Activated    Cause = "activated"
+	RoomUndone   Cause = "rolled_back"
+	Played       Cause = "finished"
+	Left         Cause = "left"
+	NoShow       Cause = "no_show"
+	OthersAbsent Cause = "others_absent"
+	Voided       Cause = "void"
+	NodeLost     Cause = "node_lost"
+	RoomAbsent   Cause = "room_absent"
+)
+
+// Player is the one row that says where a player is.
+type Player struct {
+	ID    PlayerID
+	State protocol.State
+	Cause Cause
+	// Revision grows with each transition, and Version with each write of any kind.
+	Revision, Version int64
+	// Ticket stays while the player is in a room, so that they can go back with their waiting time.
+	Ticket Ticket
+	// RoomID is set while allocating or matched, and Seat only while matched.
+	RoomID string
+	Seat   *protocol.Room
+}
+
+// Ticket is a player's request to play.
+type Ticket struct {
+	Queue        string
+	LogicVersion int
+	HeroID       int
+	Rating       float64
+	QueuedAt     time.Time
+}
+
+// Event is one transition in a player's history.
+type Event struct {
+	At     time.Time      `json:"at"`
+	State  protocol.State `json:"state" enum:"idle,queued,allocating,matched"`
+	Cause  Cause          `json:"cause"`
+	Queue  string         `json:"queue,omitempty"`
+	RoomID string         `json:"room_id,omitempty"`
+}
+
+// Login returns the player who owns a device, and registers one if there is none.
+func (s *Store) Login(ctx context.Context, deviceHash []byte) (id PlayerID, err error) {
+	find := func(t *tx) error {
+		id, _ = one(t, scanValue[PlayerID], `SELECT id FROM players WHERE device_hash = $1`, deviceHash)
+		return nil
+	}
+	if err := s.read(ctx, find); err != nil || id != 0 {
+		return id, err
+	}
+	err = s.writeForPlayer(ctx, func(t *tx) error {
+		if _ = find(t); id != 0 {
+			return nil
+		}
+		id = PlayerID(t.options.Random.Uint64()>>1 | 1<<62)
+		t.exec(`INSERT INTO players (id, device_hash, state, cause, revision, version) VALUES ($1, $2, $3, $4, 1, 1)`,
+			int64(id), deviceHash, string(protocol.Idle), string(Registered))
+		t.record(id, 1, Event{State: protocol.Idle, Cause: Registered})
+		return nil
+	})
+	return id, err
+}
+
+// Player returns where a player is.
+func (s *Store) Player(ctx context.Context, id PlayerID) (p Player, err error) {
+	err = s.read(ctx, func(t *tx) (err error) {
+		p, err = t.player(id)
+		return err
+	})
+	return p, err
+}
+
+// History returns a player's latest transitions, oldest first.
+func (s *Store) History(ctx context.Context, id PlayerID) (events []Event, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		events = all(t, func(row Scanner, e *Event) error {
+			return row.Scan(instant{&e.At}, &e.State, &e.Cause, &e.Queue, &e.RoomID)
+		}, `SELECT at, state, cause, queue, room_id FROM history WHERE player_id = $1 ORDER BY revision`, int64(id))
+		return nil
+	})
+	return events, err
+}
+
+const selectPlayers = `SELECT id, state, cause, revision, version,
+	queue, logic_version, hero_id, rating, queued_at, room_id, seat FROM players `
+
+func scanPlayer(row Scanner, p *Player) error {
+	k := &p.Ticket
+	return row.Scan((*int64)(&p.ID), (*string)(&p.State), (*string)(&p.Cause), &p.Revision, &p.Version,
+		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &p.RoomID, decoded{&p.Seat})
+}
+
+func (t *tx) player(id PlayerID) (Player, error) {
+	p, found := one(t, scanPlayer, selectPlayers+`WHERE id = $1`, int64(id))
+	if !found {
+		return p, ErrUnknownPlayer
+	}
+	return p, nil
+}
+
+// move stores a transition, dropping whatever the new state has no use for.
+func (t *tx) move(p *Player, to protocol.State, cause Cause) {
+	from := p.State
+	p.State, p.Cause = to, cause
+	p.Revision++
+	t.record(p.ID, p.Revision, Event{State: to, Cause: cause, Queue: p.Ticket.Queue, RoomID: p.RoomID})
+	if to == protocol.Idle {
+		p.Ticket = Ticket{}
+	}
+	if to == protocol.Idle || to == protocol.Queued {
+		p.RoomID, p.Seat = "", nil
+	}
+	t.savePlayer(p, from)
+}
+
+func (t *tx) savePlayer(p *Player, from protocol.State) {
+	p.Version++
+	var seat any
+	if p.Seat != nil {
+		seat = t.encode(p.Seat)
+	}
+	k := &p.Ticket
+	t.exec(`UPDATE players SET state = $2, cause = $3, revision = $4, version = $5, queue = $6, logic_version = $7,
+		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12 WHERE id = $1`,
+		int64(p.ID), string(p.State), string(p.Cause), p.Revision, p.Version, k.Queue, k.LogicVersion,
+		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, seat)
+	t.changes.Players = append(t.changes.Players, PlayerChange{*p, from})
+}
+
+// publishPlayer tells the caches of a player who did not change.
+func (t *tx) publishPlayer(p Player) {
+	t.changes.Players = append(t.changes.Players, PlayerChange{p, p.State})
+}
+
+func (t *tx) record(id PlayerID, revision int64, e Event) {
+	t.exec(`INSERT INTO history (player_id, revision, at, state, cause, queue, room_id) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		int64(id), revision, micros(t.now), string(e.State), string(e.Cause), e.Queue, e.RoomID)
+	if stale := revision - int64(t.options.Retention.History); stale > 0 {
+		t.exec(`DELETE FROM history WHERE player_id = $1 AND revision <= $2`, int64(id), stale)
+	}
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// Group is the matcher's proposal for one room.
+type Group struct {
+	Queue        *config.Queue
+	LogicVersion int
+	Picks        []Pick
+}
+
+// Pick is one chosen ticket, as the matcher saw it.
+type Pick struct {
+	Player   PlayerID
+	Rating   float64
+	QueuedAt time.Time
+	Team     int
+}
+
+// Reserve turns each group whose tickets are all still there, unchanged, into a
+// reserved room. Any other group is dropped whole, and its players are published as they are.
+func (s *Store) Reserve(ctx context.Context, groups []Group) error {
+	return s.write(ctx, func(t *tx) error {
+		for _, g := range groups {
+			t.reserve(g)
+		}
+		return nil
+	})
+}
+
+func (t *tx) reserve(g Group) {
+	players, intact := make([]Player, len(g.Picks)), true
+	for i, pick := range g.Picks {
+		p, _ := t.player(pick.Player)
+		p.ID = pick.Player
+		twice := slices.ContainsFunc(players[:i], func(other Player) bool { return other.ID == p.ID })
+		// The hero plays no part in grouping, so a new one spoils nothing.
+		intact = intact && !twice && p.State == protocol.Queued && p.Ticket.Queue == g.Queue.Name &&
+			p.Ticket.LogicVersion == g.LogicVersion && p.Ticket.Rating == pick.Rating && p.Ticket.QueuedAt.Equal(pick.QueuedAt)
+		players[i] = p
+	}
+	if !intact {
+		for _, p := range players {
+			t.publishPlayer(p)
+		}
+		return
+	}
+
+	r := t.newRoom(g)
+	for i, p := range players {
+		r.Seats = append(r.Seats, Seat{Player: p.ID, Team: g.Picks[i].Team, HeroID: p.Ticket.HeroID, Rating: p.Ticket.Rating})
+		p.RoomID = r.ID
+		t.move(&p, protocol.Allocating, RoomReserved)
+	}
+	t.exec(`INSERT INTO rooms (id, state, version, created_at, setup, seats) VALUES ($1, $2, $3, $4, $5, $6)`,
+		r.ID, string(r.State), r.Version, micros(r.CreatedAt), t.encode(r.Setup), t.encode(r.Seats))
+	t.changes.Rooms = append(t.changes.Rooms, RoomChange{Room: r})
+}
+
+func (t *tx) newRoom(g Group) Room {
+	return Room{
+		// Ids that start with the time keep a commit's writes on few pages.
+		ID:        fmt.Sprintf("%012x%016x", t.now.UnixMilli(), t.options.Random.Uint64()),
+		State:     Reserved,
+		Version:   1,
+		CreatedAt: t.now,
+		Setup: Setup{
+			RequestID:    t.random(),
+			Seed:         t.options.Random.Uint64(),
+			Queue:        g.Queue.Name,
+			Game:         g.Queue.Game,
+			LogicVersion: g.LogicVersion,
+			Teams:        g.Queue.Teams,
+			Rating:       g.Queue.Rating,
+		},
+	}
+}

@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// Report takes a node's result. The room's end, the ratings and the freed seats
+// are one transaction, and a repeat changes nothing. A result for a room that
+// is still reserved abandons that attempt and is refused, since nobody had its keys.
+func (s *Store) Report(ctx context.Context, roomID string, result protocol.Result) error {
+	return s.write(ctx, func(t *tx) error {
+		r, err := t.room(roomID)
+		switch {
+		case err != nil:
+			return fmt.Errorf("%w: the room is unknown", ErrStaleAllocation)
+		case r.Result != nil && r.Result.AllocationID == result.AllocationID:
+			return nil
+		case result.AllocationID == "" || r.Attempt().ID != result.AllocationID:
+			return fmt.Errorf("%w: it is not the current attempt of this %s room", ErrStaleAllocation, r.State)
+		case r.State == Reserved:
+			t.abandonAttempt(&r, "early_result")
+			fallthrough
+		case r.State == Cancelling:
+			return fmt.Errorf("%w: the room was never activated", ErrStaleAllocation)
+		}
+		if err := r.check(result); err != nil {
+			return fmt.Errorf("%w: %w", ErrInvalidResult, err)
+		}
+		r.Result = &result
+		t.settle(&r)
+		return nil
+	})
+}
+
+func (r *Room) check(result protocol.Result) error {
+	for _, id := range slices.Concat(result.Absent, result.Forfeited) {
+		if r.seatOf(id) < 0 {
+			return fmt.Errorf("player %.64q has no seat in it", id)
+		}
+	}
+	switch result.Outcome {
+	case protocol.Finished:
+		if len(result.Ranks) != r.Setup.Teams {
+			return fmt.Errorf("it has %d ranks for %d teams", len(result.Ranks), r.Setup.Teams)
+		}
+		if best := slices.Min(result.Ranks); best < 1 {
+			return fmt.Errorf("it has rank %d, and the best is 1", best)
+		}
+	case protocol.NoShow:
+		if len(result.Absent) == 0 {
+			return fmt.Errorf("%s names no absent player", protocol.NoShow)
+		}
+	case protocol.Void:
+	default:
+		return fmt.Errorf("outcome %.64q is unknown", result.Outcome)
+	}
+	return nil
+}
+
+func (t *tx) settle(r *Room) {
+	switch r.Result.Outcome {
+	case protocol.Finished:
+		t.endRoom(r, Finished, Played, protocol.Idle)
+		t.rate(r)
+	case protocol.NoShow:
+		t.closeRoom(r, Void, NoShow)
+		t.eachSeated(r, func(_ int, p *Player) {
+			if slices.Contains(r.Result.Absent, p.ID.String()) {
+				t.move(p, protocol.Idle, NoShow)
+			} else {
+				t.move(p, protocol.Queued, OthersAbsent)
+			}
+		})
+	case protocol.Void:
+		t.endRoom(r, Void, Voided, protocol.Idle)
+	}
+}
+
+// release frees a player who gave up a match that goes on. The result rates them later.
+func (t *tx) release(roomID, playerID string) {
+	r, _ := t.room(roomID)
+	seat := r.seatOf(playerID)
+	if r.State != Active || seat < 0 || r.Seats[seat].Left {
+		return
+	}
+	r.Seats[seat].Left = true
+	t.saveRoom(&r, Active)
+	if p, _ := t.player(r.Seats[seat].Player); p.RoomID == r.ID {
+		t.move(&p, protocol.Idle, Left)
+	}
+}

@@ -1,0 +1,107 @@
+-- Times are Unix microseconds. Columns that the comments call JSON hold the
+-- structs of package store.
+
+-- A player's place is this one row, so no player can be in two.
+CREATE TABLE players (
+    id            INTEGER PRIMARY KEY,
+    device_hash   BLOB    NOT NULL UNIQUE,
+    state         TEXT    NOT NULL,
+    cause         TEXT    NOT NULL,
+    revision      INTEGER NOT NULL,
+    version       INTEGER NOT NULL,
+    queue         TEXT    NOT NULL DEFAULT '',
+    logic_version INTEGER NOT NULL DEFAULT 0,
+    hero_id       INTEGER NOT NULL DEFAULT 0,
+    rating        REAL    NOT NULL DEFAULT 0,
+    queued_at     INTEGER,
+    room_id       TEXT    NOT NULL DEFAULT '',
+    seat          TEXT, -- JSON, with the seat's key
+    CHECK (CASE state
+        WHEN 'idle'       THEN queue =  '' AND room_id =  '' AND seat IS NULL
+        WHEN 'queued'     THEN queue <> '' AND room_id =  '' AND seat IS NULL
+        WHEN 'allocating' THEN queue <> '' AND room_id <> '' AND seat IS NULL
+        WHEN 'matched'    THEN queue <> '' AND room_id <> '' AND seat IS NOT NULL
+        ELSE FALSE
+    END)
+) STRICT;
+
+CREATE INDEX tickets ON players (queued_at) WHERE state = 'queued';
+
+-- Counting the tickets for each enqueue would cost as much as the queue is long.
+CREATE TABLE queue_sizes (
+    queue   TEXT    PRIMARY KEY,
+    tickets INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TRIGGER ticket_ends AFTER UPDATE OF state, queue ON players WHEN old.state = 'queued' BEGIN
+    UPDATE queue_sizes SET tickets = tickets - 1 WHERE queue = old.queue;
+END;
+
+CREATE TRIGGER ticket_begins AFTER UPDATE OF state, queue ON players WHEN new.state = 'queued' BEGIN
+    INSERT INTO queue_sizes VALUES (new.queue, 1) ON CONFLICT (queue) DO UPDATE SET tickets = tickets + 1;
+END;
+
+CREATE TABLE history (
+    player_id INTEGER NOT NULL,
+    revision  INTEGER NOT NULL,
+    at        INTEGER NOT NULL,
+    state     TEXT    NOT NULL,
+    cause     TEXT    NOT NULL,
+    queue     TEXT    NOT NULL,
+    room_id   TEXT    NOT NULL,
+    PRIMARY KEY (player_id, revision)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE rooms (
+    id            TEXT    NOT NULL UNIQUE,
+    state         TEXT    NOT NULL,
+    version       INTEGER NOT NULL,
+    created_at    INTEGER NOT NULL,
+    ended_at      INTEGER,
+    node_id       TEXT    NOT NULL DEFAULT '', -- of the attempt that counts
+    allocation_id TEXT    NOT NULL DEFAULT '',
+    setup         TEXT    NOT NULL, -- JSON
+    seats         TEXT    NOT NULL, -- JSON
+    attempts      TEXT,             -- JSON
+    result        TEXT              -- JSON
+) STRICT;
+
+CREATE INDEX rooms_in_allocation ON rooms (id) WHERE state IN ('reserved', 'cancelling');
+CREATE INDEX rooms_by_node ON rooms (node_id, id) WHERE node_id <> '';
+CREATE INDEX rooms_by_end ON rooms (ended_at) WHERE ended_at IS NOT NULL;
+
+CREATE TABLE ratings (
+    player_id INTEGER NOT NULL,
+    queue     TEXT    NOT NULL,
+    rating    REAL    NOT NULL,
+    games     INTEGER NOT NULL,
+    PRIMARY KEY (player_id, queue)
+) STRICT, WITHOUT ROWID;
+
+-- A rating is the sum of its changes, the first of which is where it began.
+CREATE TABLE rating_changes (
+    id        INTEGER PRIMARY KEY,
+    player_id INTEGER NOT NULL,
+    queue     TEXT    NOT NULL,
+    change    REAL    NOT NULL,
+    cause     TEXT    NOT NULL,
+    room_id   TEXT,
+    at        INTEGER NOT NULL
+) STRICT;
+
+CREATE UNIQUE INDEX one_change_a_room ON rating_changes (room_id, player_id) WHERE room_id IS NOT NULL;
+
+CREATE TABLE nodes (
+    id       TEXT    PRIMARY KEY,
+    url      TEXT    NOT NULL,
+    instance TEXT    NOT NULL,
+    starts   INTEGER NOT NULL,
+    lost     INTEGER NOT NULL,
+    silence  INTEGER, -- microseconds; NULL if heard since the last sweep
+    heard_at INTEGER NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE secrets (
+    name  TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) STRICT, WITHOUT ROWID;

@@ -1,0 +1,109 @@
+// Package store is the lobby's truth: players, rooms, nodes and ratings, behind
+// a few operations that are each one transaction.
+//
+// The SQL here is portable. A database package, such as sqlite, supplies the
+// connections and the schema, and must pass storetest.
+//
+// Whatever a write changed or read is published as Changes, in commit order.
+// The lobby's caches follow that feed and nothing else.
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// Refusals. An operation that returns one of these did what its comment says and no more.
+var (
+	ErrUnknownPlayer   = errors.New("no such player")
+	ErrUnknownRoom     = errors.New("no such room")
+	ErrInRoom          = errors.New("the player is in a room")
+	ErrQueueFull       = errors.New("the queue is full")
+	ErrNodeIDTaken     = errors.New("the node id is taken")
+	ErrTooManyNodes    = errors.New("too many nodes")
+	ErrStaleAllocation = errors.New("the allocation does not count")
+	ErrInvalidResult   = errors.New("the result does not fit the room")
+)
+
+// ErrUnavailable wraps every failure of the database. A write that returns it
+// may have been committed all the same.
+var ErrUnavailable = errors.New("the store is unavailable")
+
+// Changes is what one write tells the lobby once it is committed.
+type Changes struct {
+	// Players and Rooms were changed, or read for a cache that may be behind.
+	Players []PlayerChange
+	Rooms   []RoomChange
+	Nodes   []Node
+	// Missing are active rooms that their node's heartbeat did not list.
+	Missing []Room
+	// AllTickets says that Players holds every ticket there is.
+	AllTickets bool
+	// Unknown stands for a commit that failed and so may have changed anything.
+	Unknown bool
+}
+
+// PlayerChange is a player as stored, and their state before the write.
+type PlayerChange struct {
+	Player
+	From protocol.State
+}
+
+// RoomChange is a room as stored, and its state before the write. From is empty for a new room.
+type RoomChange struct {
+	Room
+	From RoomState
+}
+
+// Options are what a Store needs beside its database.
+type Options struct {
+	Retention config.Retention
+	Now       func() time.Time
+	// Random yields ids, seeds and seat keys, so outside tests it must be
+	// cryptographically strong. One goroutine uses it at a time.
+	Random rand.Source
+	// Publish gets each write's changes before that write returns. It must not call the store.
+	Publish func(Changes)
+	// Committed hears how long each commit took, and whether it failed.
+	Committed func(took time.Duration, err error)
+}
+
+// Store is safe for concurrent use and starts no goroutine.
+type Store struct {
+	options Options
+	readers chan Conn
+	writer  writer
+}
+
+// New returns a store on a database whose schema is current.
+func New(db Database, options Options) *Store {
+	s := &Store{options: options, readers: make(chan Conn, len(db.Readers)), writer: writer{conn: db.Writer}}
+	for _, conn := range db.Readers {
+		s.readers <- conn
+	}
+	return s
+}
+
+// read runs op on a reading connection. Each of its statements sees the latest commit.
+func (s *Store) read(ctx context.Context, op func(*tx) error) error {
+	select {
+	case conn := <-s.readers:
+		defer func() { s.readers <- conn }()
+		t := &tx{conn: conn}
+		refusal := op(t)
+		if t.err != nil {
+			return unavailable(t.err)
+		}
+		return refusal
+	case <-ctx.Done():
+		return unavailable(ctx.Err())
+	}
+}
+
+func unavailable(cause error) error { return fmt.Errorf("%w: %w", ErrUnavailable, cause) }

@@ -1,0 +1,128 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Database is an open database: one connection that writes and some that read.
+type Database struct {
+	Writer  Conn
+	Readers []Conn
+}
+
+// Conn is one connection, used by one goroutine at a time. Parameters are written $1, $2.
+type Conn interface {
+	// Begin starts a transaction that sees one state of the database throughout.
+	// On the writer, it also keeps other writers out.
+	Begin() error
+	Commit() error
+	Rollback() error
+	Exec(query string, args ...any) error
+	// Query calls row for each row of the answer.
+	Query(query string, args []any, row func(Scanner) error) error
+}
+
+// Scanner copies the columns of one row.
+type Scanner interface {
+	Scan(dest ...any) error
+}
+
+// tx is one operation's view of a transaction. Its first failure sticks: later
+// statements do nothing, later reads find nothing, and the operation fails whatever it returns.
+type tx struct {
+	conn    Conn
+	options *Options
+	now     time.Time
+	changes Changes
+	err     error
+}
+
+func (t *tx) exec(query string, args ...any) {
+	if t.err == nil {
+		t.err = t.conn.Exec(query, args...)
+	}
+}
+
+// each calls row for each row. It must not run other statements.
+func (t *tx) each(row func(Scanner) error, query string, args ...any) {
+	if t.err == nil {
+		t.err = t.conn.Query(query, args, row)
+	}
+}
+
+// all returns every row of a query.
+func all[T any](t *tx, scan func(Scanner, *T) error, query string, args ...any) []T {
+	var rows []T
+	t.each(func(row Scanner) error {
+		var zero T
+		rows = append(rows, zero)
+		return scan(row, &rows[len(rows)-1])
+	}, query, args...)
+	if t.err != nil {
+		return nil
+	}
+	return rows
+}
+
+// one returns the only row of a query, if there is one.
+func one[T any](t *tx, scan func(Scanner, *T) error, query string, args ...any) (row T, found bool) {
+	if rows := all(t, scan, query, args...); len(rows) > 0 {
+		return rows[0], true
+	}
+	return row, false
+}
+
+func scanValue[T any](row Scanner, value *T) error { return row.Scan(value) }
+
+// random returns 128 random bits as text.
+func (t *tx) random() string {
+	return fmt.Sprintf("%016x%016x", t.options.Random.Uint64(), t.options.Random.Uint64())
+}
+
+// encode returns value as the text of a JSON column.
+func (t *tx) encode(value any) string {
+	data, err := json.Marshal(value)
+	if t.err == nil {
+		t.err = err
+	}
+	return string(data)
+}
+
+// decoded scans a JSON column into what it points to. NULL leaves that as it is.
+type decoded struct{ into any }
+
+func (d decoded) Scan(column any) error {
+	switch text := column.(type) {
+	case nil:
+		return nil
+	case string:
+		return json.Unmarshal([]byte(text), d.into)
+	default:
+		return fmt.Errorf("a JSON column holds a %T", column)
+	}
+}
+
+// instant scans a column of Unix microseconds. NULL leaves the time zero.
+type instant struct{ into *time.Time }
+
+func (i instant) Scan(column any) error {
+	switch micros := column.(type) {
+	case nil:
+		return nil
+	case int64:
+		*i.into = time.UnixMicro(micros).UTC()
+		return nil
+	default:
+		return fmt.Errorf("a time column holds a %T", column)
+	}
+}
+
+// micros is the column value of a time, NULL for the zero time.
+func micros(at time.Time) any {
+	if at.IsZero() {
+		return nil
+	}
+	return at.UnixMicro()
+}
