@@ -1,0 +1,137 @@
+// Package api is the lobby's HTTP face: the player routes on one mux, the
+// operator and node routes on another, and one OpenAPI document for them all.
+package api
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"strconv"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/skirmish/skirmish/internal/httpd"
+	"github.com/skirmish/skirmish/internal/lobby"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// Limits on request bodies.
+const (
+	maxPlayerBody = 4 << 10  // a login or a ticket is under 1 KiB
+	maxAdminBody  = 64 << 10 // a result that names 256 players is under 16 KiB
+	maxHeartbeat  = 8 << 20  // 50,000 allocations are under 2 MiB
+)
+
+// Options are what the routes need.
+type Options struct {
+	Lobby      *lobby.Lobby
+	NodeSecret string
+	AdminToken string
+	// LoginsPerMinute is for each address.
+	LoginsPerMinute int
+	Proxies         httpd.Proxies
+	Logger          *slog.Logger
+}
+
+type server struct {
+	Options
+	identity identity
+	logins   *httpd.RateLimit
+}
+
+// Mount adds the lobby's routes to the muxes of its two listeners.
+func Mount(ctx context.Context, players, admin *http.ServeMux, o Options) error {
+	identity, err := loadIdentity(ctx, o.Lobby.Store())
+	if err != nil {
+		return fmt.Errorf("loading the key for tokens: %w", err)
+	}
+	s := &server{Options: o, identity: identity, logins: httpd.NewRateLimit(o.LoginsPerMinute)}
+	document := newDocument()
+	public, private := newAPI(players, document), newAPI(admin, document)
+	s.mountPlayerRoutes(
+		door{s, public, "player", "", s.limitLogins, maxPlayerBody},
+		door{s, public, "player", "player_token", s.requirePlayer, maxPlayerBody},
+	)
+	s.mountOperatorRoutes(door{s, private, "operator", "admin_token", requireSecret(o.AdminToken), maxAdminBody})
+	s.mountNodeRoutes(door{s, private, "node", "node_secret", requireSecret(o.NodeSecret), maxAdminBody})
+	// huma's own error types never reach a client.
+	delete(document.Components.Schemas.Map(), "ErrorModel")
+	delete(document.Components.Schemas.Map(), "ErrorDetail")
+	return nil
+}
+
+func newDocument() *huma.OpenAPI {
+	document := huma.DefaultConfig("Skirmish lobby", "1").OpenAPI
+	document.Tags = []*huma.Tag{
+		{Name: "player", Description: "On the player listener."},
+		{Name: "operator", Description: "On the admin listener."},
+		{Name: "node", Description: "On the admin listener, for battle nodes."},
+	}
+	document.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
+		"player_token": {Type: "http", Scheme: "bearer", Description: "The token from a login."},
+		"admin_token":  {Type: "http", Scheme: "bearer", Description: "SKIRMISH_ADMIN_TOKEN."},
+		"node_secret":  {Type: "http", Scheme: "bearer", Description: "SKIRMISH_NODE_SECRET."},
+	}
+	return document
+}
+
+func newAPI(mux *http.ServeMux, document *huma.OpenAPI) huma.API {
+	config := huma.Config{
+		OpenAPI:       document,
+		OpenAPIPath:   "/openapi",
+		Formats:       map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat},
+		DefaultFormat: "application/json",
+		Transformers:  []huma.Transformer{asProblem},
+	}
+	config.AllowAdditionalPropertiesByDefault = true // so that a newer client can talk to an older lobby
+	api := humago.New(mux, config)
+	api.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) { next(jsonContext{ctx}) })
+	return api
+}
+
+// door is a set of routes with one audience.
+type door struct {
+	server  *server
+	api     huma.API
+	tag     string
+	scheme  string
+	guard   func(huma.Context, func(huma.Context))
+	maxBody int64
+}
+
+// route describes one operation. Refusals adds to the errors that any route can give.
+type route struct {
+	method, path, id, summary string
+	refusals                  map[int]string
+}
+
+type output[T any] struct{ Body T }
+
+func register[In, Out any](d door, r route, handle func(context.Context, *In) (Out, error)) {
+	problem := map[string]*huma.MediaType{
+		httpd.ProblemType: {Schema: d.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[protocol.Problem](), true, "")},
+	}
+	op := huma.Operation{
+		Method: r.method, Path: r.path, OperationID: r.id, Summary: r.summary, Tags: []string{d.tag},
+		MaxBodyBytes: d.maxBody, BodyReadTimeout: httpd.ReadTimeout, Middlewares: huma.Middlewares{d.guard},
+		Responses: map[string]*huma.Response{"default": {
+			Description: "401 unauthenticated, 408 timeout, 413 too_large, 422 invalid_request, 503 unavailable", Content: problem,
+		}},
+	}
+	for status, codes := range r.refusals {
+		op.Responses[strconv.Itoa(status)] = &huma.Response{Description: codes, Content: problem}
+	}
+	if d.scheme != "" {
+		op.Security = []map[string][]string{{d.scheme: {}}}
+	}
+	huma.Register(d.api, op, func(ctx context.Context, in *In) (*output[Out], error) {
+		out, err := handle(ctx, in)
+		if err != nil {
+			return nil, d.server.explain(ctx, err)
+		}
+		return &output[Out]{out}, nil
+	})
+}

@@ -1,0 +1,103 @@
+package api
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/skirmish/skirmish/internal/httpd"
+	"github.com/skirmish/skirmish/internal/lobby"
+	"github.com/skirmish/skirmish/internal/lobby/store"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// maxDetails bounds how many of a body's faults one answer lists.
+const maxDetails = 5
+
+var errInvalid = errors.New("invalid request")
+
+// refusals are the errors whose text is safe for the caller.
+var refusals = []struct {
+	err    error
+	status int
+	code   protocol.Code
+}{
+	{errInvalid, http.StatusUnprocessableEntity, protocol.CodeInvalidRequest},
+	{lobby.ErrUnknownHero, http.StatusUnprocessableEntity, protocol.CodeInvalidRequest},
+	{store.ErrInvalidResult, http.StatusUnprocessableEntity, protocol.CodeInvalidRequest},
+	{lobby.ErrUnknownQueue, http.StatusNotFound, protocol.CodeUnknownQueue},
+	{store.ErrUnknownPlayer, http.StatusNotFound, protocol.CodeUnknownPlayer},
+	{store.ErrInRoom, http.StatusConflict, protocol.CodeInRoom},
+	{store.ErrNodeIDTaken, http.StatusConflict, protocol.CodeNodeIDTaken},
+	{store.ErrStaleAllocation, http.StatusConflict, protocol.CodeStaleAllocation},
+	{store.ErrQueueFull, http.StatusServiceUnavailable, protocol.CodeQueueFull},
+	{store.ErrTooManyNodes, http.StatusServiceUnavailable, protocol.CodeUnavailable},
+}
+
+// problem is a protocol.Problem that huma can send.
+type problem struct{ *protocol.Problem }
+
+func (p problem) GetStatus() int          { return p.Status }
+func (problem) ContentType(string) string { return httpd.ProblemType }
+
+// explain turns a handler's error into an answer.
+func (s *server) explain(ctx context.Context, err error) error {
+	p := s.problemFor(ctx, err)
+	if p.Status == http.StatusServiceUnavailable {
+		return huma.ErrorWithHeaders(problem{p}, http.Header{"Retry-After": {"1"}})
+	}
+	return problem{p}
+}
+
+func (s *server) problemFor(ctx context.Context, err error) *protocol.Problem {
+	if errors.Is(err, store.ErrUnknownPlayer) && playerOf(ctx) != 0 {
+		return httpd.Problemf(http.StatusUnauthorized, protocol.CodeUnauthenticated, "the token's player is not in this store")
+	}
+	for _, r := range refusals {
+		if errors.Is(err, r.err) {
+			return httpd.Problemf(r.status, r.code, "%s", err)
+		}
+	}
+	if errors.Is(err, store.ErrUnavailable) {
+		s.Logger.Debug("request failed", "error", err)
+		return httpd.Problemf(http.StatusServiceUnavailable, protocol.CodeUnavailable, "the lobby cannot use its store just now; try again")
+	}
+	s.Logger.Error("request failed", "error", err)
+	return httpd.Problemf(http.StatusInternalServerError, protocol.CodeInternal, "the lobby failed; its log says why")
+}
+
+// asProblem gives huma's own errors a code, and keeps the values of a body out of them.
+func asProblem(_ huma.Context, _ string, body any) (any, error) {
+	e, isError := body.(*huma.ErrorModel)
+	if !isError {
+		return body, nil
+	}
+	var faults []string
+	for _, fault := range e.Errors[:min(len(e.Errors), maxDetails)] {
+		faults = append(faults, strings.TrimPrefix(fault.Location+": "+fault.Message, ": "))
+	}
+	if faults == nil {
+		faults = []string{e.Detail}
+	}
+	status, code := contractStatus(e.Status), protocol.CodeInternal
+	switch status {
+	case http.StatusUnprocessableEntity:
+		code = protocol.CodeInvalidRequest
+	case http.StatusRequestEntityTooLarge:
+		code = protocol.CodeTooLarge
+	case http.StatusRequestTimeout:
+		code = protocol.CodeTimeout
+	}
+	return httpd.Problemf(status, code, "%.1000s", strings.Join(faults, "; ")), nil
+}
+
+// contractStatus makes a body that cannot be parsed as invalid as any other.
+func contractStatus(status int) int {
+	if status == http.StatusBadRequest {
+		return http.StatusUnprocessableEntity
+	}
+	return status
+}

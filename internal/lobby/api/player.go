@@ -1,0 +1,61 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+func (s *server) mountPlayerRoutes(open, loggedIn door) {
+	register(open, route{http.MethodPost, "/v1/login", "login", "Log in with a device id",
+		map[int]string{429: "rate_limited"}}, s.login)
+	register(loggedIn, route{http.MethodGet, "/v1/me", "me", "Read your ratings", nil}, s.me)
+	register(loggedIn, route{http.MethodPut, "/v1/me/ticket", "enqueue", "Join a queue, or refresh your ticket",
+		map[int]string{404: "unknown_queue", 409: "in_room", 503: "queue_full, unavailable"}}, s.enqueue)
+	register(loggedIn, route{http.MethodDelete, "/v1/me/ticket", "cancel", "Leave the queue",
+		map[int]string{409: "in_room"}}, s.cancel)
+	register(loggedIn, route{http.MethodGet, "/v1/me/status", "status", "Read where you are, or wait for that to change", nil}, s.status)
+}
+
+func (s *server) login(ctx context.Context, in *struct{ Body protocol.Login }) (protocol.Session, error) {
+	id, err := s.Lobby.Store().Login(ctx, s.identity.hashDevice(in.Body.DeviceID))
+	if err != nil {
+		return protocol.Session{}, err
+	}
+	token, err := s.identity.issue(id, time.Now())
+	return protocol.Session{PlayerID: id.String(), Token: token}, err
+}
+
+func (s *server) me(ctx context.Context, _ *struct{}) (protocol.Me, error) {
+	ratings, err := s.Lobby.Store().Ratings(ctx, playerOf(ctx))
+	return protocol.Me{PlayerID: playerOf(ctx).String(), Ratings: ratings}, err
+}
+
+func (s *server) enqueue(ctx context.Context, in *struct{ Body protocol.Ticket }) (protocol.Status, error) {
+	return s.Lobby.Enqueue(ctx, playerOf(ctx), in.Body)
+}
+
+func (s *server) cancel(ctx context.Context, _ *struct{}) (protocol.Status, error) {
+	return s.Lobby.Cancel(ctx, playerOf(ctx))
+}
+
+type statusQuery struct {
+	Since int64  `query:"since" minimum:"0" doc:"The revision that you have. Without it the answer comes at once"`
+	Wait  string `query:"wait" default:"20s" maxLength:"32" doc:"How long to wait for another revision; over 50s counts as 50s"`
+}
+
+func (s *server) status(ctx context.Context, in *statusQuery) (protocol.Status, error) {
+	wait, err := time.ParseDuration(in.Wait)
+	if err != nil || wait < 0 {
+		return protocol.Status{}, fmt.Errorf("%w: wait is %q, and must be a duration such as 20s", errInvalid, in.Wait)
+	}
+	if in.Since == 0 { // revisions start at 1
+		return s.Lobby.Status(ctx, playerOf(ctx))
+	}
+	ctx, cancel := context.WithTimeout(ctx, min(wait, protocol.MaxWait))
+	defer cancel()
+	return s.Lobby.Await(ctx, playerOf(ctx), in.Since)
+}

@@ -1,0 +1,200 @@
+// Package queue keeps the waiting tickets: it follows the store's feed, says when
+// to run a matching pass, and notices players who have vanished.
+//
+// Like alloc, its Machine does no I/O and reads no clock. It is only a cache;
+// the store checks each of its proposals again.
+package queue
+
+import (
+	"slices"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/lobby/match"
+	"github.com/skirmish/skirmish/internal/lobby/store"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// reloadEvery spaces out rebuilds of the cache while commits keep failing.
+const reloadEvery = time.Second
+
+// Now is one instant on both of the lobby's clocks.
+type Now struct {
+	// Wall measures waiting times, which outlive the process.
+	Wall time.Time
+	// Up is monotonic, and measures everything else.
+	Up time.Duration
+}
+
+// Machine is the queues of one lobby.
+type Machine struct {
+	tick   time.Duration
+	queues map[string]*config.Queue
+
+	tickets map[store.PlayerID]*ticket
+	pools   map[poolKey]*pool
+	// turns holds the pools, least recently served first, so that they share scarce nodes.
+	turns []*pool
+	// current is false until the tickets are loaded, and again after a commit of unknown outcome.
+	current bool
+
+	presence  presence
+	widenings map[string]int
+	scratch   scratch
+
+	load, pass, evict schedule
+}
+
+// ticket is a player who is queued, or allocating and so may soon be queued again.
+type ticket struct {
+	pool     *pool // nil while allocating
+	version  int64
+	queuedAt int64 // Unix microseconds
+	seen     time.Duration
+	widened  int
+}
+
+type poolKey struct {
+	queue        string
+	logicVersion int
+}
+
+// pool is the tickets that may share a room.
+type pool struct {
+	poolKey
+	settings *config.Queue // nil if the queue has been removed
+	tickets  match.Pool
+	served   bool
+}
+
+// schedule paces one kind of task, of which one runs at a time.
+type schedule struct {
+	running bool
+	due     time.Duration
+}
+
+func (s *schedule) ready(now time.Duration, again *time.Duration) bool {
+	if !s.running && s.due > now {
+		*again = min(*again, s.due)
+	}
+	return !s.running && s.due <= now
+}
+
+// New returns a machine that has yet to load its tickets.
+func New(c config.Config) *Machine {
+	m := &Machine{
+		tick:      c.Tick,
+		queues:    map[string]*config.Queue{},
+		tickets:   map[store.PlayerID]*ticket{},
+		pools:     map[poolKey]*pool{},
+		presence:  presence{polls: map[store.PlayerID]int{}},
+		widenings: map[string]int{},
+	}
+	for i := range c.Queues {
+		m.queues[c.Queues[i].Name] = &c.Queues[i]
+	}
+	return m
+}
+
+// Settings returns a queue's configuration, or nil. It is safe without the caller's lock.
+func (m *Machine) Settings(queue string) *config.Queue { return m.queues[queue] }
+
+// Observe takes in the store's feed.
+func (m *Machine) Observe(c store.Changes, now Now) {
+	m.presence.advance(now.Up)
+	if c.Unknown {
+		m.current = false
+	}
+	before := m.tickets
+	if c.AllTickets {
+		m.current = true
+		m.tickets, m.turns = make(map[store.PlayerID]*ticket, len(c.Players)), nil
+		clear(m.pools)
+	}
+	for _, p := range c.Players {
+		t := before[p.ID]
+		if t == nil {
+			t = &ticket{seen: m.presence.awake}
+		}
+		m.observePlayer(t, &p.Player, now.Wall)
+	}
+}
+
+func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
+	if t.pool != nil {
+		m.countWidenings(t, wall)
+		t.pool.tickets.Remove(int64(p.ID))
+		t.pool = nil
+	}
+	if p.State != protocol.Queued && p.State != protocol.Allocating {
+		delete(m.tickets, p.ID)
+		return
+	}
+	m.tickets[p.ID] = t
+	if p.State == protocol.Queued {
+		t.pool = m.pool(poolKey{p.Ticket.Queue, p.Ticket.LogicVersion})
+		t.version, t.queuedAt = p.Version, p.Ticket.QueuedAt.UnixMicro()
+		t.widened = t.steps(wall)
+		t.pool.tickets.Put(match.Ticket{Player: int64(p.ID), Rating: p.Ticket.Rating, Since: t.queuedAt})
+	}
+}
+
+func (m *Machine) pool(key poolKey) *pool {
+	p := m.pools[key]
+	if p == nil {
+		p = &pool{poolKey: key, settings: m.queues[key.queue]}
+		m.pools[key], m.turns = p, append(m.turns, p)
+	}
+	return p
+}
+
+// Tasks returns the work that should start now, and when to ask again if
+// nothing is done before then. Each task must be passed to Done. Space is
+// called when a pass is due.
+func (m *Machine) Tasks(now Now, space func() Space) (tasks []Task, again time.Duration) {
+	m.presence.advance(now.Up)
+	again = now.Up + scanEvery
+	if !m.current {
+		if m.load.ready(now.Up, &again) {
+			m.load = schedule{running: true, due: now.Up + reloadEvery}
+			tasks = append(tasks, &Load{})
+		}
+		return tasks, again
+	}
+	if m.evict.ready(now.Up, &again) {
+		m.evict.due = now.Up + scanEvery
+		if evictions := m.scan(now.Wall); len(evictions) > 0 {
+			m.evict.running = true
+			tasks = append(tasks, &Evict{Evictions: evictions})
+		}
+	}
+	if len(m.turns) > 0 && m.pass.ready(now.Up, &again) {
+		m.pass.due = now.Up + m.tick
+		again = min(again, m.pass.due)
+		if pass := m.newPass(now.Wall, space()); pass != nil {
+			m.pass.running = true
+			tasks = append(tasks, pass)
+		}
+	}
+	return tasks, again
+}
+
+// Done takes in a task that has been carried out. Its effects have come through Observe.
+func (m *Machine) Done(task Task) { task.done(m) }
+
+// rotate forgets empty pools and sends those just served to the back.
+func (m *Machine) rotate() {
+	var served []*pool
+	m.turns = slices.DeleteFunc(m.turns, func(p *pool) bool {
+		switch {
+		case p.tickets.Len() == 0:
+			delete(m.pools, p.poolKey)
+		case p.served:
+			p.served, served = false, append(served, p)
+		default:
+			return false
+		}
+		return true
+	})
+	m.turns = append(m.turns, served...)
+}

@@ -1,0 +1,97 @@
+package queue
+
+import (
+	"time"
+
+	"github.com/skirmish/skirmish/internal/lobby/match"
+	"github.com/skirmish/skirmish/internal/lobby/store"
+)
+
+// maxPassSeats bounds the players that one pass reserves, and so how long its
+// transaction keeps other writes waiting: about a tenth of a second.
+const maxPassSeats = 2048
+
+// Space is how many more rooms the nodes can take.
+type Space interface {
+	Free(game string, logicVersion int) int
+	Take(game string, logicVersion, rooms int)
+}
+
+// Pass asks for store.Reserve on its Groups.
+type Pass struct {
+	now       int64
+	space     Space
+	snapshots []snapshot
+	matcher   *match.Matcher
+}
+
+type snapshot struct {
+	pool    *pool
+	tickets []match.Ticket
+	served  bool
+}
+
+// scratch is memory that one pass hands to the next.
+type scratch struct {
+	matcher match.Matcher
+	tickets [][]match.Ticket
+}
+
+// newPass copies each pool that could fill a room, or returns nil if there is none.
+func (m *Machine) newPass(wall time.Time, space Space) *Pass {
+	m.rotate()
+	var snapshots []snapshot
+	for _, p := range m.turns {
+		if p.settings == nil || p.tickets.Len() < p.settings.Seats() || space.Free(p.settings.Game, p.logicVersion) == 0 {
+			continue
+		}
+		var into []match.Ticket
+		if i := len(snapshots); i < len(m.scratch.tickets) {
+			into = m.scratch.tickets[i][:0]
+		}
+		snapshots = append(snapshots, snapshot{pool: p, tickets: p.tickets.Snapshot(into)})
+	}
+	if snapshots == nil {
+		return nil
+	}
+	return &Pass{now: wall.UnixMicro(), space: space, snapshots: snapshots, matcher: &m.scratch.matcher}
+}
+
+// Groups does the grouping. It touches only the pass's own copies, so it needs no lock. Call it once.
+func (p *Pass) Groups() []store.Group {
+	var groups []store.Group
+	seats := maxPassSeats
+	for i := range p.snapshots {
+		s := &p.snapshots[i]
+		q, version := s.pool.settings, s.pool.logicVersion
+		limit := min(p.space.Free(q.Game, version), seats/q.Seats())
+		if limit == 0 {
+			continue
+		}
+		formed := p.matcher.Pass(s.tickets, q, p.now, limit)
+		p.space.Take(q.Game, version, len(formed))
+		seats -= len(formed) * q.Seats()
+		s.served = len(formed) > 0
+		for _, group := range formed {
+			groups = append(groups, store.Group{Queue: q, LogicVersion: version, Picks: picks(group)})
+		}
+	}
+	return groups
+}
+
+func picks(group match.Group) []store.Pick {
+	picks := make([]store.Pick, len(group))
+	for i, seat := range group {
+		picks[i] = store.Pick{Player: store.PlayerID(seat.Player), Rating: seat.Rating, QueuedAt: time.UnixMicro(seat.Since), Team: seat.Team}
+	}
+	return picks
+}
+
+func (p *Pass) done(m *Machine) {
+	m.pass.running = false
+	m.scratch.tickets = make([][]match.Ticket, len(p.snapshots))
+	for i, s := range p.snapshots {
+		s.pool.served = s.served
+		m.scratch.tickets[i] = s.tickets
+	}
+}

@@ -1,0 +1,47 @@
+package queue
+
+import (
+	"maps"
+	"math"
+	"time"
+)
+
+// Stats is a count of what is waiting.
+type Stats struct {
+	// Tickets is by queue and logic version. Each configured queue is there, even if empty.
+	Tickets map[string]map[int]int
+	// Widenings is how often a ticket's window has grown, by queue.
+	Widenings map[string]int
+}
+
+// Stats counts the tickets.
+func (m *Machine) Stats() Stats {
+	s := Stats{Tickets: map[string]map[int]int{}, Widenings: maps.Clone(m.widenings)}
+	for name := range m.queues {
+		s.Tickets[name] = map[int]int{}
+	}
+	for key, p := range m.pools {
+		if n := p.tickets.Len(); n > 0 && p.settings != nil {
+			s.Tickets[key.queue][key.logicVersion] = n
+		}
+	}
+	return s
+}
+
+// steps is how often a queued ticket's window has grown.
+func (t *ticket) steps(wall time.Time) int {
+	if t.pool.settings == nil || t.pool.settings.Window.Step == 0 {
+		return 0
+	}
+	w := t.pool.settings.Window
+	grown := w.At(time.Duration(wall.UnixMicro()-t.queuedAt)*time.Microsecond) - w.Initial
+	const rounding = 1e-9
+	return int(math.Ceil(grown/w.Step - rounding))
+}
+
+func (m *Machine) countWidenings(t *ticket, wall time.Time) {
+	if steps := t.steps(wall); steps > t.widened {
+		m.widenings[t.pool.queue] += steps - t.widened
+		t.widened = steps
+	}
+}
