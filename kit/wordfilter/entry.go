@@ -56,14 +56,15 @@ func parseEntry(text string, scratch *plainText) pattern {
 	slices.Reverse(cs)
 
 	p := pattern{entry: entry{text: text}, from: alphabetic}
+	if spellsWithSymbols(cs) {
+		p.from = symbol
+	}
 	firstLetter, lastLetter := invisible, invisible
 	for i, c := range cs {
-		switch {
-		case c.class() < symbol, c.class() == symbol && lastLetter == unspaced && isFiller(cs[i:]):
+		if c.class() < p.from {
 			continue
-		case c.class() == symbol:
-			p.from = symbol
-		default:
+		}
+		if c.class() > symbol {
 			if lastLetter = c.class(); firstLetter == invisible {
 				firstLetter = lastLetter
 			}
@@ -91,14 +92,23 @@ func cutWildcard(cs []char) ([]char, bool) {
 	return cs, false
 }
 
-// isFiller reports whether cs starts with punctuation that runs up to an unspaced letter.
-func isFiller(cs []char) bool {
+// spellsWithSymbols reports whether an entry has an emoji, or punctuation
+// anywhere but between two unspaced letters, where it is only a gap.
+func spellsWithSymbols(cs []char) bool {
+	before, punctuated := invisible, false
 	for _, c := range cs {
-		if c.class() > symbol || unicode.Is(unicode.So, c.rune()) {
-			return c.class() == unspaced
+		switch {
+		case c.class() == symbol && (before != unspaced || unicode.Is(unicode.So, c.rune())):
+			return true
+		case c.class() == symbol:
+			punctuated = true
+		case c.class() == alphabetic && punctuated:
+			return true
+		case c.class() > symbol:
+			before, punctuated = c.class(), false
 		}
 	}
-	return false
+	return punctuated
 }
 
 // accept decides whether the key that the automaton found at the end of

@@ -119,7 +119,7 @@ func TestLoad(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"a,\"b\"|c\r\n*d*", `["a",]`, "\xff\xfea\x00", "\xc6\xbb\xb9\xfb", "ß\u0301 苹+果"} {
+	for _, seed := range []string{"a,\"b\"|c\r\n*d*", `["a",]`, "\xff\xfea\x00", "\xc6\xbb\xb9\xfb", "ß\u0301 苹+果", "@苹+果"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
