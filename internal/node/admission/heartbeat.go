@@ -14,6 +14,8 @@ const (
 	BeatInterval = time.Second
 	// minBeatInterval keeps an absurd lease from making the node spin.
 	minBeatInterval = 10 * time.Millisecond
+	// minBeatTimeout leaves the lobby time for a commit, however short the lease.
+	minBeatTimeout = 250 * time.Millisecond
 	// MaxBeatGap is the longest time between two replies that counts towards a
 	// join deadline. A longer one means that something was down or paused.
 	MaxBeatGap = 3 * BeatInterval
@@ -147,6 +149,15 @@ func (m *Machine) NextBeat() time.Duration {
 		return min(interval, RetryAfter(m.failures))
 	}
 	return interval
+}
+
+// BeatTimeout is how long to wait for an answer: short enough that one lost
+// heartbeat does not cost the lease.
+func (m *Machine) BeatTimeout() time.Duration {
+	if m.lease <= 0 {
+		return MaxBeatGap
+	}
+	return min(MaxBeatGap, max(m.lease/2, minBeatTimeout))
 }
 
 // Registered reports whether the lobby's last lease still lasts.

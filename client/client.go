@@ -1,0 +1,171 @@
+// Package client is the Go SDK of Skirmish. [Client.Play] takes a player from idle
+// into a running match; the [Room] that it returns carries inputs and frames and
+// reconnects by itself.
+package client
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+const (
+	// callTimeout is how long the lobby or a node has to answer, beyond a poll's wait.
+	callTimeout = 10 * time.Second
+	// maxReplyBytes is far above any answer of the lobby.
+	maxReplyBytes = 1 << 20
+)
+
+// Options describes a client. Only Lobby is required.
+type Options struct {
+	// Lobby is the URL of the lobby's player listener, such as http://127.0.0.1:7400.
+	Lobby string
+	// DeviceID is a secret of 16 to 128 characters that stands for the player. Make
+	// one with crypto/rand.Text and keep it. Empty makes a new player each time.
+	DeviceID string
+	// HTTPClient makes every call and opens every socket. Nil means http.DefaultClient.
+	// Its Timeout, if any, must be above 20 seconds, the length of a long poll.
+	HTTPClient *http.Client
+	// OnStatus is told each change of status that Play sees, on Play's goroutine.
+	OnStatus func(Status)
+	// OnRetry is told each failure that the client is about to retry, on any
+	// goroutine. It must not close a Room.
+	OnRetry func(error)
+}
+
+// Client is one player. It is safe for concurrent use.
+//
+// Its methods log in when they need to. Play and Room's methods retry through
+// outages; the others make one attempt.
+type Client struct {
+	options Options
+
+	mu      sync.Mutex
+	session protocol.Session
+	// spent is the key of the last seat that is over for this player. The lobby may
+	// go on showing it for a moment.
+	spent string
+}
+
+// New checks the options. It makes no call.
+func New(options Options) (*Client, error) {
+	if u, err := url.Parse(options.Lobby); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, fmt.Errorf("the lobby's URL is %q; it must look like http://host:port", options.Lobby)
+	}
+	options.Lobby = strings.TrimRight(options.Lobby, "/")
+	options.DeviceID = cmp.Or(options.DeviceID, rand.Text())
+	options.HTTPClient = cmp.Or(options.HTTPClient, http.DefaultClient)
+	return &Client{options: options}, nil
+}
+
+// Login gets a new token and returns the player's id.
+func (c *Client) Login(ctx context.Context) (playerID string, err error) {
+	session, err := c.login(ctx)
+	return session.PlayerID, err
+}
+
+func (c *Client) login(ctx context.Context) (session protocol.Session, err error) {
+	err = c.send(ctx, "", request{method: http.MethodPost, path: "/v1/login", body: protocol.Login{DeviceID: c.options.DeviceID}}, &session)
+	if err == nil {
+		c.mu.Lock()
+		c.session = session
+		c.mu.Unlock()
+	}
+	return session, err
+}
+
+// Player is a player's profile.
+type Player struct {
+	ID string
+	// Ratings is keyed by queue. A queue not yet played is missing.
+	Ratings map[string]Rating
+}
+
+// Rating is a player's standing in one queue.
+type Rating struct {
+	Rating float64
+	Games  int
+}
+
+// Me returns the player's profile.
+func (c *Client) Me(ctx context.Context) (Player, error) {
+	var me protocol.Me
+	if err := c.call(ctx, request{method: http.MethodGet, path: "/v1/me"}, &me); err != nil {
+		return Player{}, err
+	}
+	player := Player{ID: me.PlayerID, Ratings: map[string]Rating{}}
+	for queue, r := range me.Ratings {
+		player.Ratings[queue] = Rating{Rating: r.Rating, Games: r.Games}
+	}
+	return player, nil
+}
+
+type request struct {
+	method, path string
+	body         any
+	wait         time.Duration // for which the lobby may hold it
+}
+
+// call sends a request as the player, and logs in if it has no token that works.
+func (c *Client) call(ctx context.Context, r request, reply any) error {
+	c.mu.Lock()
+	session := c.session
+	c.mu.Unlock()
+	if session.Token != "" {
+		err := c.send(ctx, session.Token, r, reply)
+		if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Status != http.StatusUnauthorized {
+			return err
+		}
+	}
+	session, err := c.login(ctx)
+	if err != nil {
+		return err
+	}
+	return c.send(ctx, session.Token, r, reply)
+}
+
+func (c *Client) send(ctx context.Context, token string, r request, reply any) error {
+	var body []byte
+	if r.body != nil {
+		body, _ = json.Marshal(r.body) // strings and integers always encode
+	}
+	ctx, cancel := context.WithTimeout(ctx, callTimeout+r.wait)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, r.method, c.options.Lobby+r.path, bytes.NewReader(body))
+	if err != nil {
+		return err
+	}
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	if body != nil {
+		req.Header.Set("Content-Type", "application/json")
+	}
+	response, err := c.options.HTTPClient.Do(req)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes)); err != nil {
+		return err
+	}
+	if response.StatusCode != http.StatusOK {
+		return newError(response, body)
+	}
+	if err := json.Unmarshal(body, reply); err != nil {
+		return fmt.Errorf("the answer to %s %s is not a lobby's: %w", r.method, r.path, err)
+	}
+	return nil
+}

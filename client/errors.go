@@ -1,0 +1,92 @@
+package client
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+)
+
+var (
+	// ErrCancelled ends Play when another call or device cancels its ticket.
+	ErrCancelled = errors.New("the ticket was cancelled")
+	// ErrOver is returned by a Room whose match has ended. See [Room.Result].
+	ErrOver = errors.New("the match is over")
+	// ErrClosed is returned by a Room after Close.
+	ErrClosed = errors.New("the room is closed")
+	// ErrRoomGone means that the match ended, or its node failed, while the player
+	// was disconnected. [Room.Counted] tells what became of it.
+	ErrRoomGone = errors.New("the room is gone")
+	// ErrBacklog is returned by Send while 256 inputs have not come back in a frame.
+	ErrBacklog = errors.New("too many inputs are waiting for a frame")
+)
+
+// Error is a refusal by the lobby or by a room.
+type Error struct {
+	// Status is the lobby's HTTP status, or zero for a room.
+	Status int
+	// Code is stable. The lobby's include "unknown_queue", "in_room", "queue_full"
+	// and "invalid_request"; a room's are "replaced", "bad_version" and "malformed".
+	// It is empty if something other than Skirmish answered.
+	Code   string
+	Detail string
+	// RetryAfter is how long the lobby asked the client to wait, if it did.
+	RetryAfter time.Duration
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s: %s", cmp.Or(e.Code, "HTTP "+strconv.Itoa(e.Status)), e.Detail)
+}
+
+// Code returns the code of the [Error] in err's chain, or "".
+func Code(err error) string {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Code
+	}
+	return ""
+}
+
+func newError(response *http.Response, body []byte) *Error {
+	var problem protocol.Problem
+	_ = json.Unmarshal(body, &problem) // a proxy's page leaves it empty
+	seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16)
+	return &Error{
+		Status:     response.StatusCode,
+		Code:       string(problem.Code),
+		Detail:     cmp.Or(problem.Detail, http.StatusText(response.StatusCode)),
+		RetryAfter: time.Duration(seconds) * time.Second,
+	}
+}
+
+// roomError turns a room's refusal into what the caller sees.
+func roomError(refusal wire.Refusal) error {
+	code := "refused"
+	switch refusal.Code {
+	case wire.Denied:
+		return ErrRoomGone
+	case wire.Flooded:
+		return errors.New(refusal.Reason) // a new connection cures it
+	case wire.BadVersion:
+		code = "bad_version"
+	case wire.Malformed:
+		code = "malformed"
+	case wire.Replaced:
+		code = "replaced"
+	}
+	return &Error{Code: code, Detail: refusal.Reason}
+}
+
+// passing reports whether the same call may succeed later.
+func passing(err error) bool {
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Status >= http.StatusInternalServerError ||
+			refusal.Status == http.StatusTooManyRequests || refusal.Status == http.StatusRequestTimeout
+	}
+	return !errors.Is(err, ErrRoomGone)
+}

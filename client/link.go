@@ -1,0 +1,234 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+)
+
+const (
+	// maxUnread is how many frames wait for the game before the room stops reading:
+	// over an hour of them at the usual rate.
+	maxUnread = 1 << 16
+	// reconnectLimit is how long a room tries to get back. By then the player has forfeited
+	// in any ordinary game.
+	reconnectLimit = 5 * time.Minute
+	// leaveGrace is how long a player who goes tries to get their last messages out.
+	leaveGrace = time.Second
+)
+
+// link is one connection of a room to its node.
+type link struct {
+	socket
+	welcome wire.Welcome
+}
+
+// enter connects and waits for the match to start. Then the room runs by itself.
+func (r *Room) enter(ctx context.Context) error {
+	l, err := r.connect(ctx)
+	if err != nil {
+		return err
+	}
+	stop := context.AfterFunc(ctx, func() {
+		if l.welcome.Started {
+			l.close()
+			return
+		}
+		time.AfterFunc(leaveGrace, l.close)
+		_ = l.write(wire.Leave{}.Append(nil)) // it spares the others the join deadline
+	})
+	start, err := expect[wire.Start](r, l.socket)
+	if !stop() {
+		for err == nil { // the match started just now: see the leave through
+			_, err = r.read(l.socket)
+		}
+		err = ctx.Err()
+	} else if err == nil && (start.Mode != wire.Relay || r.seat.Seat < 0 || r.seat.Seat >= len(start.Seats)) {
+		err = roomError(wire.Refusef(wire.BadVersion, "this client cannot play seat %d of %d in mode %d", r.seat.Seat, len(start.Seats), start.Mode))
+	}
+	if err != nil {
+		l.close()
+		return err
+	}
+	r.match, r.first = newMatch(r.seat.ID, r.seat.Seat, start), l.welcome.Inputs
+	go r.run(l)
+	return nil
+}
+
+// connect opens a connection and takes the seat.
+func (r *Room) connect(ctx context.Context) (l link, err error) {
+	if l.socket, err = dialWebSocket(ctx, r.client.options.HTTPClient, r.seat.WebSocket); err != nil {
+		return l, fmt.Errorf("connect to room %s: %w", r.seat.ID, err)
+	}
+	stop := context.AfterFunc(ctx, l.close)
+	defer stop()
+	if err = l.write(wire.Join{Seat: r.seat.Seat, Frames: r.received, Room: r.seat.ID, Key: r.seat.Key}.Append(nil)); err == nil {
+		l.welcome, err = expect[wire.Welcome](r, l.socket)
+	}
+	if err != nil {
+		l.close()
+	}
+	return l, err
+}
+
+// read returns the next message that does not end the connection.
+func (r *Room) read(s socket) (wire.Message, error) {
+	data, err := s.read()
+	if err != nil {
+		return nil, fmt.Errorf("the connection to room %s dropped: %w", r.seat.ID, err)
+	}
+	message, err := wire.Decode(data)
+	if refusal, ok := errors.AsType[wire.Refusal](err); ok {
+		message = refusal
+	}
+	switch message := message.(type) {
+	case wire.Refusal:
+		return nil, roomError(message)
+	case wire.End:
+		r.mu.Lock()
+		r.result = newResult(message)
+		r.mu.Unlock()
+		return nil, ErrOver
+	}
+	return message, nil
+}
+
+// expect skips to the next message of one type.
+func expect[M wire.Message](r *Room, s socket) (M, error) {
+	for {
+		message, err := r.read(s)
+		if m, ok := message.(M); ok || err != nil {
+			return m, err
+		}
+	}
+}
+
+// run keeps the room connected until it ends.
+func (r *Room) run(l link) {
+	defer close(r.stopped)
+	var err error
+	for err == nil {
+		l, err = r.reconnect(r.serve(l))
+	}
+	if errors.Is(err, ErrOver) || errors.Is(err, ErrRoomGone) {
+		r.client.spend(r.seat.Key)
+	}
+	r.end(err)
+}
+
+// serve carries messages both ways and returns why it had to stop.
+func (r *Room) serve(l link) error {
+	ctx, cancel := context.WithCancel(r.life)
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		r.write(ctx, l)
+	}()
+	stop := context.AfterFunc(r.life, func() { time.AfterFunc(leaveGrace, l.close) })
+	defer func() {
+		stop()
+		l.close()
+		cancel()
+		<-written
+	}()
+	for {
+		frame, err := expect[wire.Frame](r, l.socket)
+		if err == nil {
+			err = r.accept(frame)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+// accept queues a frame for the game, and retires the inputs that it carries.
+func (r *Room) accept(frame wire.Frame) error {
+	if frame.Number != r.received+1 {
+		return roomError(wire.Refusef(wire.Malformed, "the node sent frame %d after frame %d", frame.Number, r.received))
+	}
+	r.mu.Lock()
+	r.received++
+	for _, e := range frame.Events {
+		if e.Kind != wire.EventInput || e.Seat != r.seat.Seat {
+			continue
+		}
+		if r.echoed++; r.echoed > r.first && len(r.pending) > 0 {
+			r.pending, r.first = r.pending[1:], r.first+1
+		}
+	}
+	r.unread = append(r.unread, newFrame(frame))
+	r.readable.raise()
+	for len(r.unread) >= maxUnread && r.life.Err() == nil {
+		r.mu.Unlock()
+		select {
+		case <-r.drained:
+		case <-r.life.Done():
+		}
+		r.mu.Lock()
+	}
+	r.mu.Unlock()
+	return nil
+}
+
+// write sends whatever the node lacks, from where its Welcome says that it stands.
+// After a failure it just stops: reading finds out why.
+func (r *Room) write(ctx context.Context, l link) {
+	next, voted, left := l.welcome.Inputs, false, false
+	var batch [][]byte
+	for {
+		last := ctx.Err() != nil
+		r.mu.Lock()
+		sent := min(max(next, r.first)-r.first, uint32(len(r.pending)))
+		batch = append(batch[:0], r.pending[sent:]...)
+		next = r.first + uint32(len(r.pending))
+		if r.vote != nil && !voted {
+			batch, voted = append(batch, wire.Vote{Ranks: r.vote}.Append(nil)), true
+		}
+		if r.surrendered && !left {
+			batch, left = append(batch, wire.Leave{}.Append(nil)), true
+		}
+		r.mu.Unlock()
+		for _, message := range batch {
+			if l.write(message) != nil {
+				return
+			}
+		}
+		if last {
+			l.finish()
+			return
+		}
+		select {
+		case <-r.writable:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// reconnect returns a new link after one failed, or the error that ends the room.
+func (r *Room) reconnect(err error) (l link, _ error) {
+	if errors.Is(err, ErrOver) {
+		return l, err
+	}
+	ctx, cancel := context.WithTimeout(r.life, reconnectLimit)
+	defer cancel()
+	retries := r.client.backoff()
+	for attempts := 0; err != nil; attempts++ {
+		if !passing(err) || errors.Is(err, ErrOver) {
+			return l, err
+		}
+		if attempts > 0 { // the node may be gone for good, which only the lobby knows
+			if status, err := r.client.glance(ctx); err == nil && !status.holds(r.seat.Key) {
+				return l, ErrRoomGone
+			}
+		}
+		if err := retries.wait(ctx, err); err != nil {
+			return l, err
+		}
+		l, err = r.connect(ctx)
+	}
+	return l, nil
+}

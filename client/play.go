@@ -1,0 +1,151 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+const (
+	// cancelGrace is how long Play tries to cancel its ticket after its context
+	// ends. A ticket that it misses expires.
+	cancelGrace = 3 * time.Second
+	// maxNoShows is how many rooms in a row Play may fail to reach. Each one keeps
+	// other players waiting.
+	maxNoShows = 3
+)
+
+// Play takes the player from wherever they are into a match that has started.
+//
+// It logs in, queues, and joins the room. It retries while the lobby is away or
+// busy, and queues again if the ticket expires or the room falls through. A player
+// who is in a match already returns to it, whatever the ticket asks for.
+//
+// Ending ctx cancels the ticket. It has no effect on a Room that was returned.
+func (c *Client) Play(ctx context.Context, ticket Ticket) (*Room, error) {
+	s := search{client: c, ticket: ticket, joins: c.backoff()}
+	room, err := s.run(ctx)
+	if err != nil && ctx.Err() != nil {
+		c.withdraw(ctx)
+	}
+	return room, err
+}
+
+// search is one call of Play.
+type search struct {
+	client *Client
+	ticket Ticket
+
+	status      Status
+	enqueued    bool // whether the lobby has taken this ticket
+	joins       backoff
+	unreachable error // why the last room could not be joined
+	noShows     int
+}
+
+func (s *search) run(ctx context.Context) (room *Room, err error) {
+	for err = s.enqueue(ctx); err == nil && room == nil; {
+		switch state := s.status.State; {
+		case state == Idle && s.enqueued && s.status.Cause == "cancelled":
+			err = ErrCancelled
+		case state == Idle && s.noShows >= maxNoShows:
+			err = fmt.Errorf("missed %d rooms in a row: %w", s.noShows, s.unreachable)
+		case state == Idle, state == Queued && !s.enqueued:
+			err = s.enqueue(ctx)
+		case s.status.seat != nil && !s.client.isSpent(s.status):
+			room, err = s.join(ctx)
+		default:
+			err = s.update(ctx, func() (Status, error) { return s.client.WaitStatus(ctx, s.status.Revision) })
+		}
+	}
+	return room, err
+}
+
+func (s *search) enqueue(ctx context.Context) error {
+	return s.update(ctx, func() (Status, error) {
+		status, err := s.client.Enqueue(ctx, s.ticket)
+		if s.enqueued = err == nil; Code(err) == string(protocol.CodeInRoom) {
+			return s.client.Status(ctx)
+		}
+		return status, err
+	})
+}
+
+// update replaces the status with the answer to a call.
+func (s *search) update(ctx context.Context, call func() (Status, error)) error {
+	status, err := s.client.insist(ctx, call)
+	if err != nil {
+		return err
+	}
+	changed := status.Revision != s.status.Revision || status.State != s.status.State
+	s.status = status
+	if changed && status.Cause == "no_show" && s.unreachable != nil {
+		s.noShows++
+	}
+	if changed && s.client.options.OnStatus != nil && !s.client.isSpent(status) {
+		s.client.options.OnStatus(status)
+	}
+	return nil
+}
+
+// join tries once to enter the room of the status. With neither a room nor an
+// error, the search goes on.
+func (s *search) join(ctx context.Context) (*Room, error) {
+	room := newRoom(s.client, s.status)
+	err := room.enter(ctx)
+	switch {
+	case err == nil:
+		return room, nil
+	case errors.Is(err, ErrOver), errors.Is(err, ErrRoomGone): // the lobby will hear of it
+		s.client.spend(room.seat.Key)
+		s.unreachable, s.noShows = nil, 0
+		return nil, nil
+	case !passing(err):
+		return nil, err
+	}
+	s.unreachable = err
+	if err := s.joins.wait(ctx, err); err != nil {
+		return nil, err
+	}
+	// One attempt only: a lobby that is away must not keep the player from the node.
+	if status, err := s.client.glance(ctx); err == nil {
+		return nil, s.update(ctx, func() (Status, error) { return status, nil })
+	}
+	return nil, nil
+}
+
+// glance asks for the status without waiting long for a lobby that is away.
+func (c *Client) glance(ctx context.Context) (Status, error) {
+	ctx, cancel := context.WithTimeout(ctx, maxRetry)
+	defer cancel()
+	return c.Status(ctx)
+}
+
+// withdraw cancels the ticket of a Play whose context has ended.
+func (c *Client) withdraw(ctx context.Context) {
+	c.mu.Lock()
+	loggedIn := c.session.Token != ""
+	c.mu.Unlock()
+	if !loggedIn {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelGrace)
+	defer cancel()
+	// If a room is being found already this fails, and the player becomes its no-show.
+	_, _ = c.insist(ctx, func() (Status, error) { return c.Cancel(ctx) })
+}
+
+func (c *Client) spend(key string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.spent = key
+}
+
+func (c *Client) isSpent(status Status) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return status.holds(c.spent)
+}

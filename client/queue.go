@@ -1,0 +1,105 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// pollWait is the length of a long poll.
+const pollWait = 20 * time.Second
+
+// State is where a player is. A player is always in exactly one.
+type State string
+
+// The four states.
+const (
+	Idle       State = "idle"
+	Queued     State = "queued"
+	Allocating State = "allocating" // a room is being found for the player
+	Matched    State = "matched"
+)
+
+// Status says where a player is.
+type Status struct {
+	State State
+	// Revision grows with each change.
+	Revision int64
+	// Cause is what led to this state, such as "enqueued", "finished" or "void".
+	Cause string
+	// Queue is set unless the player is idle.
+	Queue string
+	// QueuedAt and Window are set while queued: since when the ticket has waited,
+	// and the largest rating gap that it accepts now.
+	QueuedAt time.Time
+	Window   float64
+	// RoomID is set while matched.
+	RoomID string
+
+	// seat is a pointer, so that printing a Status does not show the key.
+	seat *protocol.Room
+}
+
+// holds reports whether the status still shows the seat that key opens.
+func (s Status) holds(key string) bool { return s.seat != nil && s.seat.Key == key }
+
+// Ticket asks for a match.
+type Ticket struct {
+	Queue string
+	// HeroID is passed to the other players. Zero means 1.
+	HeroID int
+	// LogicVersion is the version of the game's rules; only equal ones share a room. Zero means 1.
+	LogicVersion int
+}
+
+// Enqueue queues the player, or refreshes their ticket. A ticket ends unless the
+// player goes on polling or refreshing, as Play does.
+func (c *Client) Enqueue(ctx context.Context, ticket Ticket) (Status, error) {
+	return c.status(ctx, request{method: http.MethodPut, path: "/v1/me/ticket", body: protocol.Ticket{
+		Queue:        ticket.Queue,
+		HeroID:       cmp.Or(ticket.HeroID, 1),
+		LogicVersion: cmp.Or(ticket.LogicVersion, 1),
+	}})
+}
+
+// Cancel takes the player out of the queue. Once a room is being found for them it
+// fails with the code "in_room".
+func (c *Client) Cancel(ctx context.Context) (Status, error) {
+	return c.status(ctx, request{method: http.MethodDelete, path: "/v1/me/ticket"})
+}
+
+// Status returns where the player is now.
+func (c *Client) Status(ctx context.Context) (Status, error) {
+	return c.status(ctx, request{method: http.MethodGet, path: "/v1/me/status"})
+}
+
+// WaitStatus returns the status once its revision differs from since, or after 20 seconds.
+func (c *Client) WaitStatus(ctx context.Context, since int64) (Status, error) {
+	return c.status(ctx, request{method: http.MethodGet, path: fmt.Sprintf("/v1/me/status?since=%d&wait=%v", since, pollWait), wait: pollWait})
+}
+
+func (c *Client) status(ctx context.Context, r request) (Status, error) {
+	var reply protocol.Status
+	if err := c.call(ctx, r, &reply); err != nil {
+		return Status{}, err
+	}
+	status := Status{
+		State:    State(reply.State),
+		Revision: reply.Revision,
+		Cause:    reply.Cause,
+		Queue:    reply.Queue,
+		QueuedAt: reply.QueuedAt,
+		seat:     reply.Room,
+	}
+	if reply.Window != nil {
+		status.Window = *reply.Window
+	}
+	if reply.Room != nil {
+		status.RoomID = reply.Room.ID
+	}
+	return status, nil
+}

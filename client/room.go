@@ -1,0 +1,213 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"slices"
+	"sync"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+)
+
+// MaxInput is the most bytes that one Send takes.
+const MaxInput = 1024
+
+// Room is a seat in a running match. It is safe for concurrent use.
+//
+// When its connection drops it reconnects, fetches the frames that it missed and
+// sends again the inputs that the node missed, so each arrives exactly once.
+type Room struct {
+	client   *Client
+	seat     protocol.Room
+	revision int64 // of the status that showed the seat
+	match    Match
+
+	// life ends, with the reason as its cause, when no more frames will come.
+	life context.Context
+	end  context.CancelCauseFunc
+	// stopped is closed when the last connection is.
+	stopped chan struct{}
+
+	readable, writable, drained signal
+
+	mu       sync.Mutex
+	unread   []Frame
+	received uint32 // frames
+	echoed   uint32 // this seat's inputs in those frames
+	// pending holds the inputs that have not come back in a frame. The first of
+	// them is the seat's input number `first`, counting from 0.
+	pending     [][]byte
+	first       uint32
+	vote        []int
+	surrendered bool
+	result      Result
+}
+
+// signal wakes one waiter, now or when it next waits.
+type signal chan struct{}
+
+func (s signal) raise() {
+	select {
+	case s <- struct{}{}:
+	default:
+	}
+}
+
+func newRoom(c *Client, status Status) *Room {
+	r := &Room{client: c, seat: *status.seat, revision: status.Revision, stopped: make(chan struct{})}
+	r.readable, r.writable, r.drained = make(signal, 1), make(signal, 1), make(signal, 1)
+	r.life, r.end = context.WithCancelCause(context.Background())
+	return r
+}
+
+// Match returns the seed and the seats.
+func (r *Room) Match() Match {
+	match := r.match
+	match.Seats = slices.Clone(match.Seats)
+	return match
+}
+
+// Send queues an input for the next frame with space for it. It copies data and never waits.
+func (r *Room) Send(data []byte) error {
+	if len(data) > MaxInput {
+		return fmt.Errorf("the input has %d bytes; the limit is %d", len(data), MaxInput)
+	}
+	return r.submit(func() error {
+		if len(r.pending) == wire.MaxPendingInputs {
+			return ErrBacklog
+		}
+		r.pending = append(r.pending, wire.Input{Data: data}.Append(nil))
+		return nil
+	})
+}
+
+// Vote gives this player's word on the result: a rank for each team, 1 being best
+// and equal a draw. The match ends when more than half of its players agree. A vote
+// is final, and one that comes after the others have decided is not an error.
+func (r *Room) Vote(ranks ...int) error {
+	if teams := r.match.Teams; len(ranks) != teams || slices.Min(ranks) < 1 || slices.Max(ranks) > teams {
+		return fmt.Errorf("the vote is %v; it needs %d ranks, each from 1 to %[2]d", ranks, teams)
+	}
+	return ignoreOver(r.submit(func() error {
+		if r.vote != nil && !slices.Equal(r.vote, ranks) {
+			return fmt.Errorf("the player has voted %v already", r.vote)
+		}
+		r.vote = slices.Clone(ranks)
+		return nil
+	}))
+}
+
+// Surrender leaves the match as a loser, and returns once the node has agreed.
+// The player may queue again at once, even if the others play on.
+func (r *Room) Surrender(ctx context.Context) error {
+	_ = r.submit(func() error { // if the room has ended, Result says how
+		r.surrendered = true
+		return nil
+	})
+	_, err := r.Result(ctx)
+	return err
+}
+
+// submit changes what there is to send, unless the room has ended.
+func (r *Room) submit(change func() error) error {
+	if r.life.Err() != nil {
+		return context.Cause(r.life)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	defer r.writable.raise()
+	return change()
+}
+
+// Poll returns the next frame if it has arrived. It suits a game's own loop.
+func (r *Room) Poll() (frame Frame, ok bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.unread) == 0 {
+		return Frame{}, false
+	}
+	frame, r.unread[0] = r.unread[0], Frame{}
+	if r.unread = r.unread[1:]; len(r.unread) > 0 {
+		r.readable.raise()
+	}
+	r.drained.raise()
+	return frame, true
+}
+
+// Next waits for the next frame. After the last one it returns [ErrOver].
+func (r *Room) Next(ctx context.Context) (Frame, error) {
+	for ctx.Err() == nil {
+		ended := r.life.Err() != nil
+		if frame, ok := r.Poll(); ok {
+			return frame, nil
+		}
+		if ended {
+			return Frame{}, context.Cause(r.life)
+		}
+		select {
+		case <-r.readable:
+		case <-r.life.Done():
+		case <-ctx.Done():
+		}
+	}
+	return Frame{}, ctx.Err()
+}
+
+// Frames yields the frames until the match, the room or ctx ends. Result then says which.
+func (r *Room) Frames(ctx context.Context) iter.Seq[Frame] {
+	return func(yield func(Frame) bool) {
+		for {
+			if frame, err := r.Next(ctx); err != nil || !yield(frame) {
+				return
+			}
+		}
+	}
+}
+
+// Done is closed when no more frames will arrive. Some may still be unread.
+func (r *Room) Done() <-chan struct{} { return r.life.Done() }
+
+// Result waits for the end of the match.
+func (r *Room) Result(ctx context.Context) (Result, error) {
+	select {
+	case <-r.life.Done():
+	case <-ctx.Done():
+		if r.life.Err() == nil {
+			return Result{}, ctx.Err()
+		}
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.result, ignoreOver(context.Cause(r.life))
+}
+
+// Counted waits until the lobby has freed the player from this room. After a
+// finished match, [Client.Me] then shows the new rating. The status's Cause says
+// how the lobby saw the end.
+func (r *Room) Counted(ctx context.Context) (Status, error) {
+	for since := r.revision; ; {
+		status, err := r.client.insist(ctx, func() (Status, error) { return r.client.WaitStatus(ctx, since) })
+		if err != nil || status.RoomID != r.seat.ID {
+			return status, err
+		}
+		since = status.Revision
+	}
+}
+
+// Close sends what is queued, for up to a second, and disconnects without giving
+// up the seat. If the match goes on, the player forfeits unless they have voted or
+// return in time through Play.
+func (r *Room) Close() {
+	r.end(ErrClosed)
+	<-r.stopped
+}
+
+func ignoreOver(err error) error {
+	if errors.Is(err, ErrOver) {
+		return nil
+	}
+	return err
+}

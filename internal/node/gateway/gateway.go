@@ -1,0 +1,145 @@
+// Package gateway is the WebSocket way into rooms. It reads a connection's Join,
+// has its key checked, and from then on only carries messages.
+package gateway
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/skirmish/skirmish/internal/httpd"
+	"github.com/skirmish/skirmish/internal/node/room"
+	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+)
+
+// Limits bounds what connections may cost.
+type Limits struct {
+	// Strangers is how many connections may be open that have shown no valid key.
+	Strangers int
+	// Join is how long a connection has to send its Join.
+	Join time.Duration
+	// Ping is the time between pings, and Pong how long an answer may take.
+	Ping, Pong time.Duration
+}
+
+// DefaultLimits lets thousands join in the same instant over slow links, and
+// notices a dead link well before its player would forfeit.
+var DefaultLimits = Limits{Strangers: 4096, Join: 5 * time.Second, Ping: wire.PingInterval, Pong: 10 * time.Second}
+
+// Gateway is an http.Handler.
+type Gateway struct {
+	limits    Limits
+	admit     func(wire.Join) *room.Room
+	strangers chan struct{}
+
+	open    context.Context // ends when Close begins
+	shut    context.CancelFunc
+	mu      sync.Mutex // orders serving.Add before serving.Wait
+	serving sync.WaitGroup
+}
+
+// New makes a gateway. admit returns the room that a Join opens, or nil.
+func New(limits Limits, admit func(wire.Join) *room.Room) *Gateway {
+	g := &Gateway{limits: limits, admit: admit, strangers: make(chan struct{}, limits.Strangers)}
+	g.open, g.shut = context.WithCancel(context.Background())
+	return g
+}
+
+func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
+		w.Header().Set("Upgrade", "websocket")
+		httpd.Refuse(w, http.StatusUpgradeRequired, protocol.CodeInvalidRequest, "this route takes WebSocket connections only")
+		return
+	}
+	if err := g.enter(); err != nil {
+		w.Header().Set("Retry-After", "1")
+		httpd.Refuse(w, http.StatusServiceUnavailable, protocol.CodeUnavailable, "%v", err)
+		return
+	}
+	defer g.serving.Done()
+	known := sync.OnceFunc(func() { <-g.strangers })
+	defer known()
+
+	// Any origin may connect: the credential is the seat key, never a cookie.
+	// Taking the socket over also clears the HTTP server's deadlines.
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
+		return // Accept has answered
+	}
+	c := newConn(socket, g.limits)
+	defer c.wait()
+
+	join, target, err := g.greet(c)
+	if err != nil {
+		c.refuse(err)
+		return
+	}
+	known()
+	target.Post(join.Seat, c, join)
+	defer target.Post(join.Seat, c, nil)
+	for {
+		message, err := c.read(context.Background())
+		if _, again := message.(wire.Join); again {
+			err = wire.Refusef(wire.Malformed, "a connection joins once")
+		}
+		if err != nil {
+			c.refuse(err)
+			return
+		}
+		target.Post(join.Seat, c, message)
+	}
+}
+
+func (g *Gateway) enter() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.open.Err() != nil {
+		return errors.New("the node is shutting down")
+	}
+	select {
+	case g.strangers <- struct{}{}:
+		g.serving.Add(1)
+		return nil
+	default:
+		return fmt.Errorf("%d connections are waiting to join already, which is the limit", g.limits.Strangers)
+	}
+}
+
+func (g *Gateway) greet(c *conn) (wire.Join, *room.Room, error) {
+	ctx, cancel := context.WithTimeout(g.open, g.limits.Join)
+	defer cancel()
+	message, err := c.read(ctx)
+	if err != nil {
+		return wire.Join{}, nil, err
+	}
+	join, ok := message.(wire.Join)
+	if !ok {
+		return join, nil, wire.Refusef(wire.Malformed, "the first message must be a join")
+	}
+	target := g.admit(join)
+	if target == nil {
+		return join, nil, wire.Refusef(wire.Denied, "no room here has that seat and key")
+	}
+	return join, target, nil
+}
+
+// Close takes no more connections, and waits until those that their rooms have
+// closed have sent their last message, or until ctx ends.
+func (g *Gateway) Close(ctx context.Context) {
+	g.mu.Lock()
+	g.shut()
+	g.mu.Unlock()
+	ctx, done := context.WithCancel(ctx)
+	go func() {
+		g.serving.Wait()
+		done()
+	}()
+	<-ctx.Done()
+}

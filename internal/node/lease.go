@@ -1,0 +1,84 @@
+package node
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// remindEvery is how often a fault that goes on is logged again.
+const remindEvery = 30 * time.Second
+
+// keepLease sends heartbeats until ctx ends, whatever the lobby says.
+func (n *Node) keepLease(ctx context.Context) {
+	complaint, complainedAt := "starting", time.Now()
+	for {
+		sent := time.Now()
+		err := n.beat(ctx)
+		switch {
+		case ctx.Err() != nil:
+			return
+		case err == nil && complaint != "":
+			n.log.Info("the lobby accepts this node", "lobby", n.lobby.url)
+			complaint = ""
+		case err != nil && (diagnose(err) != complaint || time.Since(complainedAt) > remindEvery):
+			complaint, complainedAt = diagnose(err), time.Now()
+			n.log.Error(complaint, "lobby", n.lobby.url, "error", err)
+		}
+		if !n.awaitBeat(ctx, sent) {
+			return
+		}
+	}
+}
+
+func (n *Node) beat(ctx context.Context) error {
+	n.mu.Lock()
+	beat, timeout := n.admission.Heartbeat(), n.admission.BeatTimeout()
+	n.mu.Unlock()
+
+	lease, err := n.lobby.heartbeat(ctx, timeout, beat.Body)
+
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if err != nil {
+		n.admission.BeatFailed(beat)
+		n.metrics.failedBeats.Inc()
+		return err
+	}
+	effects := n.admission.Leased(n.now(), beat, lease)
+	for _, id := range effects.Close {
+		n.rooms[id].abandon("the lobby no longer counts the room")
+	}
+	n.endRooms(effects.Reports...)
+	return nil
+}
+
+func (n *Node) awaitBeat(ctx context.Context, last time.Time) (due bool) {
+	for {
+		n.mu.Lock()
+		interval := n.admission.NextBeat()
+		n.mu.Unlock()
+		select {
+		case <-time.After(interval - time.Since(last)):
+			return true
+		case <-n.beatSooner:
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// diagnose tells the operator what a failed heartbeat means.
+func diagnose(err error) string {
+	switch status, code := answerOf(err); {
+	case status == http.StatusUnauthorized:
+		return "the lobby refuses this node's secret: SKIRMISH_NODE_SECRET must be the same on both; retrying"
+	case code == protocol.CodeNodeIDTaken:
+		return "another node holds this id: give each node its own, or wait for the other's lease to end; retrying"
+	case status == http.StatusNotFound:
+		return "the lobby has no node routes at this URL: use its admin listener, not the players'; retrying"
+	}
+	return "the heartbeat failed; running matches play on; retrying"
+}

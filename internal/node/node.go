@@ -1,0 +1,227 @@
+// Package node is a battle node: the driver that connects the admission machine,
+// which decides, to the lobby, the disk, the rooms and the players' sockets.
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/node/admission"
+	"github.com/skirmish/skirmish/internal/node/gateway"
+	"github.com/skirmish/skirmish/internal/node/outbox"
+	"github.com/skirmish/skirmish/internal/node/room"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+const (
+	// PlayPath is where players open their WebSocket.
+	PlayPath = "/v1/play"
+	// DefaultMaxRooms is a cautious limit for a small machine.
+	DefaultMaxRooms = 1000
+	// DefaultJoinTimeout lets a player on a poor link learn of the room and reach it.
+	DefaultJoinTimeout = 30 * time.Second
+	// shutdownGrace is how long a stopping node tries to tell its players and the
+	// lobby. What the lobby misses, it hears from the outbox at the next start.
+	shutdownGrace = 2 * time.Second
+)
+
+// Options describes a node. MaxRooms, JoinTimeout, Logger and Metrics may be zero.
+type Options struct {
+	ID      string
+	DataDir string
+	// LobbyURL and AdminURL are the base URLs of the lobby's admin listener and of this node's.
+	LobbyURL string
+	AdminURL string
+	// Secret is the bearer token between lobby and node, both ways.
+	Secret      string
+	MaxRooms    int
+	JoinTimeout time.Duration
+	// Entry is the addresses that players are given.
+	Entry   protocol.Entry
+	Games   []game.Definition
+	Logger  *slog.Logger
+	Metrics prometheus.Registerer
+}
+
+// Node is one start of a battle node.
+type Node struct {
+	secret   string
+	log      *slog.Logger
+	games    map[string]gamedef.Spec
+	newMatch func(gamedef.Spec, protocol.Create) room.Match
+	began    time.Time
+	folder   *folder
+	outbox   *outbox.Outbox
+	lobby    *lobby
+	gateway  *gateway.Gateway
+	metrics  *metrics
+
+	mu        sync.Mutex
+	admission *admission.Machine
+	rooms     map[string]*hosted   // by allocation id, until the room's goroutine ends
+	doors     map[string][]*hosted // the same by room id, which two attempts may share
+
+	inherited  []admission.Report // from the outbox, until Run
+	beatSooner chan struct{}
+	hosting    sync.WaitGroup
+	delivering sync.WaitGroup
+	// alive outlasts Run's context by the shutdown grace.
+	alive context.Context
+	die   context.CancelFunc
+}
+
+// New takes the data folder, counts this start and loads the outbox. The caller
+// must then call Run, or Close.
+func New(options Options) (*Node, error) {
+	if err := options.validate(); err != nil {
+		return nil, err
+	}
+	specs, err := gamedef.Specs(options.Games)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{
+		secret:     options.Secret,
+		log:        cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("node", options.ID),
+		games:      map[string]gamedef.Spec{},
+		newMatch:   newMatch,
+		began:      time.Now(),
+		lobby:      newLobby(options),
+		rooms:      map[string]*hosted{},
+		doors:      map[string][]*hosted{},
+		beatSooner: make(chan struct{}, 1),
+	}
+	var games protocol.Games
+	for _, spec := range specs {
+		n.games[spec.Name] = spec
+		games = append(games, protocol.Game{Name: spec.Name, LogicVersions: append([]int{}, spec.LogicVersions...)})
+	}
+	if err := n.load(options.DataDir); err != nil {
+		return nil, err
+	}
+	n.admission = admission.New(admission.Config{
+		Start:       rand.Uint64(),
+		URL:         options.AdminURL,
+		Instance:    n.folder.Instance,
+		Starts:      n.folder.Starts,
+		MaxRooms:    cmp.Or(options.MaxRooms, DefaultMaxRooms),
+		JoinTimeout: cmp.Or(options.JoinTimeout, DefaultJoinTimeout),
+		Games:       games,
+		Entry:       options.Entry,
+	}, n.inherited)
+	if n.metrics, err = newMetrics(options.Metrics, n.counts); err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
+	n.gateway = gateway.New(gateway.DefaultLimits, n.admit)
+	n.alive, n.die = context.WithCancel(context.Background())
+	return n, nil
+}
+
+func (o Options) validate() error {
+	switch {
+	case o.ID == "":
+		return errors.New("the node needs an id")
+	case o.DataDir == "":
+		return errors.New("the node needs a data folder")
+	case o.Secret == "":
+		return errors.New("the node needs the secret that it shares with the lobby")
+	case len(o.Games) == 0:
+		return errors.New("the node has no game to host")
+	case o.Entry == protocol.Entry{}:
+		return errors.New("the node has no address to give to players")
+	case o.MaxRooms < 0 || o.MaxRooms > protocol.MaxNodeRooms:
+		return fmt.Errorf("the room limit is %d; it must be from 1 to %d", o.MaxRooms, protocol.MaxNodeRooms)
+	case o.JoinTimeout < 0:
+		return fmt.Errorf("the join timeout is %v; it must be above zero", o.JoinTimeout)
+	}
+	return errors.Join(checkURL("the lobby's URL", o.LobbyURL), checkURL("the node's admin URL", o.AdminURL))
+}
+
+func checkURL(what, address string) error {
+	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return fmt.Errorf("%s is %q; it must look like http://host:port", what, address)
+	}
+	return nil
+}
+
+func (n *Node) load(dir string) (err error) {
+	if n.folder, err = openFolder(dir); err != nil {
+		return err
+	}
+	var damaged int
+	if n.outbox, n.inherited, damaged, err = outbox.Open(filepath.Join(dir, outboxFile)); err != nil {
+		return errors.Join(err, n.folder.close())
+	}
+	if damaged > 0 {
+		n.log.Warn("passed over damaged lines in the outbox", "lines", damaged)
+	}
+	return nil
+}
+
+// PlayerHandler serves the WebSocket at PlayPath.
+func (n *Node) PlayerHandler() http.Handler {
+	mux := newMux()
+	mux.Handle(PlayPath, n.gateway)
+	return mux
+}
+
+// Ready reports whether the node holds a lease, and so can be given rooms.
+func (n *Node) Ready() bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.alive.Err() == nil && n.admission.Registered(n.now())
+}
+
+// Run keeps the lease and delivers results until ctx ends. Then it voids the rooms
+// that still run, tells whoever it can reach and closes the node.
+func (n *Node) Run(ctx context.Context) error {
+	n.log.Info("node started", "starts", n.folder.Starts, "undelivered_results", len(n.inherited))
+	for _, report := range n.inherited {
+		n.delivering.Go(func() { n.deliver(report) })
+	}
+	n.inherited = nil
+
+	var background sync.WaitGroup
+	background.Go(func() { n.tendOutbox(ctx) })
+	n.keepLease(ctx)
+	background.Wait()
+
+	grace := time.AfterFunc(shutdownGrace, n.die)
+	defer grace.Stop()
+	n.closeRooms()
+	n.gateway.Close(n.alive)
+	n.delivering.Wait()
+	n.die()
+	return n.Close()
+}
+
+// Close releases the data folder of a node that will not Run. A repeat does nothing.
+func (n *Node) Close() error {
+	n.lobby.client.CloseIdleConnections()
+	if !n.folder.held() {
+		return nil
+	}
+	return errors.Join(n.outbox.Close(), n.folder.close())
+}
+
+// now is admission's clock. Read it with mu held, so that it never runs backwards there.
+func (n *Node) now() time.Duration { return time.Since(n.began) }
+
+func (n *Node) counts() (rooms, reports int) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.admission.Counts()
+}

@@ -1,0 +1,198 @@
+// Package room hosts one match on one goroutine. It seats connections, passes
+// their messages to the match and sends what the match has for them. The rules
+// are the Match's, the sockets the transports' and the lobby the Host's.
+package room
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/kit/loop"
+)
+
+const (
+	// inboxSize absorbs a burst. When it is full, connections wait their turn.
+	inboxSize = 32
+	// Linger is how long an ended match is kept for players who have not been sent
+	// its last frames and its result.
+	Linger = 15 * time.Second
+)
+
+// Conn is a player's connection on any transport: reliable, ordered and made of
+// whole messages. Neither method may block.
+type Conn interface {
+	// Send queues a message, which it must not change. It reports false if the
+	// queue is full or the connection closed.
+	Send(message []byte) bool
+	// Close sends what is queued, then last unless that is nil, and disconnects.
+	Close(last []byte)
+}
+
+// Match is the rules of one kind of game. An error is a wire.Refusal, and costs
+// the player that connection.
+type Match interface {
+	Connect(join wire.Join) (wire.Welcome, error)
+	Disconnect(seat int)
+	Start()
+	Receive(seat int, message wire.Message) error
+	Tick()
+	// Feed sends a seat what it lacks and reports whether send took all of it.
+	Feed(seat int, send func([]byte) bool) (caughtUp bool)
+	// Forfeits lists the seats that are given up, in order. It only grows.
+	Forfeits() []int
+	// End is nil while the match goes on.
+	End() *wire.End
+}
+
+// Host is the node, as a room sees it. It is called on the room's goroutine.
+type Host interface {
+	// Connected reports whether the match may start.
+	Connected(seat int) (start bool)
+	Disconnected(seat int)
+	Left(seat int)
+	// Ended offers a result, and returns once it is safe. If the host has ended
+	// the room already it reports false, and has called Close or is about to.
+	Ended(end wire.End) (counts bool)
+	Ticked(took time.Duration, overran bool)
+}
+
+// Config describes a room.
+type Config struct {
+	// Players holds each seat's player id, for the log.
+	Players  []string
+	Interval time.Duration
+	// NewMatch runs on the room's goroutine, so that its panic too is contained.
+	NewMatch func() Match
+	Host     Host
+	Logger   *slog.Logger
+}
+
+// Room is one match and its connections. Its methods are safe for concurrent use.
+type Room struct {
+	config Config
+	inbox  chan event
+
+	// closing ends when the host calls Close or Run returns.
+	closing context.Context
+	close   context.CancelCauseFunc
+	// posting is read-held while an event is posted, so that Run can wait for
+	// stragglers and leave no connection unanswered in the inbox.
+	posting sync.RWMutex
+
+	// The rest belongs to the room's goroutine.
+	loop     *loop.Loop[event]
+	match    Match
+	seats    []seat
+	started  bool
+	forfeits int    // how many of the match's have been dealt with
+	end      []byte // the End message, once there is one
+}
+
+// event is a connection's message. Without one, the connection is gone.
+type event struct {
+	seat    int
+	conn    Conn
+	message wire.Message
+}
+
+// closure is the cause with which a room's context ends: the players' last message.
+type closure []byte
+
+func (closure) Error() string { return "the room is closed" }
+
+// New makes a room, which does nothing until Run.
+func New(config Config) *Room {
+	r := &Room{config: config, inbox: make(chan event, inboxSize), seats: make([]seat, len(config.Players))}
+	r.closing, r.close = context.WithCancelCause(context.Background())
+	return r
+}
+
+// Post hands the room a message from a connection whose key has been checked,
+// starting with its Join, or nil once the connection is gone. It waits while the
+// inbox is full. A room that has closed closes the connection.
+func (r *Room) Post(seat int, conn Conn, message wire.Message) {
+	r.posting.RLock()
+	defer r.posting.RUnlock()
+	if r.closing.Err() == nil {
+		select {
+		case r.inbox <- event{seat, conn, message}:
+			return
+		case <-r.closing.Done():
+		}
+	}
+	if _, joining := message.(wire.Join); joining { // the others are seated, and dismissed by Run
+		conn.Close(r.lastMessage())
+	}
+}
+
+// Close ends the room at once and tells its players why. It does not wait.
+func (r *Room) Close(end wire.End) { r.close(closure(end.Append(nil))) }
+
+// Stop ends a room that has its result already and only lingers.
+func (r *Room) Stop() { r.close(closure(nil)) }
+
+func (r *Room) lastMessage() []byte {
+	var last closure
+	errors.As(context.Cause(r.closing), &last)
+	return last
+}
+
+// Run hosts the match until it is over and its players have been told, or until
+// Close. A panic in the match voids this room and goes no further.
+func (r *Room) Run() {
+	defer r.dismiss()
+	defer func() {
+		if cause := recover(); cause != nil {
+			r.config.Logger.Error("the game panicked", "panic", cause, "stack", string(debug.Stack()))
+			if r.end == nil {
+				r.conclude(wire.End{Outcome: wire.Void, Reason: "the game crashed"})
+			}
+		}
+	}()
+	var err error
+	r.loop, err = loop.New(loop.Config[event]{
+		Interval: r.config.Interval,
+		Pacing:   loop.CatchUp,
+		Tick:     r.tick,
+		Inbox:    r.inbox,
+		Input:    r.handle,
+		Observe:  r.config.Host.Ticked,
+	})
+	if err != nil {
+		panic(err) // the game's definition was validated
+	}
+	r.match = r.config.NewMatch()
+	_ = r.loop.Run(r.closing) // either way of ending is orderly
+}
+
+// conclude offers the host a result. If another ending came first, it waits to hear which.
+func (r *Room) conclude(end wire.End) (counts bool) {
+	if !r.config.Host.Ended(end) {
+		<-r.closing.Done()
+		return false
+	}
+	r.end = end.Append(nil)
+	return true
+}
+
+// dismiss closes every connection that is left, seated or still in the inbox.
+func (r *Room) dismiss() {
+	r.close(closure(r.end))
+	last := r.end
+	if last == nil {
+		last = r.lastMessage()
+	}
+	for i := range r.seats {
+		r.unseat(i, last)
+	}
+	r.posting.Lock()
+	defer r.posting.Unlock()
+	for len(r.inbox) > 0 {
+		(<-r.inbox).conn.Close(last)
+	}
+}

@@ -1,0 +1,161 @@
+package room
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/kit/loop"
+)
+
+type seat struct {
+	conn  Conn // nil while the player is away
+	send  func([]byte) bool
+	voted bool // on this connection
+	left  bool // gave the seat up
+	told  bool // has been sent an End
+}
+
+var (
+	replaced = wire.Refusal{Code: wire.Replaced, Reason: "a newer connection took the seat"}.Append(nil)
+	left     = wire.End{Outcome: wire.Left, Reason: "you forfeited the match"}.Append(nil)
+)
+
+func (r *Room) handle(e event) {
+	s := &r.seats[e.seat]
+	join, joining := e.message.(wire.Join)
+	var err error
+	switch {
+	case joining:
+		err = r.join(e.conn, join)
+	case e.conn != s.conn: // replaced or refused since
+		return
+	case e.message == nil:
+		r.disconnect(e.seat, nil)
+	default:
+		err = r.receive(e.seat, e.message)
+	}
+	if err != nil {
+		r.refuse(e, err)
+	}
+	r.settle()
+}
+
+func (r *Room) join(conn Conn, join wire.Join) error {
+	s := &r.seats[join.Seat]
+	if s.left {
+		conn.Close(left)
+		return nil
+	}
+	welcome, err := r.match.Connect(join)
+	if err != nil {
+		return err
+	}
+	r.unseat(join.Seat, replaced)
+	*s = seat{conn: conn, send: conn.Send}
+	r.config.Logger.Debug("player connected", "player", r.config.Players[join.Seat], "frames", join.Frames)
+	starts := r.config.Host.Connected(join.Seat) && !r.started
+	conn.Send(welcome.Append(nil))
+	if starts {
+		r.started = true
+		r.match.Start()
+		r.config.Logger.Debug("match started")
+		r.feedAll()
+	} else {
+		r.feed(join.Seat)
+	}
+	return nil
+}
+
+func (r *Room) receive(seat int, message wire.Message) error {
+	switch message.(type) {
+	case wire.Leave:
+		if !r.started {
+			r.config.Host.Left(seat)
+			return nil
+		}
+	case wire.Vote: // the one message that no allowance limits
+		if r.seats[seat].voted {
+			return wire.Refusef(wire.Malformed, "a player votes once")
+		}
+		r.seats[seat].voted = true
+	}
+	return r.match.Receive(seat, message)
+}
+
+func (r *Room) refuse(e event, err error) {
+	refusal := wire.Refusal{Code: wire.Malformed, Reason: err.Error()}
+	errors.As(err, &refusal)
+	r.config.Logger.Debug("connection refused", "player", r.config.Players[e.seat], "reason", refusal.Reason)
+	if e.conn == r.seats[e.seat].conn {
+		r.disconnect(e.seat, refusal.Append(nil))
+	} else {
+		e.conn.Close(refusal.Append(nil))
+	}
+}
+
+func (r *Room) disconnect(seat int, last []byte) {
+	r.unseat(seat, last)
+	r.match.Disconnect(seat)
+	r.config.Logger.Debug("player disconnected", "player", r.config.Players[seat])
+}
+
+func (r *Room) unseat(seat int, last []byte) {
+	if s := &r.seats[seat]; s.conn != nil {
+		s.conn.Close(last)
+		s.conn, s.send = nil, nil
+		r.config.Host.Disconnected(seat)
+	}
+}
+
+func (r *Room) tick(loop.Tick) {
+	if r.end == nil {
+		r.match.Tick()
+	}
+	r.feedAll()
+	r.settle()
+}
+
+func (r *Room) feedAll() {
+	for i := range r.seats {
+		r.feed(i)
+	}
+}
+
+// feed sends a seat what its connection can take now, and the End after the last of it.
+func (r *Room) feed(seat int) {
+	s := &r.seats[seat]
+	if s.conn != nil && r.match.Feed(seat, s.send) && r.end != nil {
+		s.told = true
+		r.unseat(seat, r.end)
+	}
+}
+
+// settle acts on what the match has decided: its end, or else new forfeits.
+func (r *Room) settle() {
+	if r.end == nil {
+		if end := r.match.End(); end == nil {
+			r.release()
+		} else if r.conclude(*end) {
+			r.loop.After(Linger, r.loop.Stop)
+			r.feedAll()
+			for _, seat := range r.match.Forfeits() {
+				r.seats[seat].told = true // not worth waiting for
+			}
+		}
+	}
+	if r.end != nil && !slices.ContainsFunc(r.seats, func(s seat) bool { return !s.told }) {
+		r.loop.Stop()
+	}
+}
+
+// release frees those who forfeited a match that goes on.
+func (r *Room) release() {
+	for _, seat := range r.match.Forfeits()[r.forfeits:] {
+		r.forfeits++
+		r.seats[seat].left = true
+		r.config.Host.Left(seat)
+		r.unseat(seat, left)
+		r.config.Logger.Info("player forfeited", "player", r.config.Players[seat])
+	}
+}

@@ -1,0 +1,169 @@
+package node
+
+import (
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/httpd"
+	"github.com/skirmish/skirmish/internal/node/admission"
+	"github.com/skirmish/skirmish/internal/node/lockstep"
+	"github.com/skirmish/skirmish/internal/node/room"
+	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+)
+
+// newMatch picks the rules for a kind of game.
+func newMatch(spec gamedef.Spec, create protocol.Create) room.Match {
+	return lockstep.New(spec, create)
+}
+
+// hosted is one allocation's room, and that room's room.Host.
+type hosted struct {
+	node       *Node
+	allocation string
+	create     protocol.Create
+	players    []string // by seat
+	log        *slog.Logger
+	room       *room.Room
+}
+
+// open starts a room that admission has accepted. The caller holds mu.
+func (n *Node) open(allocation string, create protocol.Create) {
+	spec := n.games[create.Game]
+	h := &hosted{node: n, allocation: allocation, create: create, log: n.log.With("room", create.RoomID, "allocation", allocation)}
+	for _, seat := range create.Seats {
+		h.players = append(h.players, seat.PlayerID)
+	}
+	h.room = room.New(room.Config{
+		Players:  h.players,
+		Interval: time.Second / time.Duration(spec.FrameRate),
+		NewMatch: func() room.Match { return n.newMatch(spec, create) },
+		Host:     h,
+		Logger:   h.log,
+	})
+	n.rooms[allocation] = h
+	n.doors[create.RoomID] = append(n.doors[create.RoomID], h)
+	n.hosting.Go(func() {
+		h.log.Debug("room opened", "game", create.Game, "players", h.players)
+		h.room.Run()
+		n.forget(h)
+	})
+}
+
+func (n *Node) forget(h *hosted) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.rooms[h.allocation] == h {
+		delete(n.rooms, h.allocation)
+	}
+	id := h.create.RoomID
+	if n.doors[id] = slices.DeleteFunc(n.doors[id], func(other *hosted) bool { return other == h }); len(n.doors[id]) == 0 {
+		delete(n.doors, id)
+	}
+}
+
+// admit returns the room whose seat the key opens, or nil.
+func (n *Node) admit(join wire.Join) *room.Room {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, h := range n.doors[join.Room] {
+		if seats := h.create.Seats; join.Seat < len(seats) && httpd.SameSecret(join.Key, seats[join.Seat].Key) {
+			return h.room
+		}
+	}
+	return nil
+}
+
+// closeRooms voids what still runs and waits for every room to end.
+func (n *Node) closeRooms() {
+	n.mu.Lock()
+	n.endRooms(n.admission.Shutdown(n.now())...)
+	for _, h := range n.rooms {
+		h.room.Stop()
+	}
+	n.mu.Unlock()
+	n.hosting.Wait()
+}
+
+// endRooms ends rooms whose result admission has decided. The caller holds mu.
+func (n *Node) endRooms(reports ...admission.Report) {
+	for _, report := range reports {
+		h, result := n.rooms[report.Result.AllocationID], report.Result
+		end := wire.End{Outcome: wire.Void, Reason: result.Reason}
+		if result.Outcome == protocol.NoShow {
+			end.Outcome = wire.NoShow
+			for _, player := range result.Absent {
+				end.Seats = append(end.Seats, slices.Index(h.players, player))
+			}
+		}
+		h.room.Close(end)
+		n.delivering.Go(func() {
+			n.store(report)
+			n.deliver(report)
+		})
+	}
+}
+
+// abandon closes a room that does not count, and so has no result.
+func (h *hosted) abandon(reason string) {
+	h.room.Close(wire.End{Outcome: wire.Void, Reason: reason})
+	h.log.Info("room closed", "reason", reason)
+}
+
+func (h *hosted) Connected(seat int) (start bool) {
+	n := h.node
+	n.metrics.players.Inc()
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.admission.Join(h.allocation, seat)
+}
+
+func (h *hosted) Disconnected(seat int) {
+	n := h.node
+	n.metrics.players.Dec()
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.admission.Disconnect(h.allocation, seat)
+}
+
+func (h *hosted) Left(seat int) {
+	n := h.node
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if report, ended := n.admission.Leave(n.now(), h.allocation, seat); ended {
+		n.endRooms(report)
+		return
+	}
+	select {
+	case n.beatSooner <- struct{}{}:
+	default:
+	}
+}
+
+func (h *hosted) Ended(end wire.End) (counts bool) {
+	result := protocol.Result{Outcome: protocol.Void, Reason: end.Reason}
+	if end.Outcome == wire.Finished {
+		result.Outcome, result.Ranks = protocol.Finished, end.Ranks
+		for _, seat := range end.Seats {
+			result.Forfeited = append(result.Forfeited, h.players[seat])
+		}
+	}
+	n := h.node
+	n.mu.Lock()
+	report, counts := n.admission.Finish(n.now(), h.allocation, result)
+	n.mu.Unlock()
+	if counts {
+		n.store(report) // before the players hear of it
+		n.delivering.Go(func() { n.deliver(report) })
+	}
+	return counts
+}
+
+func (h *hosted) Ticked(took time.Duration, overran bool) {
+	h.node.metrics.tickTime.Observe(took.Seconds())
+	if overran {
+		h.node.metrics.overruns.Inc()
+	}
+}

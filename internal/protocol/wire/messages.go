@@ -1,0 +1,164 @@
+// Package wire is the binary format of the messages between a player and a room,
+// as docs/room-protocol.md specifies it. It leaves framing, order and delivery to
+// the transport.
+package wire
+
+import "time"
+
+// PingInterval is the longest that a node leaves a connection silent.
+const PingInterval = 3 * time.Second
+
+// Version is the version of the format. A Join carries it.
+const Version = 1
+
+// Limits of the format.
+const (
+	// MaxInput is the most bytes in one input. With its header it fits one datagram.
+	MaxInput = 1024
+	// MaxPendingInputs is how many of a seat's inputs may wait for a frame: four
+	// seconds of 60 a second.
+	MaxPendingInputs = 256
+	// MaxText is the most bytes in an id, a key or a reason.
+	MaxText = 255
+	// MaxPlayerMessage is the size of the largest message to a room: a full Input.
+	MaxPlayerMessage = 1 + MaxInput
+	// MaxRoomMessage is above the largest message to a player: a frame in which
+	// 256 seats each spend a second's allowance.
+	MaxRoomMessage = 2 << 20
+)
+
+// The first byte of each message. The high bit is set on those from a room.
+const (
+	typeJoin    = 0x01
+	typeInput   = 0x02
+	typeVote    = 0x03
+	typeLeave   = 0x04
+	typeWelcome = 0x81
+	typeStart   = 0x82
+	typeFrame   = 0x83
+	typeEnd     = 0x84
+	typeRefusal = 0x85
+)
+
+// Message is one of the messages below.
+type Message interface {
+	// Append adds the message's bytes to b.
+	Append(b []byte) []byte
+}
+
+// Join is a player's first message on each connection.
+type Join struct {
+	Seat int
+	// Frames is how many frames the player holds already.
+	Frames uint32
+	Room   string
+	Key    string
+}
+
+// Input is one command of a player. The room does not look inside.
+type Input struct{ Data []byte }
+
+// Vote is a player's word on the result: a rank for each team, 1 being best.
+type Vote struct{ Ranks []int }
+
+// Leave gives up the seat for good.
+type Leave struct{}
+
+// Welcome accepts a Join.
+type Welcome struct {
+	Started bool
+	// Inputs is how many inputs the room has taken from this seat, on any
+	// connection. The player sends the rest again.
+	Inputs uint32
+}
+
+// Mode is how a match keeps its players in step.
+type Mode uint8
+
+// Relay is lockstep that the players' vote decides.
+const Relay Mode = 1
+
+// Start comes once on each connection, before any frame.
+type Start struct {
+	Mode         Mode
+	FrameRate    int
+	LogicVersion int
+	Seed         uint64
+	Seats        []Seat
+}
+
+// Seat is one player of a Start.
+type Seat struct {
+	Team     int
+	HeroID   int
+	Rating   float64
+	PlayerID string
+}
+
+// Frame is what happened in one step of a match. Numbers count from 1.
+type Frame struct {
+	Number uint32
+	Events []Event
+}
+
+// EventKind says what an Event is. Players skip kinds that they do not know.
+type EventKind uint8
+
+// The kinds of event. Only an input has data.
+const (
+	EventInput EventKind = iota + 1
+	EventAway
+	EventBack
+	EventForfeit
+)
+
+// EventHeader is the size of an event without its data.
+const EventHeader = 4
+
+// Event is one thing that a seat did.
+type Event struct {
+	Kind EventKind
+	Seat int
+	Data []byte
+}
+
+// Outcome is how a match ended for a player.
+type Outcome uint8
+
+// The outcomes. Left is for a player who forfeited a match that goes on.
+const (
+	Finished Outcome = iota + 1
+	NoShow
+	Void
+	Left
+)
+
+// End is a room's last message to a player.
+type End struct {
+	Outcome Outcome
+	Ranks   []int
+	// Seats lists those who forfeited or, after NoShow, those who were absent.
+	Seats  []int
+	Reason string
+}
+
+// Code is why a connection is refused.
+type Code uint8
+
+// The codes. A player tries again only after Flooded.
+const (
+	// Denied stands for an unknown room, an unknown seat and a wrong key alike.
+	Denied Code = iota + 1
+	BadVersion
+	Malformed
+	Replaced
+	Flooded
+)
+
+// Refusal ends a connection but not the match. It is also the error that calls for one.
+type Refusal struct {
+	Code   Code
+	Reason string
+}
+
+func (r Refusal) Error() string { return r.Reason }
