@@ -175,9 +175,12 @@ var mistakes = map[string]string{
 	inQueue("\n---\n---\ntick: 1s"):         "7: a second document starts here",
 	aliasBomb("[*a%[2]d, *a%[2]d]"):         `17: with "*a15", aliases stand for more than the limit`,
 	aliasBomb("{a: *a%[2]d, b: *a%[2]d}"):   `17: with "*a15", aliases stand for more than the limit`,
-	strings.Repeat("[", 1000):               "1: is nested deeper than the limit of 32",
-	strings.Repeat("- ", 1000):              "1: is nested deeper than the limit of 32",
+	strings.Repeat("[", 1000):               "1: is nested deeper than the limit of 16",
+	strings.Repeat("- ", 1000):              "1: is nested deeper than the limit of 16",
 
+	strings.Repeat("a: 1\n", 2000):                               "1001: the section has more than the limit of 1000 keys",
+	strings.Repeat("a: ", 1000):                                  "1: is nested deeper than the limit of 16",
+	strings.Repeat("k", 300) + ": 1":                             `1: "` + strings.Repeat("k", 80) + `…" is longer than any key or value`,
 	"queues: [{game: g, name: " + strings.Repeat("n", 65) + "}]": `1: queues[0].name: "` + strings.Repeat("n", 65) + `" has 65 characters`,
 }
 
@@ -197,6 +200,20 @@ func TestAllMistakesAreReportedInTheOrderOfTheFile(t *testing.T) {
 	}
 	_, err = Parse("f", []byte(inQueue("heroes: ["+strings.Repeat("x, ", maxProblems+6)+"x]")))
 	if !strings.HasSuffix(fmt.Sprint(err), "\nf: and 7 more problems") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTheMostQueuesFitTheOtherLimits(t *testing.T) {
+	head, queue, _ := strings.Cut(everyKey, "queues:\n")
+	var queues strings.Builder
+	for i := range maxQueues {
+		queues.WriteString(strings.Replace(queue, "5v5", fmt.Sprint(i), 1))
+	}
+	if c, err := Parse("f", []byte(head+"queues:\n"+queues.String())); err != nil || len(c.Queues) != maxQueues {
+		t.Errorf("got %d queues, %v", len(c.Queues), err)
+	}
+	if _, err := Parse("f", []byte(strings.Repeat("-\n", maxTokens+1))); !strings.HasPrefix(fmt.Sprint(err), "f:100001: the file passes the limit") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -11,14 +11,9 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-const (
-	// maxValues bounds a file's values with every alias written out, so that a few
-	// lines cannot stand for billions. A thousand full queues have about 20,000.
-	maxValues = 200_000
-	// maxNesting bounds brackets and dashes within each other, which cost the parser
-	// memory by the square of their depth. A configuration needs four.
-	maxNesting = 32
-)
+// maxValues bounds the values that aliases stand for, so that a few lines cannot
+// mean billions. A thousand full queues have about 20,000.
+const maxValues = 200_000
 
 type kind int
 
@@ -46,15 +41,14 @@ func (v value) String() string {
 // readYAML returns the one document of a file, unless its syntax is beyond reading.
 func readYAML(text string, found *problems) (root value, ok bool) {
 	defer func() {
-		// The parser dereferences nil on some malformed input.
+		// A fault in the parser must still come out as an error about the file.
 		if cause := recover(); cause != nil {
 			found.add(1, "", "is not valid YAML: %v", cause)
 			ok = false
 		}
 	}()
 	tokens := firstDocument(lexer.Tokenize(text), found)
-	if t := tooDeep(tokens); t != nil {
-		found.add(t.Position.Line, "", "is nested deeper than the limit of %d", maxNesting)
+	if !withinBounds(tokens, found) {
 		return root, false
 	}
 	file, err := parser.Parse(tokens, 0, parser.AllowDuplicateMapKey())
@@ -90,27 +84,6 @@ func firstDocument(tokens token.Tokens, found *problems) (content token.Tokens) 
 	return content
 }
 
-func tooDeep(tokens token.Tokens) *token.Token {
-	brackets, dashes, line := 0, 0, 0
-	for _, t := range tokens {
-		if t.Position.Line != line {
-			dashes, line = 0, t.Position.Line
-		}
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets = max(0, brackets-1)
-		case token.SequenceEntryType, token.MappingKeyType:
-			dashes++
-		}
-		if brackets+dashes > maxNesting {
-			return t
-		}
-	}
-	return nil
-}
-
 func syntaxProblem(err error, text string, found *problems) {
 	line, cause := 1, err.Error()
 	if e, ok := errors.AsType[yaml.Error](err); ok && e.GetToken() != nil {
@@ -122,7 +95,7 @@ func syntaxProblem(err error, text string, found *problems) {
 	if strings.HasPrefix(strings.TrimLeft(source, " "), "\t") {
 		fix = "indent with spaces, not tabs"
 	}
-	cause = strings.Join(strings.Fields(cause), " ")
+	cause = strings.Join(strings.Fields(strings.ReplaceAll(cause, "\t", `\t`)), " ")
 	found.add(line, "", "%s is not valid YAML (%.200s); %s", quote(strings.TrimSpace(source)), cause, fix)
 }
 
