@@ -77,17 +77,18 @@ func (l *ladder) warm(next []entry) {
 	l.warmth = sum
 }
 
-// remove takes out the head of a run.
-func (l *ladder) remove(i int32) {
+// take removes the head of a run and returns its ticket.
+func (l *ladder) take(i int32) Ticket {
 	r := &l.rungs[i]
 	l.gone.set(i)
 	if l.twinned.has(i) {
 		heir := &l.rungs[i+1]
 		heir.below, heir.above = r.below, r.above
 		l.rungs[r.below].above, l.rungs[r.above].below = i+1, i+1
-		return
+		return r.Ticket
 	}
 	l.rungs[r.below].above, l.rungs[r.above].below = r.above, r.below
+	return r.Ticket
 }
 
 // waited is the time from since to now: zero if the clock went back, and at most

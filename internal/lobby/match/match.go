@@ -9,8 +9,12 @@ import (
 	"github.com/skirmish/skirmish/internal/config"
 )
 
-// warmBatch is how many tickets' surroundings are fetched at once; they fit the nearest cache.
-const warmBatch = 64
+const (
+	// warmBatch is how many tickets' surroundings are fetched at once; they fit the nearest cache.
+	warmBatch = 64
+	// slabGroups is how many groups share an allocation, which any one of them keeps alive.
+	slabGroups = 128
+)
 
 // Seat is a ticket with its team, counted from 0.
 type Seat struct {
@@ -28,7 +32,6 @@ type Matcher struct {
 	ladder   ladder
 	search   search
 	splitter splitter
-	chosen   []Seat // group after group
 }
 
 // Pass forms at most limit groups from tickets of distinct players; now is in Unix
@@ -43,50 +46,41 @@ func (m *Matcher) Pass(tickets []Ticket, q *config.Queue, now int64, limit int) 
 	if limit <= 0 {
 		return nil
 	}
-	m.choose(m.ladder.build(&m.sorter, tickets, q.Window, now), seats, limit)
-	if len(m.chosen) == 0 {
-		return nil
-	}
-	all := slices.Clone(m.chosen)
-	groups := make([]Group, 0, len(all)/seats)
-	for group := range slices.Chunk(all, seats) {
-		m.splitter.split(group, q)
-		groups = append(groups, group)
-	}
-	return groups
-}
-
-func (m *Matcher) choose(oldestFirst []entry, seats, limit int) {
+	var (
+		groups []Group
+		slab   []Seat
+	)
 	l := &m.ladder
-	m.chosen = m.chosen[:0]
-	for batch := range slices.Chunk(oldestFirst, warmBatch) {
+	for batch := range slices.Chunk(l.build(&m.sorter, tickets, q.Window, now), warmBatch) {
 		batch = slices.DeleteFunc(batch, func(e entry) bool { return l.gone.has(e.index) })
 		l.warm(batch)
 		for _, e := range batch {
-			if !l.gone.has(e.index) {
-				m.seat(e.index, seats)
+			if l.gone.has(e.index) {
+				continue
 			}
-			if len(m.chosen) == limit*seats {
-				return
+			partners := m.search.partners(l, e.index, seats-1)
+			// A ticket without a group is in nobody else's either, so it goes in any case.
+			anchor := l.take(e.index)
+			if partners == nil {
+				continue
+			}
+			if len(slab) == 0 {
+				slab = make([]Seat, seats*min(slabGroups, limit-len(groups)))
+				groups = slices.Grow(groups, limit-len(groups))
+			}
+			group := Group(slab[:seats:seats])
+			slab = slab[seats:]
+			group[0].Ticket = anchor
+			for i, p := range partners {
+				group[i+1].Ticket = l.take(p.rung)
+			}
+			m.splitter.split(group, q)
+			if groups = append(groups, group); len(groups) == limit {
+				return groups
 			}
 		}
 	}
-}
-
-// seat chooses a group for the anchor, if it has one.
-func (m *Matcher) seat(anchor int32, seats int) {
-	l := &m.ladder
-	partners := m.search.partners(l, anchor, seats-1)
-	// A ticket without a group is in nobody else's either, so it goes too.
-	l.remove(anchor)
-	if partners == nil {
-		return
-	}
-	m.chosen = append(m.chosen, Seat{Ticket: l.rungs[anchor].Ticket})
-	for _, p := range partners {
-		l.remove(p.rung)
-		m.chosen = append(m.chosen, Seat{Ticket: l.rungs[p.rung].Ticket})
-	}
+	return groups
 }
 
 // resize returns n elements of any value, in the memory of s if that is enough.

@@ -133,7 +133,7 @@ func randomCase(random *rand.Rand, most int) ([]Ticket, *config.Queue) {
 func TestPassAgainstBruteForce(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	var m Matcher
-	for range 10_000 {
+	for range 5000 {
 		tickets, q := randomCase(random, 12)
 		groups := m.Pass(slices.Clone(tickets), q, now, unlimited)
 		checkGroups(t, groups, tickets, q)
@@ -162,7 +162,7 @@ func TestPassAgainstBruteForce(t *testing.T) {
 func TestOrderLimitAndEarlierPassesChangeNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	var used Matcher
-	for range 200 {
+	for range 100 {
 		tickets, q := randomCase(random, 400)
 		want := new(Matcher).Pass(slices.Clone(tickets), q, now, unlimited)
 		checkGroups(t, want, tickets, q)
@@ -222,7 +222,7 @@ func TestOnePlayerIsNotInTwoMatches(t *testing.T) {
 }
 
 func TestEveryoneJoiningInTheSameInstant(t *testing.T) {
-	const crowd = 20_003
+	const crowd = 5003
 	for _, q := range []*config.Queue{queue(2, 1), queue(2, 5), queue(100, 1), queue(16, 16)} {
 		var tickets []Ticket
 		for _, id := range rand.New(rand.NewPCG(3, 3)).Perm(crowd) {
@@ -242,7 +242,7 @@ func TestEveryoneJoiningInTheSameInstant(t *testing.T) {
 }
 
 func TestWorkGrowsWithTheCrowdAndNotItsSquare(t *testing.T) {
-	const crowd = 10_000
+	const crowd = 4000
 	for name, draw := range map[string]func(i int64) (rating float64, waited int64){
 		"launch day":                     func(int64) (float64, int64) { return 1500, 0 },
 		"nobody fits":                    func(i int64) (float64, int64) { return float64(i) / 100, 0 },

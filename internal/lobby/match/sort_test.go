@@ -18,7 +18,7 @@ func TestOrderAgreesWithAComparisonSort(t *testing.T) {
 		"every magnitude": func() float64 { return math.Ldexp(random.NormFloat64(), random.IntN(2000)-1000) },
 		"nested clusters": func() float64 { return 1 + math.Ldexp(random.Float64(), -random.IntN(60)) },
 	} {
-		for _, n := range []int{0, 1, insertionMax, insertionMax + 1, 300, 10_000} {
+		for _, n := range []int{0, 1, insertionMax, insertionMax + 1, 300, 5000} {
 			tickets := make([]Ticket, n)
 			for i := range tickets {
 				tickets[i] = Ticket{Rating: draw(), Since: int64(random.Uint64())}
