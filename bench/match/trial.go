@@ -1,0 +1,70 @@
+package match
+
+import (
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/lobby/match"
+)
+
+// trial is one crowd in one queue, with what was measured on it.
+type trial struct {
+	name, title string
+	crowd       crowd
+	size        int
+	queue       config.Queue
+
+	pool     match.Pool
+	matcher  match.Matcher
+	snapshot []match.Ticket
+	groups   []match.Group
+	keys     []uint64
+
+	passes, sorts []float64 // milliseconds
+	bytes         float64   // of live heap for each ticket: pool, snapshot, scratch and groups
+}
+
+func (t *trial) prepare() {
+	t.keys = make([]uint64, t.size)
+	before := liveHeap()
+	t.crowd.fill(&t.pool, t.size, 1)
+	t.pass()
+	t.bytes = (liveHeap() - before) / float64(t.size)
+}
+
+func (t *trial) pass() {
+	t.snapshot = t.pool.Snapshot(t.snapshot)
+	t.groups = t.matcher.Pass(t.snapshot, &t.queue, now, math.MaxInt)
+}
+
+// round times one sort and one pass, each with the caches as its own work leaves them.
+func (t *trial) round() {
+	// The baseline's keys hold a normal rating in the high half and an index in the low.
+	random := rand.New(rand.NewPCG(2, 2))
+	for i := range t.keys {
+		rating, _ := normal(random, i)
+		t.keys[i] = uint64(math.Float32bits(float32(rating)))<<32 | uint64(i)
+	}
+	t.sorts = append(t.sorts, milliseconds(func() { slices.Sort(t.keys) }))
+	t.pass()
+	t.passes = append(t.passes, milliseconds(t.pass))
+}
+
+func milliseconds(f func()) float64 {
+	start := time.Now()
+	f()
+	return time.Since(start).Seconds() * 1000
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func liveHeap() float64 {
+	runtime.GC()
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
