@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skirmish/skirmish/internal/lobby/store"
+	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
+)
+
+func auditCommand() *cobra.Command {
+	var path string
+	cmd := &cobra.Command{
+		Use:   "audit --db PATH",
+		Short: "Check the promises against a store, also while it is in use",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			db, err := openDatabase(path, sqlite.OpenReadOnly)
+			if err != nil {
+				return err
+			}
+			defer db.Close()
+			out := cmd.OutOrStdout()
+			census, err := store.Audit(db.Readers[0], func(finding string) { fmt.Fprintln(out, finding) })
+			if err != nil {
+				return fmt.Errorf("reading %s: %w", path, err)
+			}
+			checked := fmt.Sprintf("%d players, %d rooms and %d ratings", census.Players, census.Rooms, census.Ratings)
+			if census.Findings > 0 {
+				return fmt.Errorf("offences: %d, among %s", census.Findings, checked)
+			}
+			fmt.Fprintln(out, "clean:", checked)
+			return nil
+		},
+	}
+	cmd.Flags().StringVar(&path, "db", "", "the lobby's SQLite file")
+	require(cmd, "db")
+	return cmd
+}

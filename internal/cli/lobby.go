@@ -1,0 +1,100 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/lobby"
+	"github.com/skirmish/skirmish/internal/lobby/api"
+	"github.com/skirmish/skirmish/internal/lobby/nodeclient"
+	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
+)
+
+const (
+	lobbyListen      = "127.0.0.1:7400"
+	lobbyAdminListen = "127.0.0.1:7401"
+)
+
+// lobbySetup is what a lobby needs, from its flags and from its command.
+type lobbySetup struct {
+	configPath      string
+	loginsPerMinute int
+
+	config                 config.Config
+	db                     *sqlite.DB
+	nodeSecret, adminToken string
+}
+
+func (s *lobbySetup) add(flags *pflag.FlagSet) {
+	flags.StringVar(&s.configPath, "config", "", "the YAML file of queues")
+	flags.IntVar(&s.loginsPerMinute, "logins-per-minute", 120, "logins from one address; loopback is spared")
+}
+
+func lobbyCommand() *cobra.Command {
+	var flags processFlags
+	var setup lobbySetup
+	var path string
+	cmd := &cobra.Command{
+		Use:   "lobby --config FILE --db PATH",
+		Short: "Run a lobby",
+		Long:  "Run a lobby. It needs SKIRMISH_NODE_SECRET and SKIRMISH_ADMIN_TOKEN.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			var errs [3]error
+			setup.config, errs[0] = config.Load(setup.configPath)
+			setup.nodeSecret, errs[1] = nodeSecret.required()
+			setup.adminToken, errs[2] = adminToken.required()
+			if err := errors.Join(errs[:]...); err != nil {
+				return err
+			}
+			if setup.db, err = openDatabase(path, sqlite.Open); err != nil {
+				return err
+			}
+			defer setup.db.Close()
+			p, err := newProcess(cmd, flags)
+			if err != nil {
+				return err
+			}
+			defer p.close()
+			if err := p.addLobby(cmd.Context(), setup); err != nil {
+				return err
+			}
+			return p.run(cmd.Context(), setup.adminToken)
+		},
+	}
+	flags.add(cmd.Flags(), lobbyListen, lobbyAdminListen)
+	setup.add(cmd.Flags())
+	cmd.Flags().StringVar(&path, "db", "", "the SQLite file; it is made if missing")
+	require(cmd, "config", "db")
+	return cmd
+}
+
+func (p *process) addLobby(ctx context.Context, s lobbySetup) error {
+	if s.loginsPerMinute < 1 {
+		return usagef("--logins-per-minute is %d, and must be above 0", s.loginsPerMinute)
+	}
+	nodes := nodeclient.New(s.nodeSecret, s.config.Allocation)
+	l := lobby.New(lobby.Options{Config: s.config, Database: s.db.Database, Nodes: nodes, Logger: p.log, Metrics: p.metrics})
+	p.parts = append(p.parts, part{ready: l.Ready, run: func(ctx context.Context) error {
+		defer nodes.Close()
+		l.Run(ctx)
+		return nil
+	}})
+	return api.Mount(ctx, p.players, p.admin, api.Options{
+		Lobby: l, NodeSecret: s.nodeSecret, AdminToken: s.adminToken,
+		LoginsPerMinute: s.loginsPerMinute, Proxies: p.proxies, Logger: p.log,
+	})
+}
+
+func openDatabase(path string, open func(string) (*sqlite.DB, error)) (*sqlite.DB, error) {
+	if scheme, _, isURL := strings.Cut(path, "://"); isURL { // the rest may hold a password
+		return nil, fmt.Errorf("--db is a %s:// URL, and this release takes only the path of a SQLite file", scheme)
+	}
+	return open(path)
+}

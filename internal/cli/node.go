@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"net"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/node"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// nodeSetup is what a node needs, from its flags and from its command.
+type nodeSetup struct {
+	node.Options
+	advertise string
+}
+
+func (s *nodeSetup) add(flags *pflag.FlagSet) {
+	flags.IntVar(&s.MaxRooms, "max-rooms", node.DefaultMaxRooms, "rooms at once")
+	flags.DurationVar(&s.JoinTimeout, "join-timeout", node.DefaultJoinTimeout, "how long matched players have to join")
+	flags.StringVar(&s.advertise, "advertise", "", "the host name or IP address that players are given (default: that of --listen)")
+}
+
+func (s *nodeSetup) check() error {
+	switch {
+	case s.MaxRooms < 1 || s.MaxRooms > protocol.MaxNodeRooms:
+		return usagef("--max-rooms is %d, and must be from 1 to %d", s.MaxRooms, protocol.MaxNodeRooms)
+	case s.JoinTimeout < time.Second:
+		return usagef("--join-timeout is %s, and must be 1s or more", s.JoinTimeout)
+	case strings.ContainsAny(s.advertise, ":/ ") && net.ParseIP(s.advertise) == nil:
+		return usagef("--advertise is %q, and must be a host name or an IP address with no port", s.advertise)
+	}
+	return nil
+}
+
+func nodeCommand(games []game.Definition) *cobra.Command {
+	var flags processFlags
+	setup := nodeSetup{Options: node.Options{Games: games}}
+	cmd := &cobra.Command{
+		Use:   "node --lobby ADMIN_URL --id ID --data DIR",
+		Short: "Run a battle node",
+		Long:  "Run a battle node. It needs SKIRMISH_NODE_SECRET; SKIRMISH_ADMIN_TOKEN opens its profiles.",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if !protocol.ValidNodeID(setup.ID) {
+				return usagef("--id is %q, and must be %s", setup.ID, protocol.NodeIDRule)
+			}
+			secret, secretErr := nodeSecret.required()
+			token, tokenErr := adminToken.optional()
+			if err := errors.Join(setup.check(), secretErr, tokenErr); err != nil {
+				return err
+			}
+			p, err := newProcess(cmd, flags)
+			if err != nil {
+				return err
+			}
+			defer p.close()
+			setup.Secret = secret
+			setup.AdminURL = cmp.Or(setup.AdminURL, "http://"+reachable(p.adminListener, ""))
+			if err := p.addNode(setup); err != nil {
+				return err
+			}
+			return p.run(cmd.Context(), token)
+		},
+	}
+	flags.add(cmd.Flags(), "127.0.0.1:7410", "127.0.0.1:7411")
+	setup.add(cmd.Flags())
+	cmd.Flags().StringVar(&setup.LobbyURL, "lobby", "", "the URL of the lobby's admin listener")
+	cmd.Flags().StringVar(&setup.ID, "id", "", "this node's name, unique among the lobby's nodes")
+	cmd.Flags().StringVar(&setup.DataDir, "data", "", "the folder for results that the lobby has yet to take")
+	cmd.Flags().StringVar(&setup.AdminURL, "admin-url", "", "the URL at which the lobby reaches --admin-listen (default: that address)")
+	require(cmd, "lobby", "id", "data")
+	return cmd
+}
+
+func (p *process) addNode(s nodeSetup) error {
+	address := reachable(p.playerListener, s.advertise)
+	s.Entry = protocol.Entry{UDP: address, WebSocket: "ws://" + address + node.PlayPath}
+	s.Logger, s.Metrics = p.log, p.metrics
+	n, err := node.New(s.Options)
+	if err != nil {
+		return err
+	}
+	p.onClose(n.Close)
+	p.parts = append(p.parts, part{run: n.Run, ready: n.Ready})
+	p.players.Handle(node.PlayPath, n.PlayerHandler())
+	admin := n.AdminHandler()
+	p.admin.Handle("/v1/capacity", admin)
+	p.admin.Handle("/v1/allocations/", admin)
+	return nil
+}

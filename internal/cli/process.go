@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/skirmish/skirmish/internal/httpd"
+)
+
+// maxAdminConnections is above what thousands of nodes and a few operators hold open.
+const maxAdminConnections = 20_000
+
+// processFlags are those of every command that serves.
+type processFlags struct {
+	listen, adminListen     string
+	connections, perAddress int
+	proxies                 []string
+	logLevel                slog.Level
+	logFormat               string
+}
+
+func (f *processFlags) add(flags *pflag.FlagSet, listen, adminListen string) {
+	flags.StringVar(&f.listen, "listen", listen, "the address that players reach")
+	flags.StringVar(&f.adminListen, "admin-listen", adminListen, "the private address, for operators, metrics and the node protocol")
+	flags.IntVar(&f.connections, "max-connections", 50_000, "open connections on --listen")
+	flags.IntVar(&f.perAddress, "max-connections-per-address", 1000, "open connections from one address; 0 is no limit")
+	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "addresses or networks whose X-Forwarded-For is believed")
+	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
+	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
+}
+
+// process is the two listeners of a server, and the parts that answer on them.
+type process struct {
+	log     *slog.Logger
+	metrics *prometheus.Registry
+	proxies httpd.Proxies
+
+	playerListener, adminListener *httpd.Listener
+	players, admin                *http.ServeMux
+
+	parts   []part
+	closers []func() error
+}
+
+// part is a lobby or a node.
+type part struct {
+	run   func(context.Context) error
+	ready func() bool
+}
+
+// newProcess binds the listeners. The caller closes it.
+func newProcess(cmd *cobra.Command, f processFlags) (*process, error) {
+	p := &process{metrics: prometheus.NewRegistry(), players: httpd.NewMux(), admin: httpd.NewMux()}
+	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	switch options := (&slog.HandlerOptions{Level: f.logLevel}); f.logFormat {
+	case "text":
+		p.log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), options))
+	case "json":
+		p.log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), options))
+	default:
+		return nil, usagef("--log-format is %q, and must be text or json", f.logFormat)
+	}
+	if f.connections < 1 || f.perAddress < 0 {
+		return nil, usagef("--max-connections must be above 0, and --max-connections-per-address not below")
+	}
+	var err error
+	if p.proxies, err = httpd.ParseProxies(f.proxies); err != nil {
+		return nil, usagef("--trusted-proxy: %w", err)
+	}
+	if p.playerListener, err = httpd.Listen(f.listen, httpd.Limits{Connections: f.connections, PerAddress: f.perAddress, Proxies: p.proxies}); err != nil {
+		return nil, fmt.Errorf("--listen: %w", err)
+	}
+	p.onClose(p.playerListener.Close)
+	if p.adminListener, err = httpd.Listen(f.adminListen, httpd.Limits{Connections: maxAdminConnections}); err != nil {
+		p.close()
+		return nil, fmt.Errorf("--admin-listen: %w", err)
+	}
+	p.onClose(p.adminListener.Close)
+	return p, nil
+}
+
+func (p *process) onClose(closer func() error) { p.closers = append(p.closers, closer) }
+
+func (p *process) close() {
+	for _, closer := range slices.Backward(p.closers) {
+		_ = closer() // all that matters is on disk already, and a served listener is closed twice
+	}
+}
+
+// run serves until ctx ends or something fails. Parts stop last first, and the
+// listeners after them, so that a node can still deliver its last results.
+func (p *process) run(ctx context.Context, adminToken string) error {
+	httpd.Operations{Ready: p.ready, Metrics: p.metrics, AdminToken: adminToken}.Mount(p.admin)
+	runs := []func(context.Context) error{
+		func(ctx context.Context) error { return httpd.Serve(ctx, p.adminListener, p.admin, p.log) },
+		func(ctx context.Context) error { return httpd.Serve(ctx, p.playerListener, p.players, p.log) },
+	}
+	for _, part := range p.parts {
+		runs = append(runs, part.run)
+	}
+	p.log.Info("listening", "players", p.playerListener.Addr().String(), "admin", p.adminListener.Addr().String())
+	return runNested(ctx, runs)
+}
+
+// runNested runs the first function for as long as the rest take. If any ends early, all end.
+func runNested(ctx context.Context, runs []func(context.Context) error) error {
+	if len(runs) == 1 {
+		return runs[0](ctx)
+	}
+	outer, stopOuter := context.WithCancel(context.WithoutCancel(ctx))
+	inner, stopInner := context.WithCancel(ctx)
+	ended := make(chan error, 1)
+	go func() {
+		defer stopInner()
+		ended <- runs[0](outer)
+	}()
+	err := runNested(inner, runs[1:])
+	stopOuter()
+	return errors.Join(<-ended, err)
+}
+
+func (p *process) ready() bool {
+	return !slices.ContainsFunc(p.parts, func(part part) bool { return !part.ready() })
+}
+
+// reachable returns the host and port at which others can reach a listener:
+// on host if given, else where it is bound, else at this machine's own address.
+func reachable(listener net.Listener, host string) string {
+	bound := listener.Addr().(*net.TCPAddr)
+	switch {
+	case host != "":
+	case bound.IP.IsUnspecified():
+		host = machineAddress()
+	default:
+		host = bound.IP.String()
+	}
+	return net.JoinHostPort(host, strconv.Itoa(bound.Port))
+}
+
+func machineAddress() string {
+	addresses, _ := net.InterfaceAddrs() // with none, only this machine can play
+	for _, address := range addresses {
+		if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() && network.IP.To4() != nil {
+			return network.IP.String()
+		}
+	}
+	return "127.0.0.1"
+}

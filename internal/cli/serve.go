@@ -1,0 +1,112 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
+	"github.com/skirmish/skirmish/internal/node"
+)
+
+// server is a lobby and a node in one process. They still talk over HTTP, so
+// what works here works when they are apart.
+type server struct {
+	flags processFlags
+	dir   string
+	lobby lobbySetup
+	node  nodeSetup
+}
+
+func serveCommand(games []game.Definition) *cobra.Command {
+	s := &server{node: nodeSetup{Options: node.Options{ID: "local", Games: games}}}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Run a lobby and a battle node in one process",
+		Long:  "Run a lobby and a battle node in one process. Without --config there is a queue for each game.",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return s.run(cmd) },
+	}
+	s.flags.add(cmd.Flags(), lobbyListen, lobbyAdminListen)
+	s.lobby.add(cmd.Flags())
+	s.node.add(cmd.Flags())
+	cmd.Flags().StringVar(&s.dir, "data", "skirmish-data", "the folder for the store, the secrets and the node's files")
+	return cmd
+}
+
+func (s *server) run(cmd *cobra.Command) (err error) {
+	if err := s.node.check(); err != nil {
+		return err
+	}
+	specs, err := gamedef.Specs(s.node.Games)
+	if err != nil {
+		return err
+	}
+	if s.lobby.config, err = configFor(s.lobby.configPath, specs); err != nil {
+		return err
+	}
+	// The store's lock comes first, and keeps a second process from making other secrets.
+	if s.lobby.db, err = sqlite.Open(filepath.Join(s.dir, "skirmish.db")); err != nil {
+		return err
+	}
+	defer s.lobby.db.Close()
+	var tokenSource string
+	if s.lobby.adminToken, tokenSource, err = adminToken.keptIn(s.dir); err != nil {
+		return err
+	}
+	if s.lobby.nodeSecret, _, err = nodeSecret.keptIn(s.dir); err != nil {
+		return err
+	}
+
+	p, err := newProcess(cmd, s.flags)
+	if err != nil {
+		return err
+	}
+	defer p.close()
+	adminURL := localURL(p.adminListener)
+	s.node.DataDir, s.node.Secret = filepath.Join(s.dir, "node"), s.lobby.nodeSecret
+	s.node.LobbyURL, s.node.AdminURL = adminURL, adminURL
+	if err := errors.Join(p.addLobby(cmd.Context(), s.lobby), p.addNode(s.node)); err != nil {
+		return err
+	}
+	for _, q := range s.lobby.config.Queues {
+		if !slices.ContainsFunc(specs, func(spec gamedef.Spec) bool { return spec.Name == q.Game }) {
+			p.log.Warn("this binary does not have the queue's game, so its players wait for a node that does", "queue", q.Name, "game", q.Game)
+		}
+	}
+
+	first := s.lobby.config.Queues[0]
+	fmt.Fprintf(cmd.OutOrStdout(), `Skirmish is up.
+  players  http://%s
+  admin    %s (its token is in %s)
+  try      %s bots --lobby %s --queue %s --players %d
+`, reachable(p.playerListener, s.node.advertise), adminURL, tokenSource, cmd.Root().Name(), localURL(p.playerListener), first.Name, 5*first.Seats())
+	return p.run(cmd.Context(), s.lobby.adminToken)
+}
+
+func configFor(path string, specs []gamedef.Spec) (config.Config, error) {
+	if path != "" {
+		return config.Load(path)
+	}
+	c := config.Default()
+	for _, spec := range specs {
+		c.Queues = append(c.Queues, spec.Queue())
+	}
+	return c, c.Validate()
+}
+
+// localURL is where this machine reaches one of its own listeners.
+func localURL(listener net.Listener) string {
+	host := ""
+	if listener.Addr().(*net.TCPAddr).IP.IsUnspecified() {
+		host = "127.0.0.1"
+	}
+	return "http://" + reachable(listener, host)
+}
