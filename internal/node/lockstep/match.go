@@ -141,6 +141,8 @@ func (m *Match) Tick() {
 
 	if voters, electorate := m.turnout(); 2*voters >= electorate {
 		m.voting++
+	} else {
+		m.voting = 0
 	}
 	m.decide()
 }

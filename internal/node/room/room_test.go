@@ -1,0 +1,133 @@
+package room_test
+
+import (
+	"log/slog"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/node/lockstep"
+	"github.com/skirmish/skirmish/internal/node/room"
+	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+)
+
+// conn counts the frames that it takes, and takes nothing while it is stuck.
+type conn struct {
+	mu     sync.Mutex
+	stuck  bool
+	frames int
+	closed bool
+	last   wire.Message
+}
+
+func (c *conn) Send(b []byte) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	message, _ := wire.Decode(b)
+	if frame, ok := message.(wire.Frame); ok && !c.stuck && int(frame.Number) == c.frames+1 {
+		c.frames++
+	}
+	return !c.stuck
+}
+
+func (c *conn) Close(last []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.closed {
+		c.closed = true
+		c.last, _ = wire.Decode(last)
+	}
+}
+
+// stick sets whether the connection is stuck, and returns its frames so far.
+func (c *conn) stick(stuck bool) int {
+	synctest.Wait()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.stuck = stuck
+	return c.frames
+}
+
+// host starts the match when seat 1 connects.
+type host struct{}
+
+func (host) Connected(seat int) bool    { return seat == 1 }
+func (host) Disconnected(int)           {}
+func (host) Left(int)                   {}
+func (host) Ended(wire.End) bool        { return true }
+func (host) Ticked(time.Duration, bool) {}
+
+// duel runs a room at ten frames a second.
+func duel() (r *room.Room, conns [2]*conn, ended chan struct{}) {
+	r = room.New(room.Config{
+		Players: []string{"a", "b"}, Interval: 100 * time.Millisecond, Host: host{}, Logger: slog.New(slog.DiscardHandler),
+		NewMatch: func() room.Match {
+			return lockstep.New(gamedef.Of(game.Relay("g", game.FrameRate(10))), protocol.Create{Seats: []protocol.Seat{{}, {Team: 1}}})
+		},
+	})
+	ended = make(chan struct{})
+	go func() {
+		r.Run()
+		close(ended)
+	}()
+	for seat := range conns {
+		conns[seat] = &conn{}
+		r.Post(seat, conns[seat], wire.Join{Seat: seat})
+	}
+	return r, conns, ended
+}
+
+func TestASlowClientHarmsOnlyItself(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, conns, _ := duel()
+		defer r.Stop()
+		conns[0].stick(true)
+		time.Sleep(time.Minute)
+		if slow, other := conns[0].stick(false), conns[1].stick(false); slow != 0 || other != 600 {
+			t.Fatalf("after a minute the slow client has %d frames and the other %d", slow, other)
+		}
+		time.Sleep(100 * time.Millisecond)
+		if frames := conns[0].stick(false); frames != 601 {
+			t.Fatalf("it caught up to frame %d", frames)
+		}
+	})
+}
+
+func TestAnEndedRoomWaitsForASlowClientOnlySoLong(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, conns, ended := duel()
+		conns[0].stick(true)
+		time.Sleep(time.Second)
+		start := time.Now()
+		r.Post(1, conns[1], wire.Leave{})
+		<-ended
+		if _, told := conns[0].last.(wire.End); !told || time.Since(start) != room.Linger {
+			t.Fatalf("after %v it was sent %v", time.Since(start), conns[0].last)
+		}
+	})
+}
+
+func TestEveryConnectionThatRacesACloseIsAnswered(t *testing.T) {
+	r, _, ended := duel()
+	conns := make([]conn, 200)
+	var posting sync.WaitGroup
+	for i := range conns {
+		posting.Go(func() {
+			if i == len(conns)/2 {
+				r.Close(wire.End{Outcome: wire.Void})
+			}
+			r.Post(0, &conns[i], wire.Join{})
+		})
+	}
+	posting.Wait()
+	<-ended
+	for i := range conns {
+		if conns[i].last == nil {
+			t.Fatalf("connection %d was left without a last message", i)
+		}
+	}
+}

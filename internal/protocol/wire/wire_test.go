@@ -1,0 +1,91 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"os"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+var vectors = map[string]Message{
+	"join":    Join{Seat: 1, Frames: 300, Room: "r7", Key: "key"},
+	"input":   Input{Data: []byte{0xca, 0xfe}},
+	"vote":    Vote{Ranks: []int{2, 1}},
+	"leave":   Leave{},
+	"welcome": Welcome{Started: true, Inputs: 258},
+	"start": Start{Mode: Relay, FrameRate: 15, LogicVersion: 3, Seed: 1<<64 - 2, Seats: []Seat{
+		{Team: 0, HeroID: 7, Rating: 1500, PlayerID: "a"}, {Team: 1, HeroID: 9, Rating: 1516.5, PlayerID: "b"}}},
+	"empty frame": Frame{Number: 1},
+	"frame":       Frame{Number: 2, Events: []Event{{Kind: EventInput, Data: []byte{0xca, 0xfe}}, {Kind: EventAway, Seat: 1}}},
+	"end":         End{Outcome: Finished, Ranks: []int{1, 2}, Seats: []int{1}, Reason: "ok"},
+	"refusal":     Refusal{Code: Denied, Reason: "no"},
+}
+
+func unhex(t *testing.T, s string) []byte {
+	b, err := hex.DecodeString(strings.ReplaceAll(s, " ", ""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return b
+}
+
+func TestTheDocumentedVectors(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/room-protocol.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := regexp.MustCompile("(?m)^\\| ([a-z ]+) \\|.*\\| `([0-9a-f ]+)` \\|\r?$").FindAllStringSubmatch(string(page), -1)
+	if len(rows) != len(vectors) {
+		t.Fatalf("the page has %d vectors, want %d", len(rows), len(vectors))
+	}
+	for _, row := range rows {
+		message, documented := vectors[row[1]], unhex(t, row[2])
+		if got := message.Append(nil); !bytes.Equal(got, documented) {
+			t.Errorf("%s encodes as %x", row[1], got)
+		}
+		if got, err := Decode(documented); err != nil || !reflect.DeepEqual(got, message) {
+			t.Errorf("%s decodes as %+v, %v", row[1], got, err)
+		}
+	}
+}
+
+func TestBadMessagesAreNamed(t *testing.T) {
+	for input, want := range map[string]Refusal{
+		"":                                      {Malformed, "ends inside a field"},
+		"01":                                    {Malformed, "ends inside a field"},
+		"01 02":                                 {BadVersion, "protocol 2; this node speaks 1"},
+		"04 00":                                 {Malformed, "after the last field is 1"},
+		"03 0101":                               {Malformed, "257, over the limit of 256"},
+		"83 00000001 01 00 ffff 00":             {Malformed, "ends inside a field"},
+		"02" + strings.Repeat("00", MaxInput+1): {Malformed, "1025, over the limit of 1024"},
+	} {
+		_, err := Decode(unhex(t, input))
+		if got, _ := errors.AsType[Refusal](err); got.Code != want.Code || !strings.Contains(got.Reason, want.Reason) {
+			t.Errorf("%.20s: got %+v, want %+v", input, got, want)
+		}
+	}
+}
+
+func TestALongReasonIsCutBetweenCharacters(t *testing.T) {
+	m, err := Decode(Refusal{Reason: strings.Repeat("é", 200)}.Append(nil))
+	if err != nil || len(m.(Refusal).Reason) != 254 || !utf8.ValidString(m.(Refusal).Reason) {
+		t.Fatal(m, err)
+	}
+}
+
+// FuzzDecode checks that whatever decodes has exactly one encoding.
+func FuzzDecode(f *testing.F) {
+	for _, message := range vectors {
+		f.Add(message.Append(nil))
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		if message, err := Decode(b); err == nil && !bytes.Equal(message.Append(nil), b) {
+			t.Fatalf("%x decodes as %+v, which encodes as %x", b, message, message.Append(nil))
+		}
+	})
+}
