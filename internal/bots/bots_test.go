@@ -149,3 +149,11 @@ func TestDifferentFramesInOneRoomAreAnError(t *testing.T) {
 		t.Fatalf("%+v", s)
 	}
 }
+
+func TestOnlyNewcomersWinOrLose(t *testing.T) {
+	first := verdict(client.Match{Teams: 2, Seats: []client.Seat{{Rating: 1500}, {Rating: 1500}}})
+	later := verdict(client.Match{Teams: 2, Seats: []client.Seat{{Rating: 1516}, {Rating: 1516}}})
+	if first[0]+first[1] != 3 || later[0] != 1 || later[1] != 1 {
+		t.Fatalf("newcomers get %v and the others %v", first, later)
+	}
+}

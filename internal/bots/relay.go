@@ -2,12 +2,12 @@ package bots
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -92,19 +92,17 @@ func describe(frame client.Frame) []byte {
 	return b
 }
 
-// verdict ranks the teams, the same way for every bot of a room: the weaker wins,
-// and the seed breaks ties. So ratings stay close however many rounds are played,
-// and the last bots of a round still fit each other's windows.
+// verdict ranks the teams, the same way for every bot of a room. Newcomers, known by
+// their round rating, win or lose as the seed says; later matches are draws. Wins
+// all along would spread the ratings until the last bots of a round no longer fit
+// each other's windows.
 func verdict(match client.Match) []int {
-	strength := make([]float64, match.Teams)
-	for _, seat := range match.Seats {
-		strength[seat.Team] += seat.Rating
+	if slices.ContainsFunc(match.Seats, func(s client.Seat) bool { return math.Mod(s.Rating, 100) != 0 }) {
+		return slices.Repeat([]int{1}, match.Teams)
 	}
-	order := rand.New(rand.NewPCG(match.Seed, 0)).Perm(match.Teams)
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(strength[a], strength[b]) })
-	ranks := make([]int, match.Teams)
-	for place, team := range order {
-		ranks[team] = place + 1
+	ranks := rand.New(rand.NewPCG(match.Seed, 0)).Perm(match.Teams)
+	for team := range ranks {
+		ranks[team]++
 	}
 	return ranks
 }
