@@ -18,7 +18,8 @@ type Conn struct {
 	id       uint32
 	identity string
 	done     chan struct{}
-	alarm    alarm
+
+	alarmPlace int // in the heap of end.alarms, plus one, and guarded by its lock
 
 	// Guarded by end.serving.
 	handler  Handler

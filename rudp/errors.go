@@ -54,7 +54,7 @@ func refusalError(why wire.Refusal) error {
 	case wire.RefusedKey:
 		return fmt.Errorf("%w: unknown identity or wrong key", ErrRefused)
 	case wire.RefusedFull:
-		return fmt.Errorf("%w: the server is full or closing", ErrRefused)
+		return fmt.Errorf("%w: the server is full or closing, or this identity connects too often", ErrRefused)
 	case wire.RefusedVersion:
 		return fmt.Errorf("%w: the server does not speak version %d", ErrRefused, wire.Version)
 	}

@@ -15,7 +15,7 @@ const (
 	// queueTarget is the delay that a sender may add to a steady path.
 	queueTarget = 10 * time.Millisecond
 	// maxNoise caps how much delay is put down to jitter, which a queue also causes.
-	maxNoise = 40 * time.Millisecond
+	maxNoise = 100 * time.Millisecond
 )
 
 // RTT estimates the round trip.
@@ -59,7 +59,7 @@ func (r *RTT) Queue() time.Duration {
 }
 
 // Tolerance returns how much of Queue is no cause to slow down.
-func (r *RTT) Tolerance() time.Duration { return queueTarget + min(2*r.Jitter, maxNoise) }
+func (r *RTT) Tolerance() time.Duration { return queueTarget + min(3*r.Jitter, maxNoise) }
 
 // Rising reports whether a queue is building on the path.
 func (r *RTT) Rising() bool { return r.Queue() > r.Tolerance() }

@@ -14,8 +14,10 @@ import (
 const (
 	// cookieLife outlasts a client's use of a cookie, on the slowest link.
 	cookieLife = 10 * time.Second
-	// maxSpent bounds the cookies remembered from one cookieLife: 13,000 connections a second, in about 12 MiB.
+	// maxSpent bounds the cookies remembered from one cookieLife: 13,000 connections a second.
 	maxSpent = 1 << 17
+	// maxPerIdentity keeps the holder of one key from using those up, or from filling the listener with silent connections.
+	maxPerIdentity = 1024
 
 	cookieTimeAt = len(wire.Nonce{})
 	cookieMACAt  = cookieTimeAt + 8
@@ -40,12 +42,13 @@ type Server struct {
 	// A cookie makes one connection. Its Accept is remembered until the cookie has expired,
 	// for between one and two cookieLifes, so that a replay can neither make a twin nor reuse its keys.
 	spent, spentBefore map[wire.Nonce][]byte
+	opened             map[string]int // by identity, since rotatedAt
 	rotatedAt          time.Duration
 }
 
 // NewServer returns a server that announces a receive buffer of that many bytes.
 func NewServer(host Host, buffer uint32, random io.Reader) *Server {
-	s := &Server{host: host, random: random, buffer: buffer, spent: map[wire.Nonce][]byte{}}
+	s := &Server{host: host, random: random, buffer: buffer, spent: map[wire.Nonce][]byte{}, opened: map[string]int{}}
 	Fill(random, s.macKey[:])
 	return s
 }
@@ -79,11 +82,12 @@ func (s *Server) Receive(now time.Duration, from netip.AddrPort, p []byte) (repl
 		return wire.Refuse(c.Client, wire.RefusedKey), nil
 	}
 	id, ok := s.host.NewID()
-	if !ok || len(s.spent) >= maxSpent {
+	if !ok || len(s.spent) >= maxSpent || s.opened[c.Identity] >= maxPerIdentity {
 		return wire.Refuse(c.Client, wire.RefusedFull), nil
 	}
 	reply = wire.Accept{ID: id, Buffer: s.buffer}.Seal(seal)
 	s.spent[c.Cookie.Nonce()] = reply
+	s.opened[c.Identity]++
 	return reply, &Result{ID: id, Identity: c.Identity, Seal: seal, Open: open, PeerBuffer: c.Buffer, RTT: age}
 }
 
@@ -91,6 +95,7 @@ func (s *Server) Receive(now time.Duration, from netip.AddrPort, p []byte) (repl
 func (s *Server) answered(now time.Duration, server wire.Nonce) []byte {
 	if now-s.rotatedAt >= cookieLife {
 		s.spent, s.spentBefore, s.rotatedAt = map[wire.Nonce][]byte{}, s.spent, now
+		s.opened = map[string]int{}
 	}
 	if accept := s.spent[server]; accept != nil {
 		return accept

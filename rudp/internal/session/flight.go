@@ -15,8 +15,6 @@ const (
 	reorderSlack = 10 * time.Millisecond
 	// maxBackoff is the longest that backing off delays a resend, so that the end of an outage is noticed soon.
 	maxBackoff = time.Second
-	// lossMemory is about how many packets Stats.Loss looks back.
-	lossMemory = 128
 )
 
 // sentPacket is a packet that asks for an acknowledgement.
@@ -108,9 +106,8 @@ func (s *Session) onAcked(now time.Duration, p *sentPacket, overdue bool) {
 	for i := range p.pieces {
 		s.out.acked(f.piece(p, i))
 	}
-	s.stats.Loss -= s.stats.Loss / lossMemory
 	s.window.Acked(now, p.at, &s.rtt)
-	s.budget.Acked(&s.rtt)
+	s.budget.Acked(s.repeatsDelay(now))
 	if p.close {
 		s.finishClosing()
 	}
@@ -125,7 +122,6 @@ func (s *Session) retire() {
 			s.giveUp(p)
 		}
 		s.stats.PacketsLost++
-		s.stats.Loss += (1 - s.stats.Loss) / lossMemory
 		s.window.Lost()
 		s.budget.Lost()
 	}

@@ -20,6 +20,7 @@ type Message struct {
 type inbox struct {
 	limit, held int
 	streams     []stream
+	gaps        int // streams that wait for a missing piece
 	ready       queue[Message]
 	split       *splitMessage
 	splitNext   uint64 // unreliable messages below this can no longer be put together
@@ -56,35 +57,37 @@ func (in *inbox) stream(channel wire.Channel) *stream {
 	return &in.streams[len(in.streams)-1]
 }
 
-// add reports whether the piece may be acknowledged, and whether one before it is missing.
-func (in *inbox) add(f *wire.Frame) (taken, gap bool) {
+// add reports whether the piece may be acknowledged.
+func (in *inbox) add(f *wire.Frame) bool {
 	if !f.Channel.IsReliable() {
-		return in.addUnreliable(f), false
+		return in.addUnreliable(f)
 	}
 	s := in.stream(f.Channel)
 	if _, have := s.early[f.Number]; have || f.Number < s.next {
-		return true, false
+		return true
 	}
 	if !in.hold(len(f.Data)) {
-		return false, false
+		return false
 	}
 	p := earlyPiece{bytes.Clone(f.Data), f.Split}
 	if f.Number > s.next {
 		if s.early == nil {
 			s.early = map[uint64]earlyPiece{}
+			in.gaps++
 		}
 		s.early[f.Number] = p
-		return true, true
+		return true
 	}
 	for ok := true; ok; p, ok = s.early[s.next] {
 		delete(s.early, s.next)
 		s.next++
 		in.extend(s, p)
 	}
-	if len(s.early) == 0 {
+	if s.early != nil && len(s.early) == 0 {
 		s.early = nil
+		in.gaps--
 	}
-	return true, false
+	return true
 }
 
 func (in *inbox) extend(s *stream, p earlyPiece) {

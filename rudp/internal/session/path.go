@@ -89,5 +89,5 @@ func (s *Session) Moved(now time.Duration) {
 }
 
 func (s *Session) forgetPath(now time.Duration) {
-	s.rtt, s.window = congestion.NewRTT(now, s.rtt.Smoothed), congestion.NewWindow()
+	s.rtt, s.window, s.budget = congestion.NewRTT(now, s.rtt.Smoothed), congestion.NewWindow(), congestion.NewBudget()
 }

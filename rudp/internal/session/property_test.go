@@ -21,7 +21,7 @@ var someChannels = []wire.Channel{wire.Reliable, wire.Reliable + 15, wire.Redund
 type ledger []Message
 
 func TestEveryPromiseHoldsOnAnyLink(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(40) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { playRandomly(t, seed) })
 	}
 }

@@ -77,6 +77,7 @@ func (s *Session) wellFormed(body []byte) bool {
 
 func (s *Session) onFrames(now time.Duration, from netip.AddrPort, number uint64, body []byte) {
 	var wantsAck, hurry, declined bool
+	gaps := s.in.gaps
 	for rest := body; len(rest) > 0 && s.state != ended; {
 		var f wire.Frame
 		f, rest, _ = wire.ParseFrame(rest)
@@ -87,11 +88,11 @@ func (s *Session) onFrames(now time.Duration, from netip.AddrPort, number uint64
 			wantsAck, hurry = true, true
 		case wire.KindPiece:
 			wantsAck = true
+			if f.Split && f.Channel.IsReliable() {
+				s.sawBulk(now)
+			}
 			if s.closed == nil {
-				taken, gap := s.in.add(&f)
-				declined = declined || !taken
-				// A redundant channel fills its own gaps.
-				hurry = hurry || gap && f.Channel.Mode() == wire.Reliable
+				declined = !s.in.add(&f) || declined
 			}
 		case wire.KindChallenge:
 			s.onChallenge(now, wire.Token(f.Data))
@@ -108,7 +109,8 @@ func (s *Session) onFrames(now time.Duration, from netip.AddrPort, number uint64
 			s.arrivals.dueAt = now // the peer must hear something, or it would time out
 		}
 	} else if wantsAck {
-		s.arrivals.take(now, number, len(body), hurry)
+		// A new gap is reported at once, so that it is filled sooner.
+		s.arrivals.take(now, number, len(body), hurry || s.in.gaps > gaps)
 	}
 }
 

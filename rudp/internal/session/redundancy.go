@@ -9,17 +9,18 @@ import (
 const (
 	// MaxRepeated is the largest message that a redundant channel repeats, so that three share a packet.
 	MaxRepeated = 360
-	// tinyMessage is so much smaller than a packet's headers that it is repeated on a clean path too.
+	// tinyMessage is so much smaller than a packet's headers that it rides tinyCopies times on a clean path too.
 	tinyMessage = 16
+	tinyCopies  = 3
 	// earlyRepeat is long enough to outlast the shortest fades, and far shorter than a tick.
 	earlyRepeat = 8 * time.Millisecond
 	// repeatGap keeps copies out of packets that would share the first one's fate.
 	repeatGap = earlyRepeat / 2
-	// neededCopies get a message through 99 times in 100 at 20% loss. More are a luxury.
-	neededCopies = 3
 	// maxCopies and repeatDepth bound the copies of one message, and the messages of a channel in one packet.
 	maxCopies   = 8
 	repeatDepth = 16
+	// bulkExcuse is how far past its tolerance bulk data takes a queue before its window reacts.
+	bulkExcuse = 4
 	// packetCost is what a packet costs beside its pieces: IPv4 and UDP, header, Ack and tag.
 	packetCost = 28 + 7 + 6 + wire.TagSize
 )
@@ -28,6 +29,17 @@ func repeatable(p *piece) bool {
 	return p.Channel.Mode() == wire.Redundant && !p.bulk && len(p.Data) <= MaxRepeated
 }
 
+// repeatsDelay reports whether there is a queue that repeats may have built. While bulk data
+// flows either way, a moderate queue is put down to that, which will slow down by itself.
+func (s *Session) repeatsDelay(now time.Duration) bool {
+	if now < s.bulkUntil {
+		return s.rtt.Queue() > bulkExcuse*s.rtt.Tolerance()
+	}
+	return s.rtt.Rising()
+}
+
+func (s *Session) sawBulk(now time.Duration) { s.bulkUntil = now + 2*s.timeout() }
+
 // addRepeats adds copies of unacknowledged messages, newest first, to a packet that is
 // leaving anyway. Otherwise it makes the early repeat, if that is due.
 func (s *Session) addRepeats(now time.Duration, b *builder, leaving bool) {
@@ -35,9 +47,11 @@ func (s *Session) addRepeats(now time.Duration, b *builder, leaving bool) {
 	if early {
 		s.earlyAt = Never
 	}
-	if b.fresh > 0 && s.budget.Lossy() {
+	if b.fresh > 0 {
 		s.budget.Earn(packetCost + b.fresh)
-		s.earlyAt = min(s.earlyAt, now+earlyRepeat)
+		if s.budget.Ample() {
+			s.earlyAt = min(s.earlyAt, now+earlyRepeat)
+		}
 	}
 	if !leaving && !early || s.budget.BackedOff() || !s.hasRoom(reliableHeadroom) {
 		return
@@ -60,10 +74,10 @@ func (s *Session) mayRide(now time.Duration, p *piece) bool {
 	if now-p.at < repeatGap || p.copies >= maxCopies {
 		return false
 	}
-	if len(p.Data) <= tinyMessage && p.copies < neededCopies {
+	if len(p.Data) <= tinyMessage && p.copies < tinyCopies {
 		return true
 	}
-	return s.budget.Spend(p.PieceSize(), p.copies >= neededCopies)
+	return s.budget.Spend(p.PieceSize(), int(p.copies))
 }
 
 func (s *Session) mayRepeatEarly(b *builder, p *piece) bool {
@@ -71,5 +85,5 @@ func (s *Session) mayRepeatEarly(b *builder, p *piece) bool {
 	if b.record.pieces == 0 {
 		cost += packetCost
 	}
-	return p.copies == 1 && s.budget.Spend(cost, false)
+	return p.copies == 1 && s.budget.Spend(cost, 1)
 }

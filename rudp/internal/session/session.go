@@ -99,6 +99,7 @@ type Session struct {
 	err               error
 	heardAt, pingedAt time.Duration
 	earlyAt           time.Duration // when the early repeat is due
+	bulkUntil         time.Duration // until when bulk data counts as flowing
 	closeBy           time.Duration // when draining or closing stops waiting
 	resetAt           time.Duration // when a Reset is believed, unless the server speaks first
 }
@@ -199,7 +200,7 @@ func (s *Session) Peer() netip.AddrPort { return s.path.peer }
 // Stats returns the current figures.
 func (s *Session) Stats() Stats {
 	stats := s.stats
-	stats.RTT, stats.Jitter = s.rtt.Smoothed, s.rtt.Jitter
+	stats.RTT, stats.Jitter, stats.Loss = s.rtt.Smoothed, s.rtt.Jitter, s.budget.Loss
 	stats.Buffered, stats.Window = s.out.buffered, s.window.Bytes
 	return stats
 }

@@ -23,7 +23,6 @@ var (
 	mobileLink = badlink.Profile{Latency: 30 * ms, Jitter: 5 * ms}
 )
 
-
 // sim runs two sessions over a link on one thread, so that a seed repeats a run exactly.
 type sim struct {
 	t              testing.TB

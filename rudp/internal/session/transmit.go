@@ -80,6 +80,7 @@ func (s *Session) finish(now time.Duration, b *builder) []byte {
 		s.flight.bytes += len(p)
 	}
 	if b.bulk {
+		s.sawBulk(now)
 		s.window.Sent(now, len(p), s.flight.bytes, &s.rtt)
 	}
 	return p
