@@ -35,7 +35,10 @@ func (t *Tree[A]) NewAgent(self A, rng *rand.Rand) *Agent[A] {
 //
 // A node that meets an error, such as a script that reads an entry that is not set,
 // fails, and the tick goes on. Tick returns the first such error with its file and line.
-func (a *Agent[A]) Tick(dt time.Duration) (Status, error) { return a.context.run.tickRoot(dt) }
+func (a *Agent[A]) Tick(dt time.Duration) (Status, error) {
+	r := &a.context.run
+	return r.tickRoot(r.plan.root, dt)
+}
 
 // Halt stops every running node. Call it when the agent dies, or something else takes
 // it over. Called from inside a tick, it takes effect when that tick ends.
@@ -75,7 +78,7 @@ func Set[T, A any](a *Agent[A], key string, value T) {
 	r.rare.unused[key] = valueOf(value)
 }
 
-func (r *runner) tickRoot(dt time.Duration) (Status, error) {
+func (r *runner) tickRoot(root *node, dt time.Duration) (Status, error) {
 	if r.busy {
 		return Failure, errNestedTick
 	}
@@ -84,9 +87,9 @@ func (r *runner) tickRoot(dt time.Duration) (Status, error) {
 	}
 	r.busy, r.now, r.delta = true, r.now+dt, dt
 	defer r.rest()
-	status := r.tick(r.plan.root)
+	status := r.tick(root)
 	if r.haltWanted && status == Running {
-		r.halt(r.plan.root)
+		r.halt(root)
 		status = Failure
 	}
 	return status, r.err

@@ -30,12 +30,12 @@ var builtins = func() map[string]*kind {
 		}
 	}
 	add(document.Control,
-		&kind{id: "Sequence", tick: series(Success, false), words: 1},
-		&kind{id: "AsyncSequence", tick: series(Success, true), words: 1},
-		&kind{id: "SequenceWithMemory", tick: series(Success, false), words: 1, remembers: true},
+		&kind{id: "Sequence", tick: series(Success), settles: true, words: 1},
+		&kind{id: "AsyncSequence", tick: pausingSeries(Success), settles: true, words: 1},
+		&kind{id: "SequenceWithMemory", tick: series(Success), settles: true, words: 1, remembers: true},
 		&kind{id: "ReactiveSequence", tick: reactive(Success)},
-		&kind{id: "Fallback", tick: series(Failure, false), words: 1},
-		&kind{id: "AsyncFallback", tick: series(Failure, true), words: 1},
+		&kind{id: "Fallback", tick: series(Failure), settles: true, words: 1},
+		&kind{id: "AsyncFallback", tick: pausingSeries(Failure), settles: true, words: 1},
 		&kind{id: "ReactiveFallback", tick: reactive(Failure)},
 		&kind{id: "Parallel", tick: tickParallel, words: 2, marks: true, validate: validateThresholds,
 			ports: []Port{Input[int]("success_count", "").Default("-1"), Input[int]("failure_count", "").Default("1")}},

@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/skirmish/skirmish/kit/bt/internal/document"
 	"github.com/skirmish/skirmish/kit/bt/internal/markup"
@@ -33,9 +34,11 @@ type compiler struct {
 }
 
 func (c *compiler) compile(tree *document.Tree) *plan {
-	c.plan, c.flags = &plan{source: c.doc, tree: tree, keys: map[string]int{}}, 0
-	c.plan.root = c.node(tree.Root, &scope{plan: c.plan, slots: c.plan.keys})
-	return c.plan
+	p := &plan{source: c.doc, tree: tree, keys: map[string]int{}}
+	c.plan, c.flags = p, 0
+	p.root = c.node(tree.Root, &scope{plan: p, slots: p.keys})
+	p.traced = sync.OnceValue(func() *node { return traced(p.root) })
+	return p
 }
 
 func (c *compiler) err() error { return errors.Join(c.errs...) }
@@ -56,6 +59,7 @@ func (c *compiler) node(src *document.Node, s *scope) *node {
 	if n.kind != nil {
 		c.checkChildren(src, n.kind)
 		c.place(n)
+		n.tick = tickOf(n)
 	}
 	if src.Category == document.SubTree {
 		c.subTree(n, s)
@@ -73,6 +77,16 @@ func (c *compiler) node(src *document.Node, s *scope) *node {
 		}
 	}
 	return n
+}
+
+func tickOf(n *node) tickFunc {
+	switch {
+	case n.hooks != nil:
+		return tickHooked
+	case n.kind.settles:
+		return n.kind.tick
+	}
+	return tickPlain
 }
 
 // kindOf returns what a node's ID stands for, or nil.
@@ -152,7 +166,7 @@ func (c *compiler) place(n *node) {
 		c.flagWord = p.words
 		p.words++
 	}
-	n.tick, n.flagWord, n.flag = n.kind.tick, c.flagWord, 1<<(c.flags%64)
+	n.flagWord, n.flag = c.flagWord, 1<<(c.flags%64)
 	c.flags++
 	n.state = p.words
 	p.words += n.kind.words

@@ -4,42 +4,66 @@ import (
 	"github.com/skirmish/skirmish/kit/bt/internal/script"
 )
 
+// A series' word holds the child to resume at in its low half, and counts skipped children in its high half.
+const oneSkipped = 1 << 32
+
 // series ticks children in turn while they give onward, and resumes at a running one.
-// If it pauses, it waits a tick after each child that finished at once.
-//
-// Its word holds the child to resume at, above a bit that says that one was not skipped.
-func series(onward Status, pauses bool) func(*runner, *node) Status {
+// Most of a tick is spent in its loop, so all that is rare stays out of it.
+func series(onward Status) tickFunc {
 	return func(r *runner, n *node) Status {
-		word := &r.words[n.state]
-		acted := *word & 1
-		for i := *word >> 1; i < int64(len(n.children)); i++ {
-			child := n.children[i]
-			pause := pauses && !r.running(child) && i+1 < int64(len(n.children))
-			switch status := r.tick(child); {
-			case status == onward && pause:
-				*word = (i+1)<<1 | 1
-				return Running
-			case status == onward:
-				acted = 1
-			case status == Skipped:
-			case status == Running || n.kind.remembers:
-				*word = i<<1 | acted
-				return status
+		for i := int(uint32(r.words[n.state])); i < len(n.children); i++ {
+			switch status := r.tick(n.children[i]); status {
+			case onward:
+			case Skipped:
+				r.words[n.state] += oneSkipped
 			default:
-				*word = 0
-				return status
+				return r.leaveSeries(n, i, status)
 			}
 		}
-		*word = 0
-		if acted == 0 {
-			return Skipped
-		}
-		return onward
+		return r.endSeries(n, onward)
 	}
 }
 
+// pausingSeries is a series that waits a tick after each child that finished at once.
+func pausingSeries(onward Status) tickFunc {
+	return func(r *runner, n *node) Status {
+		for i := int(uint32(r.words[n.state])); i < len(n.children); i++ {
+			instant := !r.running(n.children[i])
+			switch status := r.tick(n.children[i]); {
+			case status == Skipped:
+				r.words[n.state] += oneSkipped
+			case status != onward:
+				return r.leaveSeries(n, i, status)
+			case instant && i+1 < len(n.children):
+				return r.leaveSeries(n, i+1, Running)
+			}
+		}
+		return r.endSeries(n, onward)
+	}
+}
+
+// leaveSeries stops short at child i.
+func (r *runner) leaveSeries(n *node, i int, status Status) Status {
+	if word := &r.words[n.state]; status == Running || n.kind.remembers {
+		*word = *word&^(oneSkipped-1) | int64(i)
+	} else {
+		*word = 0
+	}
+	return r.settle(n, status)
+}
+
+// endSeries is reached when no child stopped the series.
+func (r *runner) endSeries(n *node, status Status) Status {
+	word := &r.words[n.state]
+	if *word>>32 == int64(len(n.children)) {
+		status = Skipped
+	}
+	*word = 0
+	return r.settle(n, status)
+}
+
 // reactive is a series that starts from its first child in every tick.
-func reactive(onward Status) func(*runner, *node) Status {
+func reactive(onward Status) tickFunc {
 	return func(r *runner, n *node) Status {
 		result := Skipped
 		for _, child := range n.children {

@@ -150,6 +150,29 @@ func TestTickDoesNotAllocate(t *testing.T) {
 	}
 }
 
+func TestTraceChangesNothing(t *testing.T) {
+	p := spawn(must(bt.Build[*stage](bt.SequenceWithMemory(
+		bt.ForceSuccess(bt.Inverter(bt.Script("x := 1"))),
+		bt.Fallback(bt.ForceFailure(bt.Sleep(step)).Named("nap"), actor("A").Node().With("_skipIf", "x")),
+	))))
+	first := must(p.Trace(step))
+	want := `SequenceWithMemory RUNNING
+  ForceSuccess SUCCESS
+    Inverter FAILURE
+      Script SUCCESS
+  Fallback RUNNING
+    ForceFailure "nap" RUNNING
+      Sleep RUNNING
+`
+	if first.String() != want || !strings.HasSuffix(first[0].File, "custom_test.go") {
+		t.Fatalf("from %s:\n%s", first[0].File, first)
+	}
+	p.expect(t, "F; R")
+	if last := must(p.Trace(step)); last[len(last)-1].Status != bt.Skipped || first.String() != want {
+		t.Fatal(last)
+	}
+}
+
 func TestAgentsShareATreeAcrossGoroutines(t *testing.T) {
 	tree := must(compile(file(`<SubTree ID="X" n="0"/>|X|<Sequence><Script code="n += 1"/><A do="RS"/><Say text="{n}"/></Sequence>`)))
 	var wg sync.WaitGroup

@@ -15,13 +15,13 @@ const MaxLaps = 1024
 const Forever = -1
 
 // translate is a decorator that only renames its child's status.
-func translate(success, failure, skipped Status) func(*runner, *node) Status {
+func translate(success, failure, skipped Status) tickFunc {
 	names := [...]Status{Success: success, Failure: failure, Running: Running, Skipped: skipped}
 	return func(r *runner, n *node) Status { return names[r.tick(n.children[0])] }
 }
 
 // loop runs its child for as long as it gives again. Its word counts the runs.
-func loop(again Status) func(*runner, *node) Status {
+func loop(again Status) tickFunc {
 	return func(r *runner, n *node) Status {
 		limit, err := need[int64](r, n, 0)
 		if err != nil {

@@ -15,7 +15,8 @@ type kind struct {
 	id, doc  string
 	category document.Category
 	ports    []Port
-	tick     func(*runner, *node) Status
+	tick     tickFunc
+	settles  bool // tick keeps the running flag itself, which saves the commonest kinds a call
 	halt     func(*runner, *node)
 
 	// Of built-in kinds only.
@@ -67,17 +68,17 @@ func Control[A any](id string, tick func(*Context[A]) Status, ports ...Port) Def
 }
 
 func define[A any](category document.Category, id string, tick func(*Context[A]) Status, ports []Port) Definition[A] {
-	k := &kind{id: id, category: category, ports: slices.Clone(ports), self: reflect.TypeFor[A]()}
+	k := &kind{id: id, category: category, ports: slices.Clone(ports), self: reflect.TypeFor[A](), settles: true}
 	if tick != nil {
 		k.tick = func(r *runner, n *node) Status {
 			status := tick(lend[A](r, n))
 			if !status.valid() {
-				return r.fail(n, fmt.Errorf("returned %v", status))
+				status = r.fail(n, fmt.Errorf("returned %v", status))
 			}
 			if status != Running && len(n.children) > 0 {
 				r.haltChildren(n, nil)
 			}
-			return status
+			return r.settle(n, status)
 		}
 	}
 	return Definition[A]{k}

@@ -46,13 +46,14 @@ func (p *program) test(r *runner) (bool, error) {
 	return v.Truth()
 }
 
-func (r *runner) tickHooked(n *node) Status {
+func tickHooked(r *runner, n *node) Status {
 	status := r.verdict(n)
 	if status == 0 {
-		status = n.tick(r, n)
+		status = n.kind.tick(r, n)
 	} else {
 		r.halt(n)
 	}
+	r.settle(n, status)
 	switch status {
 	case Success:
 		r.runHook(n, onSuccess)

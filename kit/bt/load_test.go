@@ -156,6 +156,15 @@ func TestIncludes(t *testing.T) {
 	spawn(must(registry().Compile(must(bt.ReadFS(files, "apart.xml", "lib/b.xml")), ""))).expect(t, "B S")
 }
 
+func TestTooManyFiles(t *testing.T) {
+	files := fstest.MapFS{}
+	for i := range 1100 {
+		files[fmt.Sprint(i)] = &fstest.MapFile{Data: fmt.Appendf(nil, `<root><include path="%d"/></root>`, i+1)}
+	}
+	_, err := bt.ReadFS(files, "0")
+	wantError(t, err, "1023:1: more than 1024 files")
+}
+
 func TestCheckListsNeeds(t *testing.T) {
 	text := file(`<Pipe><Pipe hz="1"><Go b="1" _while="x"/></Pipe>
 		<Go a="{x}" b="2"/><Condition ID="Near"/><SubTree ID="Go" v="1"/><Cooldown secs="1"><Go/></Cooldown></Pipe>`)

@@ -13,6 +13,7 @@ type plan struct {
 	source   *document.Document
 	tree     *document.Tree
 	root     *node
+	traced   func() *node   // a copy of root that records its steps, made at first use
 	words    int            // the length of runner.words
 	memories int            // the length of extras.memories
 	board    []script.Value // a new agent's blackboard, all subtrees' entries in one row
@@ -21,9 +22,9 @@ type plan struct {
 
 // node is a compiled node. What changes while it runs is kept in the runner.
 type node struct {
-	tick     func(*runner, *node) Status
-	hooks    *hooks // nil without pre- and post-conditions
-	flagWord int    // words[flagWord]&flag says that it is running
+	tick     tickFunc // the kind's, with as much around it as this node needs
+	hooks    *hooks   // nil without pre- and post-conditions
+	flagWord int      // words[flagWord]&flag says that it is running
 	flag     int64
 	children []*node
 	state    int // words[state:stateEnd] are its own
@@ -66,20 +67,20 @@ func (r *runner) extras() *extras {
 
 func (r *runner) running(n *node) bool { return r.words[n.flagWord]&n.flag != 0 }
 
-// tick runs a node. Every kind keeps to one rule: unless it gives Running, it
+// tickFunc runs a node. Every kind keeps to one rule: unless it gives Running, it
 // leaves no child running. So halting follows the flags, and reaches each node once.
-func (r *runner) tick(n *node) (status Status) {
-	switch {
-	case r.tracing:
-		status = r.tickTraced(n)
-	case n.hooks != nil:
-		status = r.tickHooked(n)
-	default:
-		status = n.tick(r, n)
-	}
+type tickFunc func(*runner, *node) Status
+
+func (r *runner) tick(n *node) Status { return n.tick(r, n) }
+
+// tickPlain is the tick of a node whose kind leaves its flag to others.
+func tickPlain(r *runner, n *node) Status { return r.settle(n, n.kind.tick(r, n)) }
+
+// settle notes in n's flag whether it is running.
+func (r *runner) settle(n *node, status Status) Status {
 	if word := &r.words[n.flagWord]; status == Running {
 		*word |= n.flag
-	} else if *word&n.flag != 0 {
+	} else {
 		*word &^= n.flag
 	}
 	return status

@@ -48,7 +48,7 @@ func (a *Agent[A]) Trace(dt time.Duration) (Trace, error) {
 	tracer := &r.extras().tracer
 	r.tracing = true
 	defer func() { r.tracing, tracer.steps, tracer.depth = false, nil, 0 }()
-	_, err := r.tickRoot(dt)
+	_, err := r.tickRoot(r.plan.traced(), dt)
 	return tracer.steps, err
 }
 
@@ -75,13 +75,18 @@ func (t *tracer) leave(index int, status Status) {
 	t.depth--
 }
 
-func (r *runner) tickTraced(n *node) (status Status) {
-	index := r.rare.tracer.enter(n)
-	if n.hooks != nil {
-		status = r.tickHooked(n)
-	} else {
-		status = n.tick(r, n)
+// traced returns a copy of n whose ticks are recorded, so that other ticks pay nothing for tracing.
+func traced(n *node) *node {
+	twin := *n
+	twin.children = make([]*node, len(n.children))
+	for i, child := range n.children {
+		twin.children[i] = traced(child)
 	}
-	r.rare.tracer.leave(index, status)
-	return status
+	twin.tick = func(r *runner, twin *node) Status {
+		index := r.rare.tracer.enter(twin)
+		status := n.tick(r, twin)
+		r.rare.tracer.leave(index, status)
+		return status
+	}
+	return &twin
 }

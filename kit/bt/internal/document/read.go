@@ -103,7 +103,9 @@ func (r *reader) file(name string, from markup.Pos) error {
 		return from.Errorf("more than %d files", MaxFiles)
 	}
 	data, err := r.load(name)
-	if err != nil {
+	if _, named := errors.AsType[*fs.PathError](err); named && from.Line == 0 {
+		return err
+	} else if err != nil {
 		return from.Errorf("%w", err)
 	}
 	root, err := markup.Parse(name, data)
