@@ -110,6 +110,19 @@ func TestOperators(t *testing.T) {
 	}
 }
 
+func TestTanhIsAsExactAsAFloat32(t *testing.T) {
+	x := make(floats, 100_001)
+	for i := range x {
+		x[i] = float32(i-len(x)/2) * 0.00023
+	}
+	model := must(policy.Parse(single("Tanh", shape{int64(len(x))}, nil, "x").Encode()))
+	for i, y := range must(model.NewRunner().Infer(x)) {
+		if want := math.Tanh(float64(x[i])); math.Abs(float64(y)-want) > 3e-7 || y < -1 || y > 1 {
+			t.Fatalf("tanh(%v) = %v, want %v", x[i], y, want)
+		}
+	}
+}
+
 func TestRandomNetworksMatchPlainArithmetic(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	random := func(n int) floats {

@@ -114,9 +114,9 @@ func compileMatMul(c *compiler, _ onnx.Node, in []Tensor) (Tensor, error) {
 		return a, fmt.Errorf("cannot multiply %v by %v: the second must be a vector or one matrix", a.Shape, b.Shape)
 	}
 	if len(b.Shape) == 2 {
-		return c.multiply(a, c.transpose(b))
+		return c.multiply(a, b)
 	}
-	out, err := c.multiply(a, b.reshaped(1, b.size))
+	out, err := c.multiply(a, b.reshaped(b.size, 1))
 	return out.reshaped(a.Shape[:len(a.Shape)-1]...), err
 }
 
@@ -128,7 +128,7 @@ func compileGemm(c *compiler, n onnx.Node, in []Tensor) (Tensor, error) {
 	if n.Ints["transA"] != 0 {
 		a = c.transpose(a)
 	}
-	if n.Ints["transB"] == 0 {
+	if n.Ints["transB"] != 0 {
 		b = c.transpose(b)
 	}
 	out, err := c.multiply(a, b)
@@ -145,13 +145,13 @@ func compileGemm(c *compiler, n onnx.Node, in []Tensor) (Tensor, error) {
 	return sum, err
 }
 
-// multiply takes the dot product of each row of a with each row of the matrix.
+// multiply multiplies each row of a by the matrix.
 func (c *compiler) multiply(a, matrix Tensor) (Tensor, error) {
 	last := len(a.Shape) - 1
-	if a.Shape[last] != matrix.Shape[1] {
-		return a, fmt.Errorf("%d numbers reach a layer that takes %d", a.Shape[last], matrix.Shape[1])
+	if a.Shape[last] != matrix.Shape[0] {
+		return a, fmt.Errorf("%d numbers reach a layer that takes %d", a.Shape[last], matrix.Shape[0])
 	}
-	return c.emit(slices.Concat(a.Shape[:last], matrix.Shape[:1]), a.Shape[last], dots(a.Shape[last]), a, matrix), nil
+	return c.emit(slices.Concat(a.Shape[:last], matrix.Shape[1:]), a.Shape[last], multiply(matrix.Shape[1]), a, matrix), nil
 }
 
 func (c *compiler) transpose(t Tensor) Tensor {
