@@ -26,7 +26,7 @@ func auditCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("reading %s: %w", path, err)
 			}
-			checked := fmt.Sprintf("%d players, %d rooms and %d ratings", census.Players, census.Rooms, census.Ratings)
+			checked := fmt.Sprintf("%d players, %d rooms (%d live) and %d ratings", census.Players, census.Rooms, census.LiveRooms, census.Ratings)
 			if census.Findings > 0 {
 				return fmt.Errorf("offences: %d, among %s", census.Findings, checked)
 			}

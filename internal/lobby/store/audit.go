@@ -12,7 +12,7 @@ import (
 
 // Census is how much an audit looked at.
 type Census struct {
-	Players, Rooms, Ratings, Findings int
+	Players, Rooms, LiveRooms, Ratings, Findings int
 }
 
 // Audit checks the promises that a store can show, and calls found with each
@@ -62,6 +62,7 @@ func (a *auditor) checkRooms() {
 		a.checkAttempts(&r, node, allocation)
 		a.checkChanges(&r, strings.Fields(rated))
 		if r.State.Live() {
+			a.LiveRooms++
 			a.holdSeats(&r)
 		}
 		return nil

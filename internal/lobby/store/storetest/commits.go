@@ -1,0 +1,137 @@
+package storetest
+
+import (
+	"errors"
+	"slices"
+	"sync"
+	"testing"
+	"testing/synctest"
+
+	"github.com/skirmish/skirmish/internal/lobby/store"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+var errInjected = errors.New("injected")
+
+// faultyConn is the real writer, with a way in for faults.
+type faultyConn struct {
+	store.Conn
+	onExec   func(args []any) error
+	onCommit func(commit func() error) error
+}
+
+func (c *faultyConn) Exec(query string, args ...any) error {
+	if c.onExec != nil {
+		if err := c.onExec(args); err != nil {
+			return err
+		}
+	}
+	return c.Conn.Exec(query, args...)
+}
+
+func (c *faultyConn) Commit() error {
+	if c.onCommit != nil {
+		return c.onCommit(c.Conn.Commit)
+	}
+	return c.Conn.Commit()
+}
+
+// together makes the writes wait behind one commit, in order, and returns their errors.
+func (f *fixture) together(writes ...func() error) []error {
+	errs := make([]error, len(writes))
+	f.Context().Done() // makes its channel, which must not belong to the bubble
+	synctest.Test(f.T, func(*testing.T) {
+		held := make(chan struct{})
+		f.writer.onCommit = func(commit func() error) error {
+			<-held
+			return commit()
+		}
+		var running sync.WaitGroup
+		running.Go(func() { _ = f.Sweep(f.Context(), 0, lease) })
+		for i, write := range writes {
+			synctest.Wait()
+			running.Go(func() { errs[i] = write() })
+		}
+		synctest.Wait()
+		close(held)
+		running.Wait()
+		f.writer.onCommit = nil
+	})
+	return errs
+}
+
+func (f *fixture) enqueueing(id store.PlayerID) func() error {
+	return func() error {
+		_, err := f.Enqueue(f.Context(), id, &f.queue, 1, 1)
+		return err
+	}
+}
+
+var commitTests = map[string]func(*fixture){
+	"a crowd in one instant shares a commit and fills the queue exactly": func(f *fixture) {
+		f.queue.Capacity = 30
+		var writes []func() error
+		for range 40 {
+			writes = append(writes, f.enqueueing(f.login()))
+		}
+		before := f.commits
+		for i, err := range f.together(writes...) {
+			if i < f.queue.Capacity {
+				f.check(err)
+			} else {
+				f.refused(err, store.ErrQueueFull)
+			}
+		}
+		f.equal(f.commits-before, 2)
+	},
+
+	"one device logging in twice at once is one player": func(f *fixture) {
+		var ids [2]store.PlayerID
+		login := func(i int) func() error {
+			return func() (err error) {
+				ids[i], err = f.Login(f.Context(), []byte("twin"))
+				return err
+			}
+		}
+		f.check(errors.Join(f.together(login(0), login(1))...))
+		f.equal(ids[0], ids[1])
+	},
+
+	"a write that fails or panics takes no neighbour with it": func(f *fixture) {
+		ids := []store.PlayerID{f.login(), f.login(), f.login(), f.login()}
+		f.writer.onExec = func(args []any) error {
+			switch {
+			case len(args) < 10: // the history is written first, and must be undone
+			case args[0] == int64(ids[1]):
+				return errInjected
+			case args[0] == int64(ids[2]):
+				panic("a bug")
+			}
+			return nil
+		}
+		errs := f.together(f.enqueueing(ids[0]), f.enqueueing(ids[1]), f.enqueueing(ids[2]), f.enqueueing(ids[3]))
+		for i, want := range []struct {
+			err         error
+			transitions int
+		}{{nil, 2}, {store.ErrUnavailable, 1}, {store.ErrUnavailable, 1}, {nil, 2}} {
+			f.refused(errs[i], want.err)
+			events, err := f.History(f.Context(), ids[i])
+			f.check(err)
+			f.equal([]int{len(events), int(f.player(ids[i]).Revision)}, []int{want.transitions, want.transitions})
+		}
+	},
+
+	"a failed commit acknowledges nothing and warns the caches": func(f *fixture) {
+		r := f.active()
+		f.writer.onCommit = func(func() error) error { return errInjected }
+		f.refused(f.report(r, finished(1, 2)), store.ErrUnavailable)
+		f.equal([]any{f.published(), f.room(r.ID), f.ratingsOf(r)}, []any{store.Changes{Unknown: true}, r, []float64{0, 0}})
+		lease, err := f.beat("a", "one", 1, "stray")
+		f.refused(err, store.ErrUnavailable)
+		f.equal(lease, protocol.Lease{})
+
+		f.writer.onCommit = nil
+		f.check(f.report(r, finished(1, 2)))
+		f.equal(slices.Max(f.ratingsOf(r)), 1516.0)
+	},
+}
