@@ -1,0 +1,239 @@
+package sim
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/lobby"
+	"github.com/skirmish/skirmish/internal/lobby/alloc"
+	"github.com/skirmish/skirmish/internal/lobby/queue"
+	"github.com/skirmish/skirmish/internal/node/admission"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+type fault string
+
+const (
+	lostRequest        fault = "lost request"
+	lostReply          fault = "lost reply"
+	duplicate          fault = "duplicate"
+	longDelay          fault = "long delay"
+	reordering         fault = "reordering" // follows from the delays
+	partition          fault = "one-way partition"
+	lobbyCrash         fault = "lobby crash"
+	nodeCrash          fault = "node crash"
+	lobbyPause         fault = "lobby pause"
+	nodePause          fault = "node pause"
+	clockJump          fault = "clock jump"
+	storeError         fault = "store error"
+	failedButCommitted fault = "failed, but committed"
+	fullNode           fault = "full node"
+	drainingNode       fault = "draining node"
+	gamePanic          fault = "game panics"
+	removedQueue       fault = "removed queue"
+	cancelling         fault = "player cancels"
+	requeueing         fault = "player enqueues again"
+	vanishing          fault = "player vanishes"
+)
+
+// worstOdds is each fault's highest chance at one opportunity: a message, an
+// effect, a commit, or a second for those that strike out of the blue.
+var worstOdds = []struct {
+	fault
+	odds float64
+}{
+	{lostRequest, 0.05}, {lostReply, 0.05}, {duplicate, 0.08}, {longDelay, 0.05}, {partition, 0.1},
+	{lobbyCrash, 0.004}, {nodeCrash, 0.01}, {lobbyPause, 0.04}, {nodePause, 0.08}, {clockJump, 0.1},
+	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {gamePanic, 0.1}, {removedQueue, 0.3},
+	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15},
+}
+
+// plant is where a test puts a bug, to show that the simulator finds it. Any field may be nil.
+type plant struct {
+	gate      func(*admission.Machine) gate
+	query     func(sql string) string
+	perform   func(*world, lobby.Task) (handled bool)
+	answered  func(lobby.Task)
+	reporting func(*world, admission.Report)
+}
+
+// startFaults gives the run a mix of its own. With all faults at once, little would get far enough to go wrong.
+func (w *world) startFaults() {
+	w.odds = map[fault]float64{}
+	for _, f := range worstOdds {
+		if w.random.IntN(5) < 3 {
+			w.odds[f.fault] = f.odds * (0.2 + 0.8*w.random.Float64())
+		}
+	}
+	w.after(time.Second, w.strikeOutOfTheBlue)
+}
+
+// strikes decides whether a fault happens now.
+func (w *world) strikes(f fault, weight float64) bool {
+	odds := w.odds[f]
+	if odds == 0 || w.random.Float64() >= odds*weight {
+		return false
+	}
+	w.reach(string(f))
+	return true
+}
+
+func (w *world) strikeOutOfTheBlue() {
+	if w.odds == nil {
+		return
+	}
+	w.after(w.between(0, 2*time.Second), w.strikeOutOfTheBlue)
+	n := pick(w, w.nodes)
+	if w.strikes(partition, 1) {
+		l := pick(w, []link{{&n.process, &w.lobby.process}, {&w.lobby.process, &n.process}})
+		w.network.cut[l] = w.now + w.outage()
+		w.note("net", "%s cannot reach %s for %v", l.from.name, l.to.name, (w.network.cut[l] - w.now).Round(time.Millisecond))
+	}
+	if w.strikes(lobbyPause, 1) {
+		w.lobby.pause(w.outage())
+	}
+	if w.strikes(nodePause, 1) {
+		n.pause(w.outage())
+	}
+	if w.strikes(clockJump, 1) {
+		w.jumpClock(n)
+	}
+	w.disturb(pick(w, w.players), 0.5)
+}
+
+// outage is as often over the lease as under it.
+func (w *world) outage() time.Duration {
+	return w.between(100*time.Millisecond, 2*w.lobby.config.NodeLease+time.Second)
+}
+
+// jumpClock sets the wall clock either way, or a monotonic one forward, as when a virtual machine wakes.
+func (w *world) jumpClock(n *node) {
+	by := pick(w, []time.Duration{3 * time.Second, 2 * time.Minute, time.Hour})
+	switch p := pick(w, []*process{nil, &w.lobby.process, &n.process}); {
+	case p != nil:
+		p.jumped += by
+		p.note("finds its monotonic clock %v ahead", by)
+	default:
+		by *= pick(w, []time.Duration{-1, 1})
+		w.lobby.skew += by
+		w.lobby.note("finds its wall clock moved by %v", by)
+	}
+}
+
+// provoke strikes at the worst moment: just as the lobby has decided something and has yet to act.
+func (w *world) provoke(task lobby.Task) {
+	switch t := task.(type) {
+	case *queue.Pass:
+		w.disturb(pick(w, w.players), 1)
+	case *queue.Evict:
+		for _, p := range w.players {
+			if p.id == t.Evictions[0].Player && !p.alive && w.strikes(requeueing, 2) {
+				p.start()
+				p.enqueue(w.sameTicket(p))
+			}
+		}
+	case *alloc.Create:
+		w.disturb(pick(w, w.players), 0.5)
+		n := w.nodeAt(t.URL)
+		if n.running() && w.strikes(fullNode, 1) {
+			n.fillUp()
+		}
+		if n.running() && w.strikes(drainingNode, 1) {
+			n.drain()
+		}
+		if w.strikes(clockJump, 0.5) {
+			w.jumpClock(n)
+		}
+		if n.alive && w.strikes(nodeCrash, 5) {
+			w.crashNode(n)
+		}
+	}
+}
+
+func (w *world) disturb(p *player, weight float64) {
+	switch {
+	case !p.alive:
+	case w.strikes(cancelling, weight):
+		p.cancel()
+	case w.strikes(requeueing, weight):
+		p.enqueue(pick(w, []protocol.Ticket{w.sameTicket(p), w.anyTicket()}))
+	case w.strikes(vanishing, weight):
+		w.vanishPlayer(p)
+	}
+}
+
+// anyTicket favours one pool, so that a few players make many matches.
+func (w *world) anyTicket() protocol.Ticket {
+	ticket := protocol.Ticket{Queue: w.lobby.config.Queues[0].Name, HeroID: 1 + w.random.IntN(3), LogicVersion: 1}
+	switch w.random.IntN(12) {
+	case 0:
+		ticket.LogicVersion = 2
+	case 1:
+		ticket.Queue = pick(w, w.lobby.config.Queues).Name
+	}
+	return ticket
+}
+
+func (w *world) sameTicket(p *player) protocol.Ticket {
+	if held := w.judge.players[p.id].Ticket; held.Queue != "" {
+		return protocol.Ticket{Queue: held.Queue, HeroID: held.HeroID + 1, LogicVersion: held.LogicVersion}
+	}
+	return w.anyTicket()
+}
+
+func (w *world) vanishPlayer(p *player) {
+	p.vanish()
+	w.after(w.between(time.Second, 15*time.Second), func() {
+		if !p.alive && w.odds != nil {
+			p.start()
+		}
+	})
+}
+
+func (w *world) crashLobby() {
+	l := w.lobby
+	l.crash()
+	c := l.config
+	if w.strikes(removedQueue, 1) {
+		c.Queues = c.Queues[1:]
+	}
+	w.after(pick(w, []time.Duration{10 * time.Millisecond, w.outage()}), func() {
+		if !l.alive {
+			l.start(c)
+		}
+	})
+	if len(c.Queues) < len(l.config.Queues) {
+		life := l.life + 1
+		w.after(2*l.config.NodeLease+4*time.Second, func() { // the operator puts the queue back
+			if l.life == life && l.alive {
+				l.crash()
+				l.start(l.config)
+			}
+		})
+	}
+}
+
+func (w *world) crashNode(n *node) {
+	n.crash()
+	w.after(pick(w, []time.Duration{10 * time.Millisecond, w.outage()}), n.start)
+}
+
+// fillUp takes a node's free rooms with allocations that no lobby knows, until a heartbeat drops them.
+func (n *node) fillUp() {
+	for range n.maxRooms - len(n.rooms) {
+		id := fmt.Sprintf("x%04x", n.world.random.IntN(1<<16))
+		n.create(id, protocol.Create{RoomID: id, Game: gameName, Stamp: n.capacity().Stamp, Seats: make([]protocol.Seat, 2)})
+	}
+}
+
+// drain refuses new rooms for a while, then stops the node in good order and starts it again.
+func (n *node) drain() {
+	n.note("drains")
+	n.admission.Drain()
+	n.after(n.world.outage(), func() {
+		for _, report := range n.admission.Shutdown(n.uptime()) {
+			n.outbox[report.Result.AllocationID] = report
+		}
+		n.world.crashNode(n)
+	})
+}

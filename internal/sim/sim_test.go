@@ -1,0 +1,110 @@
+package sim
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/skirmish/skirmish/internal/lobby/store"
+	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
+)
+
+var (
+	seedCount = flag.Int("seeds", defaultSeeds, "how many seeds to run")
+	firstSeed = flag.Uint64("from", 1, "the first seed")
+	oneSeed   = flag.Uint64("seed", 0, "run this seed alone and print its timeline")
+)
+
+// enoughSeeds is how many it takes for everything to be reached.
+const enoughSeeds = 300
+
+// mustReach is what the seeds must have exercised beside each fault and each legal move.
+var mustReach = []string{
+	string(reordering), "create unanswered", "confirm unanswered", "cancel unanswered", "create repeated",
+	"create refused: full", "create refused: draining", "create refused: stale_stamp", "create refused: fenced",
+	"confirmed created", "confirmed absent", "allocation dropped", "result repeated", "result refused",
+	"result loaded from an outbox", "ticket refreshed", "enqueue refused in a room", "cancel ticket refused in a room",
+}
+
+func newDB(t testing.TB) store.Conn {
+	t.Helper()
+	db, err := sqlite.OpenMemory()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = db.Close() })
+	return db.Writer
+}
+
+func TestSeeds(t *testing.T) {
+	if *oneSeed != 0 {
+		w := simulate(newDB(t), *oneSeed, plant{})
+		fmt.Printf("%strace hash %x\n", w.timeline, w.hash())
+		if w.failure != nil {
+			t.Fatal(w.failure)
+		}
+		return
+	}
+
+	var mu sync.Mutex
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	reached, steps := map[string]int{}, 0
+	for range runtime.GOMAXPROCS(0) {
+		db := newDB(t)
+		workers.Go(func() {
+			for i := next.Add(1) - 1; i < int64(*seedCount) && !t.Failed(); i = next.Add(1) - 1 {
+				seed := *firstSeed + uint64(i)
+				w := simulate(db, seed, plant{})
+				if w.failure != nil {
+					t.Errorf("seed %d: %v\n%s\nRepeat it with: go test ./internal/sim -run TestSeeds -seed %d", seed, w.failure, w.timeline, seed)
+				}
+				mu.Lock()
+				for what, times := range w.reached {
+					reached[what] += times
+				}
+				steps += w.steps
+				mu.Unlock()
+			}
+		})
+	}
+	workers.Wait()
+	if t.Failed() {
+		return
+	}
+
+	var table strings.Builder
+	for _, what := range slices.Sorted(maps.Keys(reached)) {
+		fmt.Fprintf(&table, "%9d  %s\n", reached[what], what)
+	}
+	t.Logf("%d seeds passed in %d steps, and reached:\n%s", *seedCount, steps, &table)
+	wanted := slices.Concat(mustReach, playerMoves, roomMoves)
+	for _, f := range worstOdds {
+		wanted = append(wanted, string(f.fault))
+	}
+	for _, what := range wanted {
+		if reached[what] == 0 && *seedCount >= enoughSeeds {
+			t.Errorf("no seed reached %q", what)
+		}
+	}
+}
+
+func TestASeedRepeatsExactly(t *testing.T) {
+	used, seen := newDB(t), map[[32]byte]bool{}
+	for seed := range uint64(defaultSeeds / 20) {
+		first, second := simulate(used, seed, plant{}), simulate(newDB(t), seed, plant{})
+		if first.hash() != second.hash() {
+			t.Errorf("seed %d gave two timelines:\n%s\n%s", seed, first.timeline, second.timeline)
+		}
+		if seen[first.hash()] {
+			t.Errorf("seed %d repeats an earlier seed", seed)
+		}
+		seen[first.hash()] = true
+	}
+}
