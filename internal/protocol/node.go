@@ -11,6 +11,8 @@ const (
 	MaxSeats = 256
 	// MaxNodeRooms is the most allocations that one heartbeat lists.
 	MaxNodeRooms = 50_000
+	// MaxReplay is the most bytes in the body of PUT /v1/rooms/{room_id}/replay.
+	MaxReplay = 32 << 20
 )
 
 // NodeIDRule says in words what ValidNodeID checks. An id appears in URLs, logs and metrics.
@@ -61,7 +63,28 @@ type Result struct {
 	Ranks        []int    `json:"ranks,omitempty" maxItems:"256" doc:"If finished: one for each team, 1 is best, equal is a draw"`
 	Forfeited    []string `json:"forfeited,omitempty" maxItems:"256" doc:"If finished: players who are rated as losers whatever their team's rank"`
 	Absent       []string `json:"absent,omitempty" maxItems:"256" doc:"If no_show: the players who never joined"`
+	Flags        []Flag   `json:"flags,omitempty" maxItems:"512" doc:"Players whose checksums or votes disagreed with the room's"`
 	Reason       string   `json:"reason,omitempty" maxLength:"256" doc:"Why the match ended this way, for operators"`
+}
+
+// Offence is why a player was flagged.
+type Offence string
+
+// The offences.
+const (
+	// Desync is a checksum that differs from the majority's or the node's.
+	Desync Offence = "desync"
+	// FalseResult is a vote that differs from the majority's or the node's.
+	FalseResult Offence = "false_result"
+	// NoMajority is a part in a disagreement that nobody could settle. It blames nobody.
+	NoMajority Offence = "no_majority"
+)
+
+// Flag marks a player who disagreed with their room.
+type Flag struct {
+	PlayerID string  `json:"player_id"`
+	Offence  Offence `json:"offence" enum:"desync,false_result,no_majority"`
+	Frame    int     `json:"frame,omitempty" minimum:"0" doc:"The first frame known to differ"`
 }
 
 // Capacity answers GET /v1/capacity.
@@ -99,6 +122,8 @@ type Create struct {
 	LogicVersion int    `json:"logic_version"`
 	Seed         uint64 `json:"seed,string"`
 	Seats        []Seat `json:"seats"`
+	// Spectators is missing if the room allows none.
+	Spectators Spectators `json:"spectators,omitzero"`
 }
 
 // Seat is one player's place in a Create.

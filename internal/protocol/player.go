@@ -31,6 +31,7 @@ type Session struct {
 // Me answers GET /v1/me.
 type Me struct {
 	PlayerID string            `json:"player_id"`
+	Disputed int               `json:"disputed" doc:"Matches in which the player was flagged"`
 	Ratings  map[string]Rating `json:"ratings" doc:"By queue; a queue not yet played is missing"`
 }
 

@@ -25,6 +25,9 @@ const (
 const (
 	CodeUnknownQueue    Code = "unknown_queue"
 	CodeUnknownPlayer   Code = "unknown_player"
+	CodeUnknownRoom     Code = "unknown_room"
+	CodeNoReplay        Code = "no_replay"
+	CodeNotWatchable    Code = "not_watchable"
 	CodeInRoom          Code = "in_room"
 	CodeQueueFull       Code = "queue_full"
 	CodeNodeIDTaken     Code = "node_id_taken"
