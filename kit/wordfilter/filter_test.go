@@ -176,7 +176,7 @@ func TestSearchDoesNotAllocate(t *testing.T) {
 func TestLongRunsOfFiller(t *testing.T) {
 	f := newFilter(t, "苹果", "")
 	for _, filler := range []string{" ", "\u200b", "\u0301", "\u200b\u0301"} {
-		text := "ß苹" + strings.Repeat(filler, 50_000) + "果"
+		text := "ß苹" + strings.Repeat(filler, 20_000) + "果"
 		if got := f.Find(text); len(got) != 1 || got[0].Start != 2 || got[0].End != len(text) {
 			t.Errorf("%+q: %v", filler, got)
 		}

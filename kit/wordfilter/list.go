@@ -25,8 +25,10 @@ var (
 	jsonObject    = regexp.MustCompile(`^\{\s*["}]`)
 	markup        = regexp.MustCompile(`^<(?i:!doctype|\?xml|html|[a-z]+>\s*<)`)
 	trailingComma = regexp.MustCompile(`,(\s*\])$`)
-	comment       = regexp.MustCompile(`^(#+(\s|$)|//)`)
-	columnTitle   = regexp.MustCompile(`^(?i:id|words?|terms?|text|keywords?|敏感词|关键词)$`)
+	sourceCode    = regexp.MustCompile(`^[^\n"']*(=|export default)\s*(\[\]string\{|[\[({])\s*["']`)
+	// A comment's line is kept, empty, so that errors count lines as an editor does.
+	commentLine = regexp.MustCompile("(?m)^[ \t]*(#+([ \t].*)?|//.*|```.*)$")
+	columnTitle = regexp.MustCompile(`^(?i:id|words?|terms?|text|keywords?|敏感词|关键词)$`)
 )
 
 // ReadFile returns the entries of the list in a file. See [Parse].
@@ -59,6 +61,7 @@ func Parse(data []byte) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	text = commentLine.ReplaceAllString(text, "")
 	var entries []string
 	switch start := trim(text); {
 	case jsonArray.MatchString(start):
@@ -67,6 +70,8 @@ func Parse(data []byte) ([]string, error) {
 		err = errors.New(`the file is a JSON object; a JSON list is an array of strings, such as ["one", "two"]`)
 	case markup.MatchString(start):
 		err = errors.New("the file is HTML or XML; download the raw list, or write one entry on each line")
+	case sourceCode.MatchString(start):
+		err = errors.New("the file is source code; keep only its array, as JSON")
 	default:
 		entries, err = parseLines(text)
 	}
@@ -119,8 +124,9 @@ func parseLines(text string) ([]string, error) {
 	var number, singles int
 	for line := range strings.SplitSeq(text, "\n") {
 		number++
+		line, _, _ = strings.Cut(line, " # ")
 		line = strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(separators, r) })
-		if fields := split(line); len(fields) > 0 && !comment.MatchString(line) {
+		if fields := split(line); len(fields) > 0 {
 			rows = append(rows, row{number, line, fields})
 			if len(fields) == 1 {
 				singles++

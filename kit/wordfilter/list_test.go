@@ -45,7 +45,8 @@ func TestParseLayoutsInEveryEncoding(t *testing.T) {
 		"pipes":           "|bad|hot dog|苹果|\n",
 		"wrapped":         "bad,hot dog,\n苹果",
 		"quoted":          "\"bad\", 'hot dog',\n\"苹果\"",
-		"comments":        "# Fruit, mostly\nbad\n// more\nhot dog\n苹果",
+		"comments":        "# Fruit, mostly\nbad # mild\n// more\nhot dog\n苹果",
+		"pasted JSON":     "```json\n// Fruit\n[\"bad\", \"hot dog\", \"苹果\"]\n```\n",
 		"JSON":            " [\"bad\", \" hot dog\", \"\", null,\r\n\"\\u82f9果\", \"bad\",\n]\n",
 	} {
 		for name, enc := range map[string]encoding.Encoding{
@@ -77,6 +78,7 @@ func TestParseNamesTheCause(t *testing.T) {
 		{`["bad", {"word": "x"}]`, "item 2 of the JSON array is not a string"},
 		{"[\"bad\",\n\"x\" \"y\"]", "line 2 is not valid JSON"},
 		{`["bad", "wor`, "not valid JSON"},
+		{"module.exports = [\n  'bad',\n];", "source code"},
 		{"<!DOCTYPE html><html>", "HTML"},
 		{"PK\x03\x04abc", "spreadsheet"},
 		{"\xff\xfe\x00\x00b\x00\x00\x00", "UTF-32"},
