@@ -66,6 +66,17 @@ func TestEveryCellOfTheTableDrawsItsShare(t *testing.T) {
 	}
 }
 
+// The leading bits of these levels tie with the column's, so its full value must decide.
+func TestLargeWeightsSplitAtTheExactLevel(t *testing.T) {
+	const light, total = 1<<50 + 12345, 1 << 60
+	s := sampler[uint64](t, light, total-light)
+	for level, want := range map[uint64]int{2*light - 1: 0, 2 * light: 1} {
+		if got := s.Draw(&script{level << 3}); got != want {
+			t.Errorf("level %d drew %d", level, got)
+		}
+	}
+}
+
 func TestDrawsFollowTheWeights(t *testing.T) {
 	for name, s := range map[string]*alias.Sampler{
 		"small":  sampler[uint8](t, 100, 0, 200, 250, 250),

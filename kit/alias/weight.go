@@ -7,9 +7,12 @@ import (
 	"math/bits"
 )
 
-// floatBits is the size of the sum that float weights are scaled to. It leaves
-// room in a uint64 for rounding every one of them up.
-const floatBits = 62
+// floatBits is the size of the sum that float weights are scaled to. It is finer
+// than a float64, yet so far below a uint64 that a word is seldom rejected.
+const floatBits = 56
+
+// maxWeights is how many indexes fit in a column's head.
+const maxWeights = math.MaxInt32
 
 // Weight is any integer or float type.
 type Weight interface {
@@ -20,6 +23,9 @@ type Weight interface {
 func wholeWeights[W Weight](weights []W) (whole []uint64, total uint64, err error) {
 	if len(weights) == 0 {
 		return nil, 0, errors.New("alias: there are no weights")
+	}
+	if len(weights) > maxWeights {
+		return nil, 0, fmt.Errorf("alias: there are %d weights, over the limit of %d", len(weights), maxWeights)
 	}
 	var sum float64
 	for i, w := range weights {
