@@ -54,11 +54,9 @@ func padded(distance float64) float64 { return float64(distance*(1+1e-12)) + 1e-
 
 type box struct{ low, high point }
 
-var emptyBox = box{point{math.Inf(1), math.Inf(1)}, point{math.Inf(-1), math.Inf(-1)}}
-
-// including returns the box that holds b and p.
-func (b box) including(p point) box {
-	return box{point{min(b.low.x, p.x), min(b.low.y, p.y)}, point{max(b.high.x, p.x), max(b.high.y, p.y)}}
+func (b *box) include(p point) {
+	b.low.x, b.low.y = min(b.low.x, p.x), min(b.low.y, p.y)
+	b.high.x, b.high.y = max(b.high.x, p.x), max(b.high.y, p.y)
 }
 
 // grown returns a box that holds everything within distance of b.
@@ -67,11 +65,11 @@ func (b box) grown(distance float64) box {
 	return box{point{b.low.x - d, b.low.y - d}, point{b.high.x + d, b.high.y + d}}
 }
 
-// count is 1 if b holds p and otherwise 0, without a branch to mispredict.
-func (b *box) count(p point) int {
-	return one(p.x >= b.low.x) & one(p.x <= b.high.x) & one(p.y >= b.low.y) & one(p.y <= b.high.y)
+func (b *box) holds(p point) bool {
+	return p.x >= b.low.x && p.x <= b.high.x && p.y >= b.low.y && p.y <= b.high.y
 }
 
+// one turns a condition into a number, without a branch to mispredict.
 func one(b bool) int {
 	if b {
 		return 1

@@ -38,7 +38,9 @@ type cell struct {
 	key     cellKey
 	at      int // in its layer's cells
 	members []slot
-	walkers []walker // during a sweep
+	// During a sweep:
+	walkers            []walker
+	longestStep, reach float64
 }
 
 // seat is an entity's place in the grid.
@@ -61,7 +63,11 @@ func cellNumber(v float64) int64 {
 
 // overlapping appends the cells that meet an area.
 func (l *layer) overlapping(dst []*cell, area box) []*cell {
-	low, high := l.keyOf(area.low), l.keyOf(area.high)
+	return l.between(dst, l.keyOf(area.low), l.keyOf(area.high))
+}
+
+// between appends the cells from one corner to another.
+func (l *layer) between(dst []*cell, low, high cellKey) []*cell {
 	// Looking a cell up costs about as much as passing four by.
 	if 4*float64(high.x-low.x+1)*float64(high.y-low.y+1) > float64(len(l.cells)) {
 		for _, c := range l.cells {

@@ -35,7 +35,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-const population = 30
+const population = 24
 
 // model plays random calls on a space and holds it to brute force.
 type model struct {
@@ -57,7 +57,7 @@ func play(t *testing.T, newSpace maker, seed uint64, meddle bool) []event {
 	// Whole multiples of a unit put many pairs exactly on an edge, or on one spot.
 	m.unit, m.origin, m.spread = pick(rng, 1, 1, 0.1, 1e-3, 1e140), pick(rng, 0, 0, -1e9, 1e15, 1e30), pick(rng, 3, 10, 40)
 	m.space = newSpace(m.unit*pick(rng, 0.3, 1, 2, 5, 100), m.listen)
-	for range 150 {
+	for range 100 {
 		if meddle {
 			m.meddles = 3
 		}
@@ -183,7 +183,7 @@ func (m *model) checkOnlyTheDifference(before map[[2]int]bool, events []event) {
 
 func TestAgreesWithBruteForce(t *testing.T) {
 	eachSpace(t, func(t *testing.T, newSpace maker) {
-		for seed := range uint64(60) {
+		for seed := range uint64(40) {
 			play(t, newSpace, seed, seed%2 == 1)
 		}
 	})

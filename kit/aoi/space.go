@@ -9,6 +9,7 @@ type space[ID comparable] struct {
 	ids   []ID
 	// A slot is retired, not free, while a waiting event may name it.
 	free, retired []slot
+	lastMoved     []slot
 
 	listener func(Event[ID])
 	delivery
@@ -63,8 +64,8 @@ func (s *space[ID]) MoveAll(moves []Move[ID]) error {
 	if err := s.checkDepth(); err != nil {
 		return err
 	}
-	for _, m := range moves {
-		at, ok := s.slots[m.ID]
+	for i, m := range moves {
+		at, ok := s.slotOfMove(i, m.ID)
 		if !ok {
 			s.abort()
 			return unknown(m.ID)
@@ -80,6 +81,18 @@ func (s *space[ID]) MoveAll(moves []Move[ID]) error {
 	}
 	s.finish()
 	return nil
+}
+
+// slotOfMove spares the map, which outgrows the cache, when a tick's moves come in the order of the last.
+func (s *space[ID]) slotOfMove(i int, id ID) (slot, bool) {
+	if i == len(s.lastMoved) {
+		s.lastMoved = append(s.lastMoved, 0)
+	} else if at := s.lastMoved[i]; int(at) < len(s.ids) && s.ids[at] == id && s.entities[at].was.present() {
+		return at, true
+	}
+	at, ok := s.slots[id]
+	s.lastMoved[i] = at
+	return at, ok
 }
 
 func (s *space[ID]) SetRadius(id ID, radius float64) error {

@@ -15,7 +15,7 @@ type sweepState struct {
 // walker is a copy of an entity that stood still, or moved at most one cell.
 type walker struct {
 	was, now point
-	radius   float64
+	radius2  float64
 	slot     slot
 }
 
@@ -24,90 +24,103 @@ func (g *grid) split(dst, changed []slot) []slot {
 	if len(changed) < 2 || len(changed)*sweepShare < g.count {
 		return append(dst, changed...)
 	}
-	g.longestStep = 0
 	for _, s := range changed {
-		if step := g.entities[s].was.stride(g.entities[s].now.point); step <= g.cellSize {
-			g.longestStep = larger(g.longestStep, step)
-		} else {
+		if g.entities[s].was.stride(g.entities[s].now.point) > g.cellSize {
 			dst = append(dst, s)
 		}
 	}
 	return dst
 }
 
+// sweep looks at each pair of nearby walkers once, for both directions.
 func (g *grid) sweep() {
-	g.walkers = slices.Grow(g.walkers[:0], g.count)
+	g.walkers, g.longestStep = slices.Grow(g.walkers[:0], g.count), 0
 	for _, l := range g.layers {
 		for _, c := range l.cells {
-			first := len(g.walkers)
-			for _, s := range c.members {
-				if e := &g.entities[s]; !e.searched {
-					g.walkers = append(g.walkers, walker{e.was.point, e.now.point, e.now.radius, s})
-				}
-			}
-			c.walkers = g.walkers[first:]
+			g.snapshot(c)
 		}
 	}
-	for _, l := range g.layers {
+	for number, l := range g.layers {
 		for _, c := range l.cells {
 			if len(c.walkers) == 0 {
 				continue
 			}
-			candidates := g.gather(c.walkers)
+			candidates := g.gather(number, c)
 			for i := range c.walkers {
-				g.compare(&c.walkers[i], candidates)
+				g.compare(&candidates[i], candidates[i+1:])
 			}
 		}
 	}
 }
 
-// gather returns all that one cell's watchers may have seen before or see now.
-func (g *grid) gather(watchers []walker) []walker {
-	before, after, radius := emptyBox, emptyBox, 0.0
-	for i := range watchers {
-		w := &watchers[i]
-		before, after, radius = before.including(w.was), after.including(w.now), larger(radius, w.radius)
+func (g *grid) snapshot(c *cell) {
+	first, step, radius := len(g.walkers), 0.0, 0.0
+	for _, s := range c.members {
+		if e := &g.entities[s]; !e.searched {
+			g.walkers = append(g.walkers, walker{e.was.point, e.now.point, e.now.radius * e.now.radius, s})
+			step, radius = larger(step, e.was.stride(e.now.point)), larger(radius, e.now.radius)
+		}
 	}
-	before, after = before.grown(radius), after.grown(radius)
+	c.walkers, c.longestStep, c.reach = g.walkers[first:], step, radius
+	g.longestStep = larger(g.longestStep, step)
+}
+
+// gather returns a cell's walkers, and then those near enough to matter from
+// the cells that it answers for: later ones of its layer, and lower layers.
+func (g *grid) gather(number int, home *cell) []walker {
+	extent := box{home.walkers[0].now, home.walkers[0].now}
+	for i := range home.walkers {
+		extent.include(home.walkers[i].was)
+		extent.include(home.walkers[i].now)
+	}
 	// Cells hold entities by where they are now, at most a step from where they were.
-	area := before.grown(g.longestStep).including(after.low).including(after.high)
-	g.overlapped = g.overlapped[:0]
-	for i := range g.layers {
+	l := &g.layers[number]
+	area := extent.grown(l.reach + g.longestStep)
+	g.overlapped = l.between(g.overlapped[:0], cellKey{l.keyOf(area.low).x, home.key.y}, l.keyOf(area.high))
+	g.overlapped = slices.DeleteFunc(g.overlapped, func(c *cell) bool { return c.key.y == home.key.y && c.key.x <= home.key.x })
+	for i := range number {
 		g.overlapped = g.layers[i].overlapping(g.overlapped, area)
 	}
-	inView := before.including(after.low).including(after.high)
-	g.candidates = slices.Grow(g.candidates[:0], len(g.walkers))
-	found, n := g.candidates[:len(g.walkers)], 0
+	found := g.candidates[:0]
+	found = append(found, home.walkers...)
 	for _, c := range g.overlapped {
+		area := extent.grown(larger(home.reach, c.reach) + c.longestStep)
 		for i := range c.walkers {
-			w := &c.walkers[i]
-			found[n] = *w
-			n += inView.count(w.was) | inView.count(w.now)
+			if w := &c.walkers[i]; area.holds(w.now) {
+				found = append(found, *w)
+			}
 		}
 	}
-	return found[:n]
+	g.candidates = found
+	return found
 }
 
-// compare records the changes in one watcher's sight. It is among the
-// candidates itself, but at a distance that never changes.
-func (g *grid) compare(w *walker, candidates []walker) {
-	for i := 0; ; i++ {
-		if i += nextChange(w, candidates[i:]); i == len(candidates) {
-			return
+// compare records the changes of sight between w and the others.
+func (g *grid) compare(w *walker, others []walker) {
+	for i := nextSuspect(w, others, 0); i < len(others); i = nextSuspect(w, others, i+1) {
+		o := &others[i]
+		before, after := w.was.distance2(o.was), w.now.distance2(o.now)
+		if sees := after <= w.radius2; sees != (before <= w.radius2) {
+			g.record(sight{w.slot, o.slot, sees})
 		}
-		g.record(sight{w.slot, candidates[i].slot, body{w.now, w.radius}.sees(candidates[i].now)})
+		if sees := after <= o.radius2; sees != (before <= o.radius2) {
+			g.record(sight{o.slot, w.slot, sees})
+		}
 	}
 }
 
-// nextChange is the innermost loop. It is kept apart so that it runs in registers.
+// nextSuspect is the innermost loop, kept apart so that it runs in registers.
+// It skips the walkers whose distance from w stayed on one side of both radii.
 //
 //go:noinline
-func nextChange(w *walker, candidates []walker) int {
-	was, now, radius2 := w.was, w.now, w.radius*w.radius
-	for i := range candidates {
-		if c := &candidates[i]; (c.was.distance2(was) <= radius2) != (c.now.distance2(now) <= radius2) {
+func nextSuspect(w *walker, others []walker, from int) int {
+	was, now, radius2 := w.was, w.now, w.radius2
+	for i := from; uint(i) < uint(len(others)); i++ {
+		o := &others[i]
+		before, after := o.was.distance2(was), o.now.distance2(now)
+		if (before-radius2)*(after-radius2) <= 0 || (before-o.radius2)*(after-o.radius2) <= 0 {
 			return i
 		}
 	}
-	return len(candidates)
+	return len(others)
 }
