@@ -47,6 +47,8 @@ func Run(ctx context.Context, program string, args []string, streams Streams, ga
 		botsCommand(),
 		configCommand(),
 		auditCommand(),
+		filterCommand(),
+		treeCommand(),
 	)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetIn(streams.In)
