@@ -19,10 +19,9 @@ func (s *scope) slot(key string) int {
 	if slot, ok := s.slots[key]; ok {
 		return slot
 	}
-	global, isGlobal := strings.CutPrefix(key, "@")
-	switch {
+	switch isGlobal := strings.HasPrefix(key, "@"); {
 	case isGlobal && s.parent == nil:
-		return s.slot(global)
+		return s.slot(strings.TrimLeft(key, "@"))
 	case isGlobal, s.autoremap && !strings.HasPrefix(key, "_"):
 		return s.parent.slot(key)
 	}

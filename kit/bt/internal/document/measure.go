@@ -44,7 +44,11 @@ func (m *measurer) tree(tree *Tree, level int) (extent, error) {
 
 func (m *measurer) node(n *Node, level int) (extent, error) {
 	size := extent{depth: 1, nodes: 1}
-	for _, a := range slices.Concat(n.Attrs, m.doc.Models[n.ID].Defaults) {
+	attrs := n.Attrs
+	if n.Category == SubTree {
+		attrs = slices.Concat(attrs, m.doc.Models[n.ID].Defaults)
+	}
+	for _, a := range attrs {
 		size.bytes += len(a.Name) + len(a.Value) + 1
 	}
 	add := func(below extent, err error) error {
