@@ -1,6 +1,9 @@
 package aoi
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 const (
 	// layerGrowth is how much larger each layer's cells are than the one's before.
@@ -33,6 +36,13 @@ type layer struct {
 }
 
 type cellKey struct{ x, y int64 }
+
+func (k cellKey) compare(other cellKey) int {
+	if k.y != other.y {
+		return cmp.Compare(k.y, other.y)
+	}
+	return cmp.Compare(k.x, other.x)
+}
 
 type cell struct {
 	key     cellKey

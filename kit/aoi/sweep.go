@@ -36,7 +36,10 @@ func (g *grid) split(dst, changed []slot) []slot {
 func (g *grid) sweep() {
 	g.walkers, g.longestStep = slices.Grow(g.walkers[:0], g.count), 0
 	for _, l := range g.layers {
-		for _, c := range l.cells {
+		// Row by row, a cell's neighbours are still in the cache when its turn comes.
+		slices.SortFunc(l.cells, func(a, b *cell) int { return a.key.compare(b.key) })
+		for at, c := range l.cells {
+			c.at = at
 			g.snapshot(c)
 		}
 	}
@@ -77,7 +80,7 @@ func (g *grid) gather(number int, home *cell) []walker {
 	l := &g.layers[number]
 	area := extent.grown(l.reach + g.longestStep)
 	g.overlapped = l.between(g.overlapped[:0], cellKey{l.keyOf(area.low).x, home.key.y}, l.keyOf(area.high))
-	g.overlapped = slices.DeleteFunc(g.overlapped, func(c *cell) bool { return c.key.y == home.key.y && c.key.x <= home.key.x })
+	g.overlapped = slices.DeleteFunc(g.overlapped, func(c *cell) bool { return c.key.compare(home.key) <= 0 })
 	for i := range number {
 		g.overlapped = g.layers[i].overlapping(g.overlapped, area)
 	}
