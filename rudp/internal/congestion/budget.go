@@ -12,6 +12,8 @@ const (
 	// as many whenever repeats have built a queue, up to about two minutes of a game's.
 	minPatience = 8
 	maxPatience = 4096
+	// fullPatience, about 17 s, is the least for a path that had no room for even one copy.
+	fullPatience = 512
 )
 
 // level is how much the path is believed to have room for.
@@ -21,6 +23,16 @@ const (
 	nothing level = iota
 	oneCopy       // in a packet that leaves anyway
 	wholePlan
+)
+
+// Load is how full a path seems with the game's messages and their repeats.
+type Load uint8
+
+// Only a lightly loaded path is tried with more repeats, and an overloaded one gets fewer.
+const (
+	Light Load = iota
+	Busy
+	Overloaded
 )
 
 // plan is how much to repeat at some rate of loss.
@@ -61,8 +73,9 @@ func (b *Budget) Lost() {
 	b.lossy = calmPackets
 }
 
-// Acked takes the acknowledgement of a packet, and whether repeats may be what is delaying the path.
-func (b *Budget) Acked(delayed bool) {
+// Acked takes the acknowledgement of a packet, and what the path's delay says of it.
+func (b *Budget) Acked(load Load) {
+	delayed := load == Overloaded
 	b.count(0)
 	b.lossy = max(0, b.lossy-1)
 	b.steady++
@@ -70,11 +83,14 @@ func (b *Budget) Acked(delayed bool) {
 	case delayed:
 		if !b.backedOff && b.level > nothing && b.lossy > 0 {
 			b.level, b.patience = b.level-1, min(maxPatience, 8*b.patience)
+			if b.level == nothing {
+				b.patience = max(b.patience, fullPatience)
+			}
 		}
 		b.steady, b.credit = 0, 0
 	case b.lossy == 0:
 		b.level, b.credit = min(b.level, oneCopy), 0
-	case b.level < wholePlan && b.steady >= b.patience:
+	case b.level < wholePlan && b.steady >= b.patience && load == Light:
 		b.level, b.steady = b.level+1, 0
 	case b.level == wholePlan && b.steady >= calmPackets:
 		b.patience = minPatience

@@ -62,12 +62,12 @@ func TestTheBudgetWaitsLongerAfterEachQueue(t *testing.T) {
 			if waited%10 == 0 {
 				b.Lost()
 			}
-			b.Acked(false)
+			b.Acked(Light)
 		}
 		if b.Earn(100); waited <= last || !b.Spend(100, 1) || b.Spend(200, 1) {
 			t.Fatalf("after %d packets, and %d before: %+v", waited, last, b)
 		}
-		b.Acked(true)
+		b.Acked(Overloaded)
 		if b.Earn(100); b.Spend(1, 1) {
 			t.Fatal("it spent into a queue")
 		}

@@ -107,7 +107,7 @@ func (s *Session) onAcked(now time.Duration, p *sentPacket, overdue bool) {
 		s.out.acked(f.piece(p, i))
 	}
 	s.window.Acked(now, p.at, &s.rtt)
-	s.budget.Acked(s.repeatsDelay(now))
+	s.budget.Acked(s.rtt.Load(now < s.bulkUntil))
 	if p.close {
 		s.finishClosing()
 	}

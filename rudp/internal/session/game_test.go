@@ -75,6 +75,21 @@ func TestRedundancyBacksOffOnACappedLink(t *testing.T) {
 	}
 }
 
+func TestTheFirstSecondsOnACappedLink(t *testing.T) {
+	for _, rate := range []int{5000, 6500} {
+		link := lossy(0.05)
+		link.Rate = rate
+		var plain, redundant time.Duration
+		for seed := range uint64(10) {
+			plain += newSim(t, link, seed).play(wire.Reliable, 300, nil).p99
+			redundant += newSim(t, link, seed).play(wire.Redundant, 300, nil).p99
+		}
+		if redundant > plain*115/100 {
+			t.Errorf("at %d bytes a second the mean p99 is %v with redundancy and %v without", rate, redundant/10, plain/10)
+		}
+	}
+}
+
 func TestRedundancyStopsWhenLossDoes(t *testing.T) {
 	s := newSim(t, lossy(0.1), 1)
 	s.play(wire.Redundant, 300, nil)

@@ -19,23 +19,12 @@ const (
 	// maxCopies and repeatDepth bound the copies of one message, and the messages of a channel in one packet.
 	maxCopies   = 8
 	repeatDepth = 16
-	// bulkExcuse is how far past its tolerance bulk data takes a queue before its window reacts.
-	bulkExcuse = 4
 	// packetCost is what a packet costs beside its pieces: IPv4 and UDP, header, Ack and tag.
 	packetCost = 28 + 7 + 6 + wire.TagSize
 )
 
 func repeatable(p *piece) bool {
 	return p.Channel.Mode() == wire.Redundant && !p.bulk && len(p.Data) <= MaxRepeated
-}
-
-// repeatsDelay reports whether there is a queue that repeats may have built. While bulk data
-// flows either way, a moderate queue is put down to that, which will slow down by itself.
-func (s *Session) repeatsDelay(now time.Duration) bool {
-	if now < s.bulkUntil {
-		return s.rtt.Queue() > bulkExcuse*s.rtt.Tolerance()
-	}
-	return s.rtt.Rising()
 }
 
 func (s *Session) sawBulk(now time.Duration) { s.bulkUntil = now + 2*s.timeout() }

@@ -106,7 +106,7 @@ type Session struct {
 
 // New returns the session that a handshake has agreed.
 func New(now time.Duration, config *Config, agreed *handshake.Result, peer netip.AddrPort) *Session {
-	return &Session{
+	s := &Session{
 		config: config, id: agreed.ID, seal: agreed.Seal, open: agreed.Open,
 		path:     path{peer: peer},
 		arrivals: arrivals{dueAt: Never},
@@ -118,6 +118,8 @@ func New(now time.Duration, config *Config, agreed *handshake.Result, peer netip
 		pingDue:  !config.Server, // tells the server that its Accept arrived
 		heardAt:  now, earlyAt: Never, closeBy: Never, resetAt: Never,
 	}
+	s.rtt.Bound(agreed.RTT)
+	return s
 }
 
 // Send queues a copy of a message.

@@ -62,6 +62,9 @@ func newSim(t testing.TB, profile badlink.Profile, seed uint64, change ...func(*
 			f(config)
 		}
 		agreed := &handshake.Result{ID: 7, PeerBuffer: uint32(config.ReceiveBuffer), RTT: 2 * profile.Latency}
+		if profile.Rate > 0 {
+			agreed.RTT += 190 * time.Second / time.Duration(profile.Rate) // a Cookie and a Connect
+		}
 		agreed.Seal, agreed.Open = wire.Keys("secret", "seat", wire.Nonce{1}, wire.Nonce{2})
 		if server {
 			agreed.Seal, agreed.Open = agreed.Open, agreed.Seal
