@@ -28,19 +28,19 @@ func configCommand() *cobra.Command {
 }
 
 func printConfig(out io.Writer, c config.Config) error {
-	fmt.Fprintf(out, "ok: tick %s, node lease %s, %d creates at once with %s each, keeps %d transitions a player and rooms for %s\n\n",
-		c.Tick, c.NodeLease, c.Allocation.Concurrency, c.Allocation.Timeout, c.Retention.History, c.Retention.Rooms)
+	fmt.Fprintf(out, "ok: tick %s, node lease %s, %d creates at once with %s each, keeps %d transitions a player, rooms for %s and replays for %s\n\n",
+		c.Tick, c.NodeLease, c.Allocation.Concurrency, c.Allocation.Timeout, c.Retention.History, c.Retention.Rooms, c.Retention.Replays)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "QUEUE\tGAME\tTEAMS\tSPLIT\tCAPACITY\tTTL\tHEROES\tWINDOW\tRATING")
+	fmt.Fprintln(table, "QUEUE\tGAME\tTEAMS\tSPLIT\tCAPACITY\tTTL\tHEROES\tWINDOW\tRATING\tSPECTATORS")
 	for _, q := range c.Queues {
 		heroes := "any"
 		if len(q.Heroes) > 0 {
 			heroes = fmt.Sprint(q.Heroes)
 		}
 		w, r := q.Window, q.Rating
-		fmt.Fprintf(table, "%s\t%s\t%d of %d\t%s\t%d\t%s\t%s\t%g, +%g every %s, to %g\t%s from %g, K %g, K %g from %g\n",
+		fmt.Fprintf(table, "%s\t%s\t%d of %d\t%s\t%d\t%s\t%s\t%g, +%g every %s, to %g\t%s from %g, K %g, K %g from %g\t%d, %s behind\n",
 			q.Name, q.Game, q.Teams, q.TeamSize, q.Split, q.Capacity, q.TicketTTL, heroes,
-			w.Initial, w.Step, w.Every, w.Max, r.System, r.Initial, r.K, r.MasterK, r.MasterFrom)
+			w.Initial, w.Step, w.Every, w.Max, r.System, r.Initial, r.K, r.MasterK, r.MasterFrom, q.Spectators.Limit, q.Spectators.Delay)
 	}
 	return table.Flush()
 }

@@ -24,20 +24,23 @@ type Retention struct {
 	History int `yaml:"history"`
 	// Rooms is how long a room is kept after it ended.
 	Rooms time.Duration `yaml:"rooms"`
+	// Replays is how long a replay is kept, at most as long as its room.
+	Replays time.Duration `yaml:"replays"`
 }
 
 // Queue is one way to play a game.
 type Queue struct {
-	Name      string        `yaml:"name"`
-	Game      string        `yaml:"game"`
-	Teams     int           `yaml:"teams"`
-	TeamSize  int           `yaml:"team_size"`
-	Capacity  int           `yaml:"capacity"`
-	TicketTTL time.Duration `yaml:"ticket_ttl"`
-	Heroes    []int         `yaml:"heroes"`
-	Window    Window        `yaml:"window"`
-	Split     Split         `yaml:"split"`
-	Rating    Rating        `yaml:"rating"`
+	Name       string        `yaml:"name"`
+	Game       string        `yaml:"game"`
+	Teams      int           `yaml:"teams"`
+	TeamSize   int           `yaml:"team_size"`
+	Capacity   int           `yaml:"capacity"`
+	TicketTTL  time.Duration `yaml:"ticket_ttl"`
+	Heroes     []int         `yaml:"heroes"`
+	Window     Window        `yaml:"window"`
+	Split      Split         `yaml:"split"`
+	Rating     Rating        `yaml:"rating"`
+	Spectators Spectators    `yaml:"spectators"`
 }
 
 // Seats is the number of players in one of the queue's rooms.
@@ -74,6 +77,14 @@ type Rating struct {
 	MasterFrom float64 `json:"master_from" yaml:"master_from"`
 }
 
+// Spectators says who may watch a queue's rooms. Each room stores a copy, as JSON.
+type Spectators struct {
+	// Delay keeps what spectators see too old to help a player.
+	Delay time.Duration `json:"delay" yaml:"delay"`
+	// Limit is how many watch one room at once. Zero allows none.
+	Limit int `json:"limit" yaml:"limit"`
+}
+
 // MaxRating bounds ratings that people set, in both directions.
 const MaxRating = 1_000_000
 
@@ -83,7 +94,7 @@ func Default(queues ...Queue) Config {
 		Tick:       100 * time.Millisecond,
 		NodeLease:  15 * time.Second,
 		Allocation: Allocation{Concurrency: 8, Timeout: 2 * time.Second},
-		Retention:  Retention{History: 200, Rooms: 30 * 24 * time.Hour},
+		Retention:  Retention{History: 200, Rooms: 30 * 24 * time.Hour, Replays: 7 * 24 * time.Hour},
 		Queues:     queues,
 	}
 }
@@ -91,14 +102,15 @@ func Default(queues ...Queue) Config {
 // DefaultQueue is a queue that sets only its name and game.
 func DefaultQueue(name, game string) Queue {
 	return Queue{
-		Name:      name,
-		Game:      game,
-		Teams:     2,
-		TeamSize:  1,
-		Capacity:  100_000,
-		TicketTTL: 30 * time.Second,
-		Window:    Window{Initial: 100, Step: 50, Every: 5 * time.Second, Max: 400},
-		Split:     Balanced,
-		Rating:    Rating{System: "elo", Initial: 1500, K: 32, MasterK: 16, MasterFrom: 2400},
+		Name:       name,
+		Game:       game,
+		Teams:      2,
+		TeamSize:   1,
+		Capacity:   100_000,
+		TicketTTL:  30 * time.Second,
+		Window:     Window{Initial: 100, Step: 50, Every: 5 * time.Second, Max: 400},
+		Split:      Balanced,
+		Rating:     Rating{System: "elo", Initial: 1500, K: 32, MasterK: 16, MasterFrom: 2400},
+		Spectators: Spectators{Delay: 30 * time.Second, Limit: 32},
 	}
 }

@@ -23,6 +23,7 @@ allocation: {concurrency: 3, timeout: 1.5s}
 retention:
   history: 10   # transitions
   rooms: 24h
+  replays: 1h
 queues:
   - name: ranked-5v5
     game: arena
@@ -34,6 +35,7 @@ queues:
     window: {initial: 0, step: 12.5, every: 1s, max: 1e3}
     split: snake
     rating: {system: elo, initial: -5, k: 40, master_k: 10, master_from: 2000}
+    spectators: {delay: 0s, limit: 4}
 `
 
 func encodeUTF16(text string, order binary.AppendByteOrder) string {
@@ -54,10 +56,11 @@ func wantConfig(t *testing.T, text string, want Config) {
 func TestEveryKeyHoweverItIsSaved(t *testing.T) {
 	want := Config{
 		Tick: 50 * time.Millisecond, NodeLease: time.Minute,
-		Allocation: Allocation{3, 1500 * time.Millisecond}, Retention: Retention{10, 24 * time.Hour},
+		Allocation: Allocation{3, 1500 * time.Millisecond}, Retention: Retention{10, 24 * time.Hour, time.Hour},
 		Queues: []Queue{{
 			Name: "ranked-5v5", Game: "arena", Teams: 3, TeamSize: 5, Capacity: 2000, TicketTTL: 10 * time.Second,
 			Heroes: []int{1, 2, 30}, Window: Window{0, 12.5, time.Second, 1000}, Split: Snake, Rating: Rating{"elo", -5, 40, 10, 2000},
+			Spectators: Spectators{0, 4},
 		}},
 	}
 	windows := strings.ReplaceAll(everyKey, "\n", "\r\n")

@@ -21,11 +21,13 @@ const (
 	maxHeroID      = math.MaxInt32 // what a ticket's hero_id field holds
 	maxConcurrency = 10_000
 	maxHistory     = 1_000_000
+	maxSpectators  = 1000
 	maxK           = 10_000
 	maxWindow      = 1_000_000_000 // leaves room to write "anyone" as a row of nines
 
 	minDuration  = time.Millisecond // leases are sent in milliseconds
 	maxTick      = time.Hour
+	maxDelay     = time.Hour
 	maxTimeout   = time.Hour
 	maxWait      = 30 * 24 * time.Hour // of a lease, a ticket's life and a window's step
 	maxRetention = 100 * 365 * 24 * time.Hour
@@ -52,6 +54,7 @@ func (c Config) check(fail checker) {
 	fail.duration("allocation.timeout", c.Allocation.Timeout, maxTimeout)
 	fail.integer("retention.history", c.Retention.History, 1, maxHistory)
 	fail.duration("retention.rooms", c.Retention.Rooms, maxRetention)
+	fail.duration("retention.replays", c.Retention.Replays, maxRetention)
 	switch n := len(c.Queues); {
 	case n == 0:
 		fail("queues", "there is no queue; add one, such as queues: [{name: duel, game: relay}]")
@@ -100,6 +103,11 @@ func (q *Queue) check(fail checker) {
 	fail.positive("rating.k", r.K, maxK)
 	fail.positive("rating.master_k", r.MasterK, maxK)
 	fail.positive("rating.master_from", r.MasterFrom, MaxRating)
+
+	if q.Spectators.Delay != 0 {
+		fail.duration("spectators.delay", q.Spectators.Delay, maxDelay)
+	}
+	fail.integer("spectators.limit", q.Spectators.Limit, 0, maxSpectators)
 }
 
 func (fail checker) name(key, name string) {

@@ -48,8 +48,8 @@ func (d *disk) Exec(query string, args ...any) error {
 		return d.inject(storeError)
 	}
 	d.statements = append(d.statements, query)
-	// Every heartbeat and sweep runs these, and no run is long enough for the second to delete a room.
-	routine := strings.Contains(query, " nodes ") || strings.HasPrefix(query, "DELETE FROM rooms")
+	// Every heartbeat and sweep runs these, and no run is long enough for retention to delete anything.
+	routine := strings.Contains(query, " nodes ") || strings.HasPrefix(query, "DELETE FROM r")
 	d.changed = d.changed || !routine
 	return d.Conn.Exec(query, args...)
 }

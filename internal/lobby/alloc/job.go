@@ -145,6 +145,7 @@ func (j *job) create() *Create {
 	request := protocol.Create{
 		RequestID: setup.RequestID, RoomID: j.room.ID, Stamp: attempt.Stamp,
 		Queue: setup.Queue, Game: setup.Game, LogicVersion: setup.LogicVersion, Seed: setup.Seed,
+		Spectators: j.room.Spectators(),
 	}
 	for i, seat := range j.room.Seats {
 		request.Seats = append(request.Seats, protocol.Seat{

@@ -12,6 +12,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/lobby"
@@ -38,8 +39,9 @@ type Options struct {
 
 type server struct {
 	Options
-	identity identity
-	logins   *httpd.RateLimit
+	identity  identity
+	logins    *httpd.RateLimit
+	transfers *semaphore.Weighted // bytes of replays in memory
 }
 
 // Mount adds the lobby's routes to the muxes of its two listeners.
@@ -48,7 +50,7 @@ func Mount(ctx context.Context, players, admin *http.ServeMux, o Options) error 
 	if err != nil {
 		return fmt.Errorf("loading the key for tokens: %w", err)
 	}
-	s := &server{Options: o, identity: identity, logins: httpd.NewRateLimit(o.LoginsPerMinute)}
+	s := &server{Options: o, identity: identity, logins: httpd.NewRateLimit(o.LoginsPerMinute), transfers: semaphore.NewWeighted(maxTransferBytes)}
 	document := newDocument()
 	public, private := newAPI(players, document), newAPI(admin, document)
 	s.mountPlayerRoutes(
@@ -110,7 +112,7 @@ type route struct {
 
 type output[T any] struct{ Body T }
 
-func register[In, Out any](d door, r route, handle func(context.Context, *In) (Out, error)) {
+func (d door) operation(r route) huma.Operation {
 	problem := map[string]*huma.MediaType{
 		httpd.ProblemType: {Schema: d.api.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[protocol.Problem](), true, "")},
 	}
@@ -127,6 +129,14 @@ func register[In, Out any](d door, r route, handle func(context.Context, *In) (O
 	if d.scheme != "" {
 		op.Security = []map[string][]string{{d.scheme: {}}}
 	}
+	return op
+}
+
+func register[In, Out any](d door, r route, handle func(context.Context, *In) (Out, error)) {
+	registerOperation(d, d.operation(r), handle)
+}
+
+func registerOperation[In, Out any](d door, op huma.Operation, handle func(context.Context, *In) (Out, error)) {
 	huma.Register(d.api, op, func(ctx context.Context, in *In) (*output[Out], error) {
 		out, err := handle(ctx, in)
 		if err != nil {

@@ -17,7 +17,10 @@ import (
 // maxDetails bounds how many of a body's faults one answer lists.
 const maxDetails = 5
 
-var errInvalid = errors.New("invalid request")
+var (
+	errInvalid = errors.New("invalid request")
+	errBusy    = errors.New("too many replays are being sent; try again")
+)
 
 // refusals are the errors whose text is safe for the caller.
 var refusals = []struct {
@@ -30,6 +33,10 @@ var refusals = []struct {
 	{store.ErrInvalidResult, http.StatusUnprocessableEntity, protocol.CodeInvalidRequest},
 	{lobby.ErrUnknownQueue, http.StatusNotFound, protocol.CodeUnknownQueue},
 	{store.ErrUnknownPlayer, http.StatusNotFound, protocol.CodeUnknownPlayer},
+	{store.ErrUnknownRoom, http.StatusNotFound, protocol.CodeUnknownRoom},
+	{store.ErrNoReplay, http.StatusNotFound, protocol.CodeNoReplay},
+	{store.ErrNotWatchable, http.StatusConflict, protocol.CodeNotWatchable},
+	{errBusy, http.StatusServiceUnavailable, protocol.CodeUnavailable},
 	{store.ErrInRoom, http.StatusConflict, protocol.CodeInRoom},
 	{store.ErrNodeIDTaken, http.StatusConflict, protocol.CodeNodeIDTaken},
 	{store.ErrStaleAllocation, http.StatusConflict, protocol.CodeStaleAllocation},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"net/http"
+	"time"
 
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby/store"
@@ -16,15 +17,17 @@ func (s *server) mountOperatorRoutes(d door) {
 		map[int]string{404: "unknown_player"}}, s.findPlayer)
 	register(d, route{http.MethodPut, "/v1/admin/players/{id}/ratings/{queue}", "set_rating", "Set a player's rating",
 		map[int]string{404: "unknown_player, unknown_queue"}}, s.setRating)
+	register(d, route{http.MethodGet, "/v1/admin/rooms/{room_id}", "find_room", "Read a room's seats, attempts and result",
+		map[int]string{404: "unknown_room"}}, s.findRoom)
+	registerDownload(d, "/v1/admin/rooms/{room_id}/replay", "any_replay", "Download a replay")
 }
 
 type whereabouts struct {
-	PlayerID string                     `json:"player_id"`
-	State    protocol.State             `json:"state" enum:"idle,queued,allocating,matched"`
-	Queue    string                     `json:"queue,omitempty"`
-	RoomID   string                     `json:"room_id,omitempty"`
-	Ratings  map[string]protocol.Rating `json:"ratings"`
-	History  []store.Event              `json:"history" doc:"The latest transitions, oldest first"`
+	protocol.Me
+	State   protocol.State `json:"state" enum:"idle,queued,allocating,matched"`
+	Queue   string         `json:"queue,omitempty"`
+	RoomID  string         `json:"room_id,omitempty"`
+	History []store.Event  `json:"history" doc:"The latest transitions, oldest first"`
 }
 
 type playerPath struct {
@@ -40,8 +43,8 @@ func (s *server) findPlayer(ctx context.Context, in *playerPath) (whereabouts, e
 	if err != nil {
 		return whereabouts{}, err
 	}
-	found := whereabouts{PlayerID: in.ID, State: p.State, Queue: p.Ticket.Queue, RoomID: p.RoomID}
-	if found.Ratings, err = s.Lobby.Store().Ratings(ctx, id); err != nil {
+	found := whereabouts{State: p.State, Queue: p.Ticket.Queue, RoomID: p.RoomID}
+	if found.Me, err = s.Lobby.Store().Record(ctx, id); err != nil {
 		return whereabouts{}, err
 	}
 	found.History, err = s.Lobby.Store().History(ctx, id)
@@ -75,4 +78,41 @@ func parsePlayer(text string) (store.PlayerID, error) {
 		return 0, fmt.Errorf("%w: %.64q", store.ErrUnknownPlayer, text)
 	}
 	return id, nil
+}
+
+// roomRecord is a room without its secrets.
+type roomRecord struct {
+	ID           string           `json:"id"`
+	State        store.RoomState  `json:"state" enum:"reserved,cancelling,active,finished,void,rolled_back"`
+	Queue        string           `json:"queue"`
+	Game         string           `json:"game"`
+	LogicVersion int              `json:"logic_version"`
+	CreatedAt    time.Time        `json:"created_at"`
+	EndedAt      time.Time        `json:"ended_at,omitzero" required:"false"`
+	Seats        []store.Seat     `json:"seats"`
+	Attempts     []attemptRecord  `json:"attempts"`
+	Result       *protocol.Result `json:"result,omitempty"`
+}
+
+type attemptRecord struct {
+	AllocationID string    `json:"allocation_id"`
+	NodeID       string    `json:"node_id"`
+	At           time.Time `json:"at"`
+	End          string    `json:"end,omitempty" doc:"Why the attempt no longer counts"`
+}
+
+type roomPath struct {
+	RoomID string `path:"room_id" maxLength:"128"`
+}
+
+func (s *server) findRoom(ctx context.Context, in *roomPath) (roomRecord, error) {
+	r, err := s.Lobby.Store().Room(ctx, in.RoomID)
+	record := roomRecord{
+		ID: r.ID, State: r.State, Queue: r.Setup.Queue, Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion,
+		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, Seats: r.Seats, Attempts: []attemptRecord{}, Result: r.Result,
+	}
+	for _, a := range r.Attempts {
+		record.Attempts = append(record.Attempts, attemptRecord{a.ID, a.Node, a.At, a.End})
+	}
+	return record, err
 }

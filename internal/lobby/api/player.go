@@ -18,6 +18,9 @@ func (s *server) mountPlayerRoutes(open, loggedIn door) {
 	register(loggedIn, route{http.MethodDelete, "/v1/me/ticket", "cancel", "Leave the queue",
 		map[int]string{409: "in_room"}}, s.cancel)
 	register(loggedIn, route{http.MethodGet, "/v1/me/status", "status", "Read where you are, or wait for that to change", nil}, s.status)
+	register(loggedIn, route{http.MethodPost, "/v1/rooms/{room_id}/spectators", "spectate", "Get a pass to watch a match",
+		map[int]string{404: "unknown_room", 409: "not_watchable"}}, s.spectate)
+	registerDownload(loggedIn, "/v1/rooms/{room_id}/replay", "own_replay", "Download the replay of a match that you played")
 }
 
 func (s *server) login(ctx context.Context, in *struct{ Body protocol.Login }) (protocol.Session, error) {
@@ -30,8 +33,7 @@ func (s *server) login(ctx context.Context, in *struct{ Body protocol.Login }) (
 }
 
 func (s *server) me(ctx context.Context, _ *struct{}) (protocol.Me, error) {
-	ratings, err := s.Lobby.Store().Ratings(ctx, playerOf(ctx))
-	return protocol.Me{PlayerID: playerOf(ctx).String(), Ratings: ratings}, err
+	return s.Lobby.Store().Record(ctx, playerOf(ctx))
 }
 
 func (s *server) enqueue(ctx context.Context, in *struct{ Body protocol.Ticket }) (protocol.Status, error) {
@@ -58,4 +60,8 @@ func (s *server) status(ctx context.Context, in *statusQuery) (protocol.Status, 
 	ctx, cancel := context.WithTimeout(ctx, min(wait, protocol.MaxWait))
 	defer cancel()
 	return s.Lobby.Await(ctx, playerOf(ctx), in.Since)
+}
+
+func (s *server) spectate(ctx context.Context, in *roomPath) (protocol.Pass, error) {
+	return s.Lobby.Store().Pass(ctx, in.RoomID, playerOf(ctx))
 }

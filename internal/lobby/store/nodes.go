@@ -13,8 +13,6 @@ const (
 	MaxNodes = 4096
 	// forgetNodeAfter is how long a lost node stays known.
 	forgetNodeAfter = 24 * time.Hour
-	// maxPrunedRooms bounds what one sweep deletes. It is above the rate at which rooms can end.
-	maxPrunedRooms = 5000
 )
 
 // Node is a battle node, as its last heartbeat described it.
@@ -124,8 +122,7 @@ func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 		for _, r := range all(t, scanRoom, selectRooms+`WHERE state IN ('reserved', 'cancelling') ORDER BY id`) {
 			t.publishRoom(r)
 		}
-		t.exec(`DELETE FROM rooms WHERE id IN (SELECT id FROM rooms WHERE ended_at < $1 ORDER BY ended_at LIMIT $2)`,
-			micros(t.now.Add(-t.options.Retention.Rooms)), maxPrunedRooms)
+		t.prune()
 		return nil
 	})
 }

@@ -8,20 +8,24 @@ import (
 	"github.com/skirmish/skirmish/kit/rating"
 )
 
-// Ratings returns a player's standing in each queue in which they have one.
-func (s *Store) Ratings(ctx context.Context, id PlayerID) (map[string]protocol.Rating, error) {
-	ratings := map[string]protocol.Rating{}
-	return ratings, s.read(ctx, func(t *tx) error {
+// Record returns a player's rating in each queue in which they have one, and their disputed matches.
+func (s *Store) Record(ctx context.Context, id PlayerID) (protocol.Me, error) {
+	record := protocol.Me{PlayerID: id.String(), Ratings: map[string]protocol.Rating{}}
+	err := s.read(ctx, func(t *tx) error {
+		var found bool
+		if record.Disputed, found = one(t, scanValue[int], `SELECT disputed FROM players WHERE id = $1`, int64(id)); !found {
+			return ErrUnknownPlayer
+		}
 		t.each(func(row Scanner) error {
 			var queue string
 			var standing protocol.Rating
 			err := row.Scan(&queue, &standing.Rating, &standing.Games)
-			ratings[queue] = standing
+			record.Ratings[queue] = standing
 			return err
 		}, `SELECT queue, rating, games FROM ratings WHERE player_id = $1`, int64(id))
-		_, err := t.player(id)
-		return err
+		return nil
 	})
+	return record, err
 }
 
 // SetRating is the operator's correction. It is recorded like any other change.

@@ -80,6 +80,7 @@ func (t *tx) newRoom(g Group) Room {
 			LogicVersion: g.LogicVersion,
 			Teams:        g.Queue.Teams,
 			Rating:       g.Queue.Rating,
+			Spectators:   g.Queue.Spectators,
 		},
 	}
 }

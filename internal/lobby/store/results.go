@@ -17,7 +17,7 @@ func (s *Store) Report(ctx context.Context, roomID string, result protocol.Resul
 		switch {
 		case err != nil:
 			return fmt.Errorf("%w: the room is unknown", ErrStaleAllocation)
-		case r.Result != nil && r.Result.AllocationID == result.AllocationID:
+		case r.endedBy(result.AllocationID):
 			return nil
 		case result.AllocationID == "" || r.Attempt().ID != result.AllocationID:
 			return fmt.Errorf("%w: it is not the current attempt of this %s room", ErrStaleAllocation, r.State)
@@ -37,7 +37,7 @@ func (s *Store) Report(ctx context.Context, roomID string, result protocol.Resul
 }
 
 func (r *Room) check(result protocol.Result) error {
-	for _, id := range slices.Concat(result.Absent, result.Forfeited) {
+	for _, id := range slices.Concat(result.Absent, result.Forfeited, flagged(result)) {
 		if r.seatOf(id) < 0 {
 			return fmt.Errorf("player %.64q has no seat in it", id)
 		}
@@ -61,7 +61,19 @@ func (r *Room) check(result protocol.Result) error {
 	return nil
 }
 
+// flagged names each flagged player once.
+func flagged(result protocol.Result) (players []string) {
+	for _, flag := range result.Flags {
+		players = append(players, flag.PlayerID)
+	}
+	slices.Sort(players)
+	return slices.Compact(players)
+}
+
 func (t *tx) settle(r *Room) {
+	for _, id := range flagged(*r.Result) {
+		t.exec(`UPDATE players SET disputed = disputed + 1 WHERE id = $1`, int64(r.Seats[r.seatOf(id)].Player))
+	}
 	switch r.Result.Outcome {
 	case protocol.Finished:
 		t.endRoom(r, Finished, Played, protocol.Idle)

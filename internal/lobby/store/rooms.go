@@ -43,13 +43,14 @@ type Room struct {
 
 // Setup is what never changes about a room. With it, a room finishes even if its queue is removed.
 type Setup struct {
-	RequestID    string        `json:"request_id"`
-	Seed         uint64        `json:"seed,string"`
-	Queue        string        `json:"queue"`
-	Game         string        `json:"game"`
-	LogicVersion int           `json:"logic_version"`
-	Teams        int           `json:"teams"`
-	Rating       config.Rating `json:"rating"`
+	RequestID    string            `json:"request_id"`
+	Seed         uint64            `json:"seed,string"`
+	Queue        string            `json:"queue"`
+	Game         string            `json:"game"`
+	LogicVersion int               `json:"logic_version"`
+	Teams        int               `json:"teams"`
+	Rating       config.Rating     `json:"rating"`
+	Spectators   config.Spectators `json:"spectators"`
 }
 
 // Seat is one player's place in a room.
@@ -68,8 +69,11 @@ type Attempt struct {
 	Node  string    `json:"node_id"`
 	Stamp string    `json:"stamp"`
 	At    time.Time `json:"at"`
-	// Keys, one for each seat, are forgotten when the attempt ends.
-	Keys []string `json:"keys,omitempty"`
+	// Keys, one for each seat, and the spectators' secret are forgotten when the attempt ends.
+	Keys   []string `json:"keys,omitempty"`
+	Secret string   `json:"secret,omitempty"`
+	// Entry is known once the attempt is activated.
+	Entry protocol.Entry `json:"entry,omitzero"`
 	// End says why the attempt no longer counts, and is empty while it does.
 	End string `json:"end,omitempty"`
 }
@@ -87,6 +91,11 @@ func (r *Room) Tried(node string) bool {
 	return slices.ContainsFunc(r.Attempts, func(a Attempt) bool { return a.Node == node })
 }
 
+// endedBy reports whether that allocation's result ended the room.
+func (r *Room) endedBy(allocation string) bool {
+	return r.Result != nil && r.Result.AllocationID == allocation
+}
+
 // seatOf returns the index of a player's seat, or -1.
 func (r *Room) seatOf(playerID string) int {
 	id, _ := ParsePlayerID(playerID)
@@ -97,7 +106,7 @@ func (r *Room) seatOf(playerID string) int {
 func (r *Room) endAttempt(why string) {
 	if r.Attempt().ID != "" {
 		last := &r.Attempts[len(r.Attempts)-1]
-		last.End, last.Keys = why, nil
+		last.End, last.Keys, last.Secret = why, nil, ""
 	}
 }
 

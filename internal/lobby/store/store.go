@@ -23,6 +23,8 @@ import (
 var (
 	ErrUnknownPlayer   = errors.New("no such player")
 	ErrUnknownRoom     = errors.New("no such room")
+	ErrNoReplay        = errors.New("the room has no replay")
+	ErrNotWatchable    = errors.New("the room cannot be watched")
 	ErrInRoom          = errors.New("the player is in a room")
 	ErrQueueFull       = errors.New("the queue is full")
 	ErrNodeIDTaken     = errors.New("the node id is taken")

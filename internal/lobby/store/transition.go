@@ -73,7 +73,7 @@ func (t *tx) advance(r *Room, tr Transition) (legal bool) {
 }
 
 func (t *tx) beginAttempt(r *Room, node, stamp string) {
-	attempt := Attempt{ID: t.random(), Node: node, Stamp: stamp, At: t.now}
+	attempt := Attempt{ID: t.random(), Node: node, Stamp: stamp, At: t.now, Secret: t.random()}
 	for range r.Seats {
 		attempt.Keys = append(attempt.Keys, t.random())
 	}
@@ -90,6 +90,7 @@ func (t *tx) abandonAttempt(r *Room, why string) {
 }
 
 func (t *tx) activate(r *Room, entry protocol.Entry) {
+	r.Attempts[len(r.Attempts)-1].Entry = entry
 	t.saveRoom(r, Active)
 	t.eachSeated(r, func(seat int, p *Player) {
 		p.Seat = &protocol.Room{ID: r.ID, Seat: seat, Team: r.Seats[seat].Team, Key: r.Attempt().Keys[seat], Entry: entry}

@@ -30,6 +30,17 @@ var resultTests = map[string]func(*fixture){
 		f.equal(f.statesOf(r), []protocol.State{protocol.Idle, protocol.Idle})
 	},
 
+	"a match with flags is disputed once for each flagged player": func(f *fixture) {
+		r := f.active()
+		cheat := r.Seats[1].Player
+		result := protocol.Result{Outcome: protocol.Void, Flags: []protocol.Flag{
+			{PlayerID: cheat.String(), Offence: protocol.Desync, Frame: 30}, {PlayerID: cheat.String(), Offence: protocol.FalseResult},
+		}}
+		f.check(f.report(r, result))
+		f.check(f.report(r, result))
+		f.equal([]any{f.record(r.Seats[0].Player).Disputed, f.record(cheat).Disputed, f.room(r.ID).Result.Flags}, []any{0, 1, result.Flags})
+	},
+
 	"ranks are only compared": func(f *fixture) {
 		r := f.active()
 		f.check(f.report(r, finished(math.MaxInt, 7)))
@@ -61,6 +72,7 @@ var resultTests = map[string]func(*fixture){
 			finished(), finished(1), finished(1, 2, 3), finished(0, 1), {Outcome: "won"}, {Outcome: protocol.NoShow},
 			{Outcome: protocol.NoShow, Absent: []string{stranger}},
 			{Outcome: protocol.Finished, Ranks: []int{1, 2}, Forfeited: []string{"nobody"}},
+			{Outcome: protocol.Void, Flags: []protocol.Flag{{PlayerID: stranger}}},
 		} {
 			f.refused(f.report(r, result), store.ErrInvalidResult)
 		}

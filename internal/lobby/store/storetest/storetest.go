@@ -23,7 +23,7 @@ const (
 
 // Run tests the store on databases from open, each new and empty.
 func Run(t *testing.T, open func(*testing.T) store.Database) {
-	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, nodeTests, commitTests, auditTests} {
+	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, watchingTests, nodeTests, commitTests, auditTests} {
 		for name, test := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -56,7 +56,7 @@ type fixture struct {
 func newFixture(t *testing.T, db store.Database) *fixture {
 	f := &fixture{T: t, db: db, writer: &faultyConn{Conn: db.Writer}, queue: config.DefaultQueue("q", "relay"), now: time.Unix(1_900_000_000, 0).UTC()}
 	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers}, store.Options{
-		Retention: config.Retention{History: historyLimit, Rooms: roomRetention},
+		Retention: config.Retention{History: historyLimit, Rooms: roomRetention, Replays: roomRetention / 2},
 		Random:    rand.NewPCG(1, 2),
 		Now:       func() time.Time { return f.pass(0) },
 		Publish: func(c store.Changes) {
@@ -123,9 +123,14 @@ func (f *fixture) room(id string) store.Room {
 
 func (f *fixture) rating(id store.PlayerID) protocol.Rating {
 	f.Helper()
-	ratings, err := f.Ratings(f.Context(), id)
+	return f.record(id).Ratings[f.queue.Name]
+}
+
+func (f *fixture) record(id store.PlayerID) protocol.Me {
+	f.Helper()
+	record, err := f.Record(f.Context(), id)
 	f.check(err)
-	return ratings[f.queue.Name]
+	return record
 }
 
 func (f *fixture) enqueue(id store.PlayerID) store.Player {

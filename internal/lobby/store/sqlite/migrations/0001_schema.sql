@@ -16,6 +16,7 @@ CREATE TABLE players (
     queued_at     INTEGER,
     room_id       TEXT    NOT NULL DEFAULT '',
     seat          TEXT, -- JSON, with the seat's key
+    disputed      INTEGER NOT NULL DEFAULT 0, -- matches in which the player was flagged
     CHECK (CASE state
         WHEN 'idle'       THEN queue =  '' AND room_id =  '' AND seat IS NULL
         WHEN 'queued'     THEN queue <> '' AND room_id =  '' AND seat IS NULL
@@ -69,6 +70,14 @@ CREATE TABLE rooms (
 CREATE INDEX rooms_in_allocation ON rooms (id) WHERE state IN ('reserved', 'cancelling');
 CREATE INDEX rooms_by_node ON rooms (node_id, id) WHERE node_id <> '';
 CREATE INDEX rooms_by_end ON rooms (ended_at) WHERE ended_at IS NOT NULL;
+
+CREATE TABLE replays (
+    room_id TEXT    NOT NULL UNIQUE,
+    at      INTEGER NOT NULL,
+    data    BLOB    NOT NULL
+) STRICT;
+
+CREATE INDEX replays_by_age ON replays (at);
 
 CREATE TABLE ratings (
     player_id INTEGER NOT NULL,

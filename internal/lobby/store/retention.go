@@ -1,0 +1,13 @@
+package store
+
+// maxPruned bounds the rooms, and the replays, that one sweep deletes. It is above the rate at which rooms can end.
+const maxPruned = 5000
+
+// prune deletes what is past its retention. Rating changes stay, since a rating is their sum.
+func (t *tx) prune() {
+	keep := t.options.Retention
+	t.exec(`DELETE FROM rooms WHERE id IN (SELECT id FROM rooms WHERE ended_at < $1 ORDER BY ended_at LIMIT $2)`,
+		micros(t.now.Add(-keep.Rooms)), maxPruned)
+	t.exec(`DELETE FROM replays WHERE room_id IN (SELECT room_id FROM replays WHERE at < $1 ORDER BY at LIMIT $2)`,
+		micros(t.now.Add(-min(keep.Replays, keep.Rooms))), maxPruned)
+}
