@@ -1,0 +1,46 @@
+# Run with: promtool test rules deploy/alerts_test.yaml
+rule_files: [alerts.yaml]
+tests:
+  - name: a healthy lobby and node raise nothing
+    interval: 30s
+    input_series:
+      - {series: skirmish_lobby_commit_failures_total, values: 0x60}
+      - {series: 'skirmish_lobby_commit_seconds_bucket{le="0.008"}', values: 0+100x60}
+      - {series: 'skirmish_lobby_commit_seconds_bucket{le="+Inf"}', values: 0+100x60}
+      - {series: skirmish_lobby_nodes, values: 2x60}
+      - {series: skirmish_lobby_nodes_lost_total, values: 1x60}
+      - {series: skirmish_lobby_unconfirmed_allocations, values: 0x56 1 0 1 1}
+      - {series: 'skirmish_lobby_creates_total{node="a",outcome="created"}', values: 0+100x60}
+      - {series: 'skirmish_lobby_creates_total{node="a",outcome="refused"}', values: 0+1x60}
+      - {series: 'skirmish_lobby_results_total{outcome="finished"}', values: 0+100x60}
+      - {series: 'skirmish_lobby_results_total{outcome="void"}', values: 0+1x60}
+      - {series: 'skirmish_lobby_wait_seconds_bucket{queue="q",le="8"}', values: 0+100x60}
+      - {series: 'skirmish_lobby_wait_seconds_bucket{queue="q",le="+Inf"}', values: 0+100x60}
+      - {series: skirmish_node_outbox_depth, values: 0x56 3 0 1 2}
+      - {series: skirmish_node_outbox_failures_total, values: 0x60}
+      - {series: skirmish_node_tick_overruns_total, values: 0+1x60}
+      - {series: skirmish_node_tick_seconds_count, values: 0+1000x60}
+    promql_expr_test:
+      - {expr: 'ALERTS{alertstate="firing"}', eval_time: 30m, exp_samples: []}
+
+  - name: each rule fires on its fault
+    interval: 30s
+    input_series:
+      - {series: skirmish_lobby_commit_failures_total, values: 0+1x60}
+      - {series: 'skirmish_lobby_commit_seconds_bucket{le="0.512"}', values: 0+100x60}
+      - {series: 'skirmish_lobby_commit_seconds_bucket{le="+Inf"}', values: 0+100x60}
+      - {series: skirmish_lobby_nodes, values: 0x60}
+      - {series: skirmish_lobby_nodes_lost_total, values: 0x55 1x4}
+      - {series: skirmish_lobby_unconfirmed_allocations, values: 1x60}
+      - {series: 'skirmish_lobby_creates_total{node="a",outcome="created"}', values: 0+100x60}
+      - {series: 'skirmish_lobby_creates_total{node="a",outcome="refused"}', values: 0+20x60}
+      - {series: 'skirmish_lobby_results_total{outcome="finished"}', values: 0+100x60}
+      - {series: 'skirmish_lobby_results_total{outcome="node_lost"}', values: 0+10x60}
+      - {series: 'skirmish_lobby_wait_seconds_bucket{queue="q",le="128"}', values: 0+100x60}
+      - {series: 'skirmish_lobby_wait_seconds_bucket{queue="q",le="+Inf"}', values: 0+100x60}
+      - {series: skirmish_node_outbox_depth, values: 2x60}
+      - {series: skirmish_node_outbox_failures_total, values: 0+1x60}
+      - {series: skirmish_node_tick_overruns_total, values: 0+50x60}
+      - {series: skirmish_node_tick_seconds_count, values: 0+1000x60}
+    promql_expr_test:
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 30m, exp_samples: [{labels: "{}", value: 11}]}
