@@ -114,7 +114,7 @@ func (w *world) jumpClock(n *node) {
 		p.jumped += by
 		p.note("finds its monotonic clock %v ahead", by)
 	default:
-		by *= pick(w, []time.Duration{-1, 1})
+		by = pick(w, []time.Duration{-by, by})
 		w.lobby.skew += by
 		w.lobby.note("finds its wall clock moved by %v", by)
 	}
