@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"strings"
@@ -35,9 +36,14 @@ type Options struct {
 	// DeviceID is a secret of 16 to 128 characters that stands for the player. Make
 	// one with crypto/rand.Text and keep it. Empty makes a new player each time.
 	DeviceID string
-	// HTTPClient makes every call and opens every socket. Nil means http.DefaultClient.
+	// HTTPClient makes every call and opens every WebSocket. Nil means http.DefaultClient.
 	// Its Timeout, if any, must be above 20 seconds, the length of a long poll.
 	HTTPClient *http.Client
+	// Transport forces UDP or WebSocket. The default, Auto, tries both.
+	Transport Transport
+	// ListenUDP opens the socket of each UDP connection, which the client closes.
+	// Nil means any free port.
+	ListenUDP func() (net.PacketConn, error)
 	// OnStatus is told each change of status that Play sees, on Play's goroutine.
 	OnStatus func(Status)
 	// OnRetry is told each failure that the client is about to retry, on any
@@ -57,12 +63,20 @@ type Client struct {
 	// spent is the key of the last seat that is over for this player. The lobby may
 	// go on showing it for a moment.
 	spent string
+	// udpRestsUntil is when UDP goes first again, after it got no answer.
+	udpRestsUntil time.Time
 }
 
 // New checks the options. It makes no call.
 func New(options Options) (*Client, error) {
 	if u, err := url.Parse(options.Lobby); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, fmt.Errorf("the lobby's URL is %q; it must look like http://host:port", options.Lobby)
+	}
+	if t := options.Transport; t != Auto && t != UDP && t != WebSocket {
+		return nil, fmt.Errorf("the transport is %q; it must be %q, %q or empty", t, UDP, WebSocket)
+	}
+	if options.ListenUDP == nil {
+		options.ListenUDP = listenUDP
 	}
 	options.Lobby = strings.TrimRight(options.Lobby, "/")
 	options.DeviceID = cmp.Or(options.DeviceID, rand.Text())

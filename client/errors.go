@@ -32,11 +32,12 @@ type Error struct {
 	// Status is the lobby's HTTP status, or zero for a room.
 	Status int
 	// Code is stable. The lobby's include "unknown_queue", "in_room", "queue_full"
-	// and "invalid_request"; a room's are "replaced", "bad_version" and "malformed".
+	// and "invalid_request"; a room's are "replaced", "bad_version", "malformed" and
+	// "no_transport", and for chat "rate_limited" and "invalid_chat".
 	// It is empty if something other than Skirmish answered.
 	Code   string
 	Detail string
-	// RetryAfter is how long the lobby asked the client to wait, if it did.
+	// RetryAfter is how long the lobby or the room asked the client to wait, if it did.
 	RetryAfter time.Duration
 }
 

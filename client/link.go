@@ -23,7 +23,8 @@ const (
 // link is one connection of a room to its node.
 type link struct {
 	socket
-	welcome wire.Welcome
+	transport Transport
+	welcome   wire.Welcome
 }
 
 // enter connects and waits for the match to start. Then the room runs by itself.
@@ -58,22 +59,6 @@ func (r *Room) enter(ctx context.Context) error {
 	return nil
 }
 
-// connect opens a connection and takes the seat.
-func (r *Room) connect(ctx context.Context) (l link, err error) {
-	if l.socket, err = dialWebSocket(ctx, r.client.options.HTTPClient, r.seat.WebSocket); err != nil {
-		return l, fmt.Errorf("connect to room %s: %w", r.seat.ID, err)
-	}
-	stop := context.AfterFunc(ctx, l.close)
-	defer stop()
-	if err = l.write(wire.Join{Seat: r.seat.Seat, Frames: r.received, Room: r.seat.ID, Key: r.seat.Key}.Append(nil)); err == nil {
-		l.welcome, err = expect[wire.Welcome](r, l.socket)
-	}
-	if err != nil {
-		l.close()
-	}
-	return l, err
-}
-
 // read returns the next message that does not end the connection.
 func (r *Room) read(s socket) (wire.Message, error) {
 	data, err := s.read()
@@ -87,6 +72,10 @@ func (r *Room) read(s socket) (wire.Message, error) {
 	switch message := message.(type) {
 	case wire.Refusal:
 		return nil, roomError(message)
+	case wire.Chat:
+		r.hear(Line{Seat: message.Seat, To: Audience(message.To), Text: message.Text})
+	case wire.ChatRefusal:
+		r.hear(Line{Seat: r.seat.Seat, Refused: chatError(message)})
 	case wire.End:
 		r.mu.Lock()
 		r.result = newResult(message)
@@ -109,6 +98,7 @@ func expect[M wire.Message](r *Room, s socket) (M, error) {
 // run keeps the room connected until it ends.
 func (r *Room) run(l link) {
 	defer close(r.stopped)
+	defer close(r.chat)
 	var err error
 	for err == nil {
 		l, err = r.reconnect(r.serve(l))
@@ -133,6 +123,9 @@ func (r *Room) serve(l link) error {
 		l.close()
 		cancel()
 		<-written
+		r.mu.Lock()
+		r.connected = false
+		r.mu.Unlock()
 	}()
 	for {
 		frame, err := expect[wire.Frame](r, l.socket)
@@ -185,6 +178,7 @@ func (r *Room) write(ctx context.Context, l link) {
 		sent := min(max(next, r.first)-r.first, uint32(len(r.pending)))
 		batch = append(batch[:0], r.pending[sent:]...)
 		next = r.first + uint32(len(r.pending))
+		batch, r.unsaid = append(batch, r.unsaid...), nil
 		if r.vote != nil && !voted {
 			batch, voted = append(batch, wire.Vote{Ranks: r.vote}.Append(nil)), true
 		}

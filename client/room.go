@@ -32,11 +32,15 @@ type Room struct {
 	stopped chan struct{}
 
 	readable, writable, drained signal
+	chat                        chan Line
 
-	mu       sync.Mutex
-	unread   []Frame
-	received uint32 // frames
-	echoed   uint32 // this seat's inputs in those frames
+	mu        sync.Mutex
+	link      link // the latest
+	connected bool
+	unsaid    [][]byte // lines of chat
+	unread    []Frame
+	received  uint32 // frames
+	echoed    uint32 // this seat's inputs in those frames
 	// pending holds the inputs that have not come back in a frame. The first of
 	// them is the seat's input number `first`, counting from 0.
 	pending     [][]byte
@@ -59,6 +63,7 @@ func (s signal) raise() {
 func newRoom(c *Client, status Status) *Room {
 	r := &Room{client: c, seat: *status.seat, revision: status.Revision, stopped: make(chan struct{})}
 	r.readable, r.writable, r.drained = make(signal, 1), make(signal, 1), make(signal, 1)
+	r.chat = make(chan Line, maxUnreadChat)
 	r.life, r.end = context.WithCancelCause(context.Background())
 	return r
 }

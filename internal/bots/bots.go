@@ -40,8 +40,7 @@ type Options struct {
 	Matches int
 	// Frames is how long a relay match lasts.
 	Frames int
-	// Transport is "websocket".
-	Transport    string
+	Network
 	Hero         int
 	LogicVersion int
 	// Patience is how long the run may go with nobody playing before it fails.
@@ -60,10 +59,8 @@ func (o Options) validate() error {
 		return fmt.Errorf("the number of matches is %d; it must be 1 or more", o.Matches)
 	case o.Frames < 0:
 		return fmt.Errorf("the number of frames is %d; it must be 1 or more", o.Frames)
-	case o.Transport != "" && o.Transport != "websocket":
-		return fmt.Errorf("the transport is %q; this build has only websocket", o.Transport)
 	}
-	return nil
+	return o.Validate()
 }
 
 // run is one call of Run.
@@ -120,11 +117,12 @@ func newBar(options Options) *progressbar.ProgressBar {
 
 // login makes the players. The first goes alone and gets one attempt, so that a
 // wrong address fails at once.
-func (r *run) login(ctx context.Context, httpClient *http.Client) ([]*client.Client, error) {
-	players := make([]*client.Client, r.Players)
+func (r *run) login(ctx context.Context, httpClient *http.Client) ([]*bot, error) {
+	players := make([]*bot, r.Players)
+	options := client.Options{Lobby: r.Lobby, HTTPClient: httpClient, OnRetry: r.tally.retried}
 	for i := range players {
 		var err error
-		if players[i], err = client.New(client.Options{Lobby: r.Lobby, HTTPClient: httpClient, OnRetry: r.tally.retried}); err != nil {
+		if players[i], err = r.newBot(options); err != nil {
 			return nil, err
 		}
 	}

@@ -2,6 +2,7 @@ package bots
 
 import (
 	"context"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -19,6 +20,7 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 	"github.com/skirmish/skirmish/internal/node"
 	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/kit/wordfilter"
 )
 
 func must(t *testing.T, err error) {
@@ -47,10 +49,14 @@ func serve(t *testing.T) string {
 	players, admin, nodeMux := http.NewServeMux(), http.NewServeMux(), http.NewServeMux()
 	must(t, api.Mount(t.Context(), players, admin, api.Options{Lobby: l, NodeSecret: secret, AdminToken: secret, LoginsPerMinute: 1}))
 
+	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
+	must(t, err)
+	words, err := wordfilter.New([]string{"turnip"}, nil)
+	must(t, err)
 	nodeURL := listen(nodeMux)
 	n, err := node.New(node.Options{
-		ID: "n1", DataDir: dir, LobbyURL: listen(admin), AdminURL: nodeURL, Secret: secret,
-		Entry: protocol.Entry{WebSocket: "ws" + strings.TrimPrefix(nodeURL, "http") + node.PlayPath},
+		ID: "n1", DataDir: dir, LobbyURL: listen(admin), AdminURL: nodeURL, Secret: secret, UDP: socket, Words: words,
+		Entry: protocol.Entry{UDP: socket.LocalAddr().String(), WebSocket: "ws" + strings.TrimPrefix(nodeURL, "http") + node.PlayPath},
 		Games: []game.Definition{game.Relay("relay", game.FrameRate(100))},
 	})
 	must(t, err)
@@ -92,7 +98,7 @@ func TestARunThatCannotWorkSaysWhy(t *testing.T) {
 		"unknown_queue":            {Lobby: url, Queue: "none", Players: 2},
 		"use a multiple of 2":      {Lobby: url, Queue: "duel", Players: 3},
 		"nobody has played":        {Lobby: url, Queue: "squads", Players: 2, Patience: 300 * time.Millisecond},
-		"only websocket":           {Lobby: url, Queue: "duel", Players: 2, Transport: "pigeon"},
+		"udp or websocket":         {Lobby: url, Queue: "duel", Players: 2, Network: Network{Transport: "pigeon"}},
 	} {
 		options.Matches = 1
 		if _, err := Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), want) {
@@ -102,22 +108,8 @@ func TestARunThatCannotWorkSaysWhy(t *testing.T) {
 }
 
 func TestALeaverIsFreedAtOnceAndRatedAsALoser(t *testing.T) {
-	url := serve(t)
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
-	defer cancel()
-	var players [4]*client.Client
-	var rooms [4]*client.Room
-	var errs [4]error
-	var joining sync.WaitGroup
-	for i := range players {
-		players[i], _ = client.New(client.Options{Lobby: url})
-		joining.Go(func() { rooms[i], errs[i] = players[i].Play(ctx, client.Ticket{Queue: "squads"}) })
-	}
-	joining.Wait()
-	for i, room := range rooms {
-		must(t, errs[i])
-		defer room.Close()
-	}
+	players := newPlayers(t, serve(t), make([]client.Options, 4)...)
+	rooms, ctx := seat(t, "squads", players), patient(t)
 	must(t, rooms[0].Surrender(ctx))
 	if status, err := rooms[0].Counted(ctx); err != nil || status.Cause != "left" {
 		t.Fatal(status, err)

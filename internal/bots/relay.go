@@ -19,7 +19,7 @@ import (
 const surrenderGrace = 2 * time.Second
 
 // play takes one bot through one match.
-func (r *run) play(ctx context.Context, player *client.Client) {
+func (r *run) play(ctx context.Context, player *bot) {
 	queued := time.Now()
 	room, err := player.Play(ctx, client.Ticket{Queue: r.Queue, HeroID: r.Hero, LogicVersion: r.LogicVersion})
 	if err != nil {
@@ -28,6 +28,9 @@ func (r *run) play(ctx context.Context, player *client.Client) {
 	}
 	defer room.Close()
 	r.tally.seated(time.Since(queued))
+	if r.Rebind > 0 {
+		go player.roam(room, r.Rebind, r.tally.rebound)
+	}
 	match := room.Match()
 	if seats := len(match.Seats); r.Players%seats != 0 {
 		r.abort(fmt.Errorf("a room of queue %q takes %d players, so some of %d would be left out; use a multiple of %[2]d", r.Queue, seats, r.Players))
@@ -44,6 +47,7 @@ func (r *run) play(ctx context.Context, player *client.Client) {
 		_ = room.Surrender(ctx) // failing that, the bot forfeits
 		return
 	}
+	r.tally.connected(room.Connection())
 	r.tally.played(match.RoomID, counted.Cause, seen, err)
 	_ = r.bar.Add(1)
 }

@@ -23,6 +23,18 @@ type Summary struct {
 	Seconds float64 `json:"seconds"`
 	// Waits is the time from asking for a match to its start.
 	Waits Waits `json:"wait_ms"`
+	// Transports counts the seats played, by the transport on which each ended.
+	Transports Transports `json:"transports"`
+	// RTT is the mean of those seats' round-trip times, in milliseconds.
+	RTT float64 `json:"rtt_ms"`
+	// Rebinds counts the bots' moves to a new port.
+	Rebinds int `json:"rebinds"`
+}
+
+// Transports is a count for each transport.
+type Transports struct {
+	UDP       int `json:"udp"`
+	WebSocket int `json:"websocket"`
 }
 
 // Waits is a distribution, in milliseconds.
@@ -49,6 +61,10 @@ func (s Summary) Print(w io.Writer) {
 	fmt.Fprintf(&b, "players  %d, for %.1f s\n", s.Players, s.Seconds)
 	fmt.Fprintf(&b, "rooms    %d finished, %d void\n", s.RoomsFinished, s.RoomsVoid)
 	fmt.Fprintf(&b, "wait     p50 %.0f ms, p90 %.0f ms, p99 %.0f ms, max %.0f ms\n", s.Waits.P50, s.Waits.P90, s.Waits.P99, s.Waits.Max)
+	fmt.Fprintf(&b, "seats    %d over udp, %d over websocket, mean round trip %.1f ms\n", s.Transports.UDP, s.Transports.WebSocket, s.RTT)
+	if s.Rebinds > 0 {
+		fmt.Fprintf(&b, "rebinds  %d\n", s.Rebinds)
+	}
 	fmt.Fprintf(&b, "retries  %d\n", s.Retries)
 	fmt.Fprintf(&b, "errors   %d\n", s.Errors)
 	for _, text := range s.FirstErrors {

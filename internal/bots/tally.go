@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/skirmish/skirmish/client"
 )
 
 const (
@@ -28,6 +30,7 @@ type tally struct {
 	waits       []time.Duration
 	seatings    int
 	longestWait time.Duration
+	roundTrips  time.Duration // summed over the seats played
 }
 
 // roomTally is one room of the current round.
@@ -73,6 +76,24 @@ func (t *tally) seated(wait time.Duration) {
 	}
 }
 
+func (t *tally) rebound() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.total.Rebinds++
+}
+
+// connected records the connection on which a bot ended a match.
+func (t *tally) connected(c client.Connection) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.roundTrips += c.RTT
+	if c.Transport == client.UDP {
+		t.total.Transports.UDP++
+	} else {
+		t.total.Transports.WebSocket++
+	}
+}
+
 // played records one bot's match: how the lobby says that it ended, and the frames seen.
 func (t *tally) played(roomID, cause, frames string, err error) {
 	t.progressed()
@@ -114,6 +135,7 @@ func (t *tally) summary(players int) Summary {
 	defer t.mu.Unlock()
 	s := t.total
 	s.Players, s.Seconds = players, time.Since(t.began).Round(time.Millisecond).Seconds()
+	s.RTT = milliseconds(t.roundTrips / time.Duration(max(1, s.Transports.UDP+s.Transports.WebSocket)))
 	slices.Sort(t.waits)
 	s.Waits = newWaits(t.waits, t.longestWait)
 	return s

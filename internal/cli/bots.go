@@ -4,22 +4,37 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/skirmish/skirmish/internal/bots"
 )
 
+// defaultRebind lets even a match of two seconds see a move.
+const defaultRebind = time.Second
+
 func botsCommand() *cobra.Command {
 	var o bots.Options
 	var asJSON bool
+	var loss, rebind string
 	cmd := &cobra.Command{
 		Use:   "bots",
 		Short: "Play matches with real clients, to try a server or to load it",
-		Args:  cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if rebind == "true" && len(args) == 1 { // "--rebind 2s" parses as a bare flag and an argument
+				rebind, args = args[0], nil
+			}
+			return cobra.NoArgs(cmd, args)
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if min(o.Players, o.Matches, o.Frames, o.Hero, o.LogicVersion) < 1 {
 				return usagef("--players, --matches, --frames, --hero and --logic-version must be above 0")
+			}
+			if err := readNetwork(&o.Network, loss, rebind); err != nil {
+				return usageError{err}
 			}
 			o.Progress = cmd.ErrOrStderr()
 			summary, err := bots.Run(cmd.Context(), o)
@@ -39,10 +54,37 @@ func botsCommand() *cobra.Command {
 	flags.IntVar(&o.Players, "players", 10, "how many clients; a multiple of the queue's room size")
 	flags.IntVar(&o.Matches, "matches", 1, "rounds, in each of which every client plays one match")
 	flags.IntVar(&o.Frames, "frames", bots.DefaultFrames, "how long a relay match lasts")
-	flags.StringVar(&o.Transport, "transport", "", "how to reach rooms: websocket")
+	flags.StringVar((*string)(&o.Transport), "transport", "", "udp or websocket, and never the other (default: udp, then websocket if that gets no answer)")
+	flags.StringVar(&loss, "loss", "0", "the `share` of UDP packets to drop in each direction: 0.2 or 20%")
+	flags.DurationVar(&o.Latency, "latency", 0, "the delay to add to UDP packets in each direction, such as 50ms")
+	flags.StringVar(&rebind, "rebind", "", "move each bot to a new UDP port once a second, or once each `interval`: --rebind=2s")
+	flags.Lookup("rebind").NoOptDefVal = "true"
 	flags.IntVar(&o.Hero, "hero", 1, "the hero id on each ticket")
 	flags.IntVar(&o.LogicVersion, "logic-version", 1, "the logic version on each ticket")
 	flags.DurationVar(&o.Patience, "patience", bots.DefaultPatience, "how long nobody may be playing before the run fails")
 	flags.BoolVar(&asJSON, "json", false, "print the summary as one JSON object")
 	return cmd
+}
+
+// readNetwork completes n from the flags that people write in several forms, and checks it.
+func readNetwork(n *bots.Network, loss, rebind string) (err error) {
+	number, percent := strings.CutSuffix(strings.TrimSpace(loss), "%")
+	if n.Loss, err = strconv.ParseFloat(strings.TrimSpace(number), 64); err != nil {
+		return fmt.Errorf("--loss is %q, and must be a share such as 0.2 or 20%%", loss)
+	}
+	if percent {
+		n.Loss /= 100
+	} else if n.Loss >= 1 {
+		return fmt.Errorf("--loss is %s, and must be under 1; write a percentage like 20%%", number)
+	}
+	switch rebind {
+	case "", "false":
+	case "true":
+		n.Rebind = max(defaultRebind, n.ShortestRebind())
+	default:
+		if n.Rebind, err = time.ParseDuration(rebind); err != nil {
+			return fmt.Errorf("--rebind is %q, and must be bare or an interval such as 2s", rebind)
+		}
+	}
+	return n.Validate()
 }

@@ -13,21 +13,25 @@ import (
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/node"
 	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/kit/wordfilter"
 )
 
 // nodeSetup is what a node needs, from its flags and from its command.
 type nodeSetup struct {
 	node.Options
-	advertise string
+	advertise, words, allow string
 }
 
 func (s *nodeSetup) add(flags *pflag.FlagSet) {
 	flags.IntVar(&s.MaxRooms, "max-rooms", node.DefaultMaxRooms, "rooms at once")
 	flags.DurationVar(&s.JoinTimeout, "join-timeout", node.DefaultJoinTimeout, "how long matched players have to join")
 	flags.StringVar(&s.advertise, "advertise", "", "the host name or IP address that players are given (default: that of --listen)")
+	flags.StringVar(&s.words, "words", "", "a `file` of words to mask in chat, as the filter command reads it")
+	flags.StringVar(&s.allow, "allow", "", "a `file` of words and phrases in which a match of --words does not count")
 }
 
-func (s *nodeSetup) check() error {
+// check also loads the word lists, so that a bad one stops the start before anything is made.
+func (s *nodeSetup) check() (err error) {
 	switch {
 	case s.MaxRooms < 1 || s.MaxRooms > protocol.MaxNodeRooms:
 		return usagef("--max-rooms is %d, and must be from 1 to %d", s.MaxRooms, protocol.MaxNodeRooms)
@@ -35,12 +39,16 @@ func (s *nodeSetup) check() error {
 		return usagef("--join-timeout is %s, and must be 1s or more", s.JoinTimeout)
 	case strings.ContainsAny(s.advertise, ":/ ") && net.ParseIP(s.advertise) == nil:
 		return usagef("--advertise is %q, and must be a host name or an IP address with no port", s.advertise)
+	case s.words != "":
+		s.Words, err = wordfilter.Load(s.words, s.allow)
+	case s.allow != "":
+		return usagef("--allow needs --words")
 	}
-	return nil
+	return err
 }
 
 func nodeCommand(games []game.Definition) *cobra.Command {
-	var flags processFlags
+	flags := processFlags{udp: true}
 	setup := nodeSetup{Options: node.Options{Games: games}}
 	cmd := &cobra.Command{
 		Use:   "node --lobby ADMIN_URL --id ID --data DIR",
@@ -82,7 +90,7 @@ func nodeCommand(games []game.Definition) *cobra.Command {
 func (p *process) addNode(s nodeSetup) error {
 	address := reachable(p.playerListener, s.advertise)
 	s.Entry = protocol.Entry{UDP: address, WebSocket: "ws://" + address + node.PlayPath}
-	s.Logger, s.Metrics = p.log, p.metrics
+	s.UDP, s.Logger, s.Metrics = p.playerSocket, p.log, p.metrics
 	n, err := node.New(s.Options)
 	if err != nil {
 		return err

@@ -21,6 +21,9 @@ import (
 // maxAdminConnections is above what thousands of nodes and a few operators hold open.
 const maxAdminConnections = 20_000
 
+// maxPortTries is how many free TCP ports are tried for one that is free for UDP too.
+const maxPortTries = 20
+
 // processFlags are those of every command that serves.
 type processFlags struct {
 	listen, adminListen     string
@@ -28,6 +31,7 @@ type processFlags struct {
 	proxies                 []string
 	logLevel                slog.Level
 	logFormat               string
+	udp                     bool // the command hosts rooms, so --listen is for UDP too
 }
 
 func (f *processFlags) add(flags *pflag.FlagSet, listen, adminListen string) {
@@ -47,6 +51,7 @@ type process struct {
 	proxies httpd.Proxies
 
 	playerListener, adminListener *httpd.Listener
+	playerSocket                  net.PacketConn // nil without a node
 	players, admin                *http.ServeMux
 
 	parts   []part
@@ -78,7 +83,7 @@ func newProcess(cmd *cobra.Command, f processFlags) (*process, error) {
 	if p.proxies, err = httpd.ParseProxies(f.proxies); err != nil {
 		return nil, usagef("--trusted-proxy: %w", err)
 	}
-	if p.playerListener, err = httpd.Listen(f.listen, httpd.Limits{Connections: f.connections, PerAddress: f.perAddress, Proxies: p.proxies}); err != nil {
+	if err = p.listenToPlayers(f); err != nil {
 		return nil, fmt.Errorf("--listen: %w", err)
 	}
 	p.onClose(p.playerListener.Close)
@@ -88,6 +93,25 @@ func newProcess(cmd *cobra.Command, f processFlags) (*process, error) {
 	}
 	p.onClose(p.adminListener.Close)
 	return p, nil
+}
+
+// listenToPlayers binds --listen for TCP and, if asked, the same port number for UDP.
+func (p *process) listenToPlayers(f processFlags) (err error) {
+	for range maxPortTries {
+		p.playerListener, err = httpd.Listen(f.listen, httpd.Limits{Connections: f.connections, PerAddress: f.perAddress, Proxies: p.proxies})
+		if err != nil || !f.udp {
+			return err
+		}
+		if p.playerSocket, err = net.ListenPacket("udp", p.playerListener.Addr().String()); err == nil {
+			p.onClose(p.playerSocket.Close)
+			return nil
+		}
+		_ = p.playerListener.Close()
+		if _, port, _ := net.SplitHostPort(f.listen); port != "0" && port != "" {
+			break
+		}
+	}
+	return err
 }
 
 func (p *process) onClose(closer func() error) { p.closers = append(p.closers, closer) }

@@ -26,7 +26,7 @@ type server struct {
 }
 
 func serveCommand(games []game.Definition) *cobra.Command {
-	s := &server{node: nodeSetup{Options: node.Options{ID: "local", Games: games}}}
+	s := &server{flags: processFlags{udp: true}, node: nodeSetup{Options: node.Options{ID: "local", Games: games}}}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run a lobby and a battle node in one process",

@@ -22,6 +22,7 @@ import (
 	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/rudp"
 )
 
 const (
@@ -137,6 +138,7 @@ func prepare(t *testing.T, fake *fakeLobby, adjust ...func(*Options)) *rig {
 	r.options = Options{
 		ID: "n1", DataDir: t.TempDir(), LobbyURL: fake.URL, AdminURL: "http://127.0.0.1:1", Secret: secret,
 		Entry:   protocol.Entry{WebSocket: "ws://advertised" + PlayPath},
+		UDP:     loopbackUDP(t),
 		Games:   []game.Definition{game.Relay("relay", game.FrameRate(100))},
 		Logger:  slog.New(slog.NewTextHandler(&r.logs, &slog.HandlerOptions{Level: slog.LevelDebug})),
 		Metrics: prometheus.NewRegistry(),
@@ -228,20 +230,26 @@ func (r *rig) match(room string, teams ...int) (players []*player) {
 	return players
 }
 
-func (r *rig) metric(name string) float64 {
+// metric returns the first series of that name or, given one, the series with that label value.
+func (r *rig) metric(name string, label ...string) float64 {
 	families, _ := r.options.Metrics.(*prometheus.Registry).Gather()
 	for _, family := range families {
-		if m := family.GetMetric()[0]; family.GetName() == "skirmish_node_"+name {
+		for _, m := range family.GetMetric() {
+			if family.GetName() != "skirmish_node_"+name || len(label) > 0 && m.GetLabel()[0].GetValue() != label[0] {
+				continue
+			}
 			return m.GetGauge().GetValue() + m.GetCounter().GetValue() + float64(m.GetHistogram().GetSampleCount())
 		}
 	}
 	return -1
 }
 
-// player speaks the room protocol on a bare socket.
+// player speaks the room protocol on a bare WebSocket, or else on rudp.
 type player struct {
 	t *testing.T
 	*websocket.Conn
+	udp   *rudp.Conn
+	inbox chan []byte
 }
 
 func (r *rig) dial() *player {
@@ -251,7 +259,7 @@ func (r *rig) dial() *player {
 		r.t.Fatal(err)
 	}
 	r.t.Cleanup(func() { _ = conn.CloseNow() })
-	return &player{r.t, conn}
+	return &player{t: r.t, Conn: conn}
 }
 
 func (r *rig) join(room string, seat int, frames uint32) *player {
@@ -261,8 +269,10 @@ func (r *rig) join(room string, seat int, frames uint32) *player {
 func (p *player) send(messages ...wire.Message) *player {
 	p.t.Helper()
 	for _, message := range messages {
-		if err := p.Write(p.t.Context(), websocket.MessageBinary, message.Append(nil)); err != nil {
-			p.t.Fatal(err)
+		if data := message.Append(nil); p.udp != nil {
+			equal(p.t, p.udp.Send(wire.ChannelOf(data), data), nil)
+		} else {
+			equal(p.t, p.Write(p.t.Context(), websocket.MessageBinary, data), nil)
 		}
 	}
 	return p
@@ -271,7 +281,7 @@ func (p *player) send(messages ...wire.Message) *player {
 func (p *player) next() (wire.Message, error) {
 	ctx, cancel := context.WithTimeout(p.t.Context(), patience)
 	defer cancel()
-	_, data, err := p.Read(ctx)
+	data, err := p.read(ctx)
 	if ctx.Err() != nil {
 		p.t.Fatal("gave up waiting for a message")
 	}
@@ -279,6 +289,21 @@ func (p *player) next() (wire.Message, error) {
 		return nil, io.EOF
 	}
 	return wire.Decode(data)
+}
+
+func (p *player) read(ctx context.Context) ([]byte, error) {
+	if p.udp == nil {
+		_, data, err := p.Read(ctx)
+		return data, err
+	}
+	select {
+	case data, open := <-p.inbox:
+		if open {
+			return data, nil
+		}
+	case <-ctx.Done():
+	}
+	return nil, io.EOF
 }
 
 // await skips to the next message of one type.

@@ -13,7 +13,7 @@ type metrics struct {
 	results, refusals                   *prometheus.CounterVec
 }
 
-func newMetrics(registerer prometheus.Registerer, counts func() (rooms, reports int)) (*metrics, error) {
+func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 	const prefix = "skirmish_node_"
 	gauge := func(name, help string) prometheus.GaugeOpts {
 		return prometheus.GaugeOpts{Name: prefix + name, Help: help}
@@ -35,14 +35,32 @@ func newMetrics(registerer prometheus.Registerer, counts func() (rooms, reports 
 	if registerer == nil {
 		return m, nil
 	}
+	connections := func(transport string, count func() int) prometheus.Collector {
+		opts := gauge("connections", "Open connections of players.")
+		opts.ConstLabels = prometheus.Labels{"transport": transport}
+		return prometheus.NewGaugeFunc(opts, func() float64 { return float64(count()) })
+	}
+	dropped := func(reason string, count func() uint64) prometheus.Collector {
+		opts := counter("udp_dropped_packets_total", "UDP packets that were forged or truncated, replayed, or for an unknown connection.")
+		opts.ConstLabels = prometheus.Labels{"reason": reason}
+		return prometheus.NewCounterFunc(opts, func() float64 { return float64(count()) })
+	}
 	for _, collector := range []prometheus.Collector{
 		m.players, m.tickTime, m.overruns, m.failedBeats, m.failedWrites, m.results, m.refusals,
+		connections("udp", func() int { return n.udp.Stats().Conns }),
+		connections("websocket", func() int { return n.gateway.Conns() }),
+		dropped("forged", func() uint64 { return n.udp.Stats().Forged }),
+		dropped("replayed", func() uint64 { return n.udp.Stats().Replayed }),
+		dropped("unknown", func() uint64 { return n.udp.Stats().Unknown }),
+		prometheus.NewCounterFunc(counter("udp_refused_handshakes_total", "UDP handshakes that were refused, as for a wrong key."), func() float64 {
+			return float64(n.udp.Stats().Refused)
+		}),
 		prometheus.NewGaugeFunc(gauge("rooms", "Rooms that wait for players or play."), func() float64 {
-			rooms, _ := counts()
+			rooms, _ := n.counts()
 			return float64(rooms)
 		}),
 		prometheus.NewGaugeFunc(gauge("outbox_depth", "Results that the lobby has not answered."), func() float64 {
-			_, reports := counts()
+			_, reports := n.counts()
 			return float64(reports)
 		}),
 	} {

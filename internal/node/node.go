@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"net"
 	"net/http"
 	"net/url"
 	"path/filepath"
@@ -24,6 +25,7 @@ import (
 	"github.com/skirmish/skirmish/internal/node/outbox"
 	"github.com/skirmish/skirmish/internal/node/room"
 	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/kit/wordfilter"
 )
 
 const (
@@ -38,7 +40,7 @@ const (
 	shutdownGrace = 2 * time.Second
 )
 
-// Options describes a node. MaxRooms, JoinTimeout, Logger and Metrics may be zero.
+// Options describes a node. MaxRooms, JoinTimeout, UDP, Words, Logger and Metrics may be zero.
 type Options struct {
 	ID      string
 	DataDir string
@@ -50,7 +52,11 @@ type Options struct {
 	MaxRooms    int
 	JoinTimeout time.Duration
 	// Entry is the addresses that players are given.
-	Entry   protocol.Entry
+	Entry protocol.Entry
+	// UDP is the socket behind Entry.UDP. The node closes it.
+	UDP net.PacketConn
+	// Words masks chat.
+	Words   *wordfilter.Filter
 	Games   []game.Definition
 	Logger  *slog.Logger
 	Metrics prometheus.Registerer
@@ -67,6 +73,8 @@ type Node struct {
 	outbox   *outbox.Outbox
 	lobby    *lobby
 	gateway  *gateway.Gateway
+	udp      *gateway.UDP // nil without Options.UDP
+	words    *wordfilter.Filter
 	metrics  *metrics
 
 	mu        sync.Mutex
@@ -98,6 +106,7 @@ func New(options Options) (*Node, error) {
 		log:        cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("node", options.ID),
 		games:      map[string]gamedef.Spec{},
 		newMatch:   newMatch,
+		words:      options.Words,
 		began:      time.Now(),
 		lobby:      newLobby(options),
 		rooms:      map[string]*hosted{},
@@ -122,11 +131,17 @@ func New(options Options) (*Node, error) {
 		Games:       games,
 		Entry:       options.Entry,
 	}, n.inherited)
-	if n.metrics, err = newMetrics(options.Metrics, n.counts); err != nil {
-		return nil, errors.Join(err, n.Close())
-	}
 	n.gateway = gateway.New(gateway.DefaultLimits, n.admit)
 	n.alive, n.die = context.WithCancel(context.Background())
+	if options.UDP != nil {
+		n.udp, err = gateway.ListenUDP(options.UDP, gateway.DefaultLimits, n.keyOf, n.admit)
+	}
+	if err == nil {
+		n.metrics, err = newMetrics(options.Metrics, n)
+	}
+	if err != nil {
+		return nil, errors.Join(err, n.Close())
+	}
 	return n, nil
 }
 
@@ -203,13 +218,15 @@ func (n *Node) Run(ctx context.Context) error {
 	defer grace.Stop()
 	n.closeRooms()
 	n.gateway.Close(n.alive)
+	n.udp.Close(n.alive)
 	n.delivering.Wait()
-	n.die()
 	return n.Close()
 }
 
-// Close releases the data folder of a node that will not Run. A repeat does nothing.
+// Close releases the data folder and the socket of a node that will not Run. A repeat does nothing.
 func (n *Node) Close() error {
+	n.die()
+	n.udp.Close(n.alive)
 	n.lobby.client.CloseIdleConnections()
 	if !n.folder.held() {
 		return nil

@@ -3,6 +3,7 @@ package node
 import (
 	"log/slog"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/gamedef"
@@ -33,11 +34,15 @@ type hosted struct {
 func (n *Node) open(allocation string, create protocol.Create) {
 	spec := n.games[create.Game]
 	h := &hosted{node: n, allocation: allocation, create: create, log: n.log.With("room", create.RoomID, "allocation", allocation)}
+	var teams []int
 	for _, seat := range create.Seats {
+		teams = append(teams, seat.Team)
 		h.players = append(h.players, seat.PlayerID)
 	}
 	h.room = room.New(room.Config{
 		Players:  h.players,
+		Teams:    teams,
+		Words:    n.words,
 		Interval: time.Second / time.Duration(spec.FrameRate),
 		NewMatch: func() room.Match { return n.newMatch(spec, create) },
 		Host:     h,
@@ -74,6 +79,22 @@ func (n *Node) admit(join wire.Join) *room.Room {
 		}
 	}
 	return nil
+}
+
+// keyOf returns the key that a UDP client must prove it holds, or "".
+func (n *Node) keyOf(who wire.Identity) string {
+	seat, err := strconv.Atoi(who.Name)
+	if who.Role != wire.Player || err != nil || seat < 0 {
+		return ""
+	}
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for _, h := range n.doors[who.Room] {
+		if seats := h.create.Seats; seat < len(seats) && wire.KeyTag(seats[seat].Key) == who.Tag {
+			return seats[seat].Key
+		}
+	}
+	return ""
 }
 
 // closeRooms voids what still runs and waits for every room to end.

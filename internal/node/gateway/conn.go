@@ -2,7 +2,6 @@ package gateway
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync"
 	"time"
@@ -10,12 +9,16 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/rudp"
 )
 
 // maxQueued is how many messages may wait for one socket. They are shared with
 // the room's log, not copied, and a room refills the queue each tick, so this
 // sets how fast a returning player catches up: 17 minutes of play in a second.
 const maxQueued = 1024
+
+// chatQueued is kept beyond that, so that a player who is catching up still gets chat.
+const chatQueued = 256
 
 // conn is a room.Conn over a WebSocket. Its own goroutine does the writing, so
 // a slow reader holds up nobody else.
@@ -47,10 +50,14 @@ func newConn(socket *websocket.Conn, limits Limits) *conn {
 	return c
 }
 
-func (c *conn) Send(message []byte) bool {
+func (c *conn) Send(_ *rudp.Batch, message []byte) bool {
+	limit := maxQueued
+	if wire.IsChat(message) {
+		limit += chatQueued
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed || len(c.queue) >= maxQueued {
+	if c.closed || len(c.queue) >= limit {
 		return false
 	}
 	c.queue = append(c.queue, message)
@@ -70,16 +77,6 @@ func (c *conn) Close(last []byte) {
 	c.closed = true
 	c.pinger.Reset(c.limits.Pong) // the time allowed for what is queued
 	c.signal()
-}
-
-// refuse closes the connection, with the reason if that is the player's doing.
-func (c *conn) refuse(err error) {
-	var refusal wire.Refusal
-	if errors.As(err, &refusal) {
-		c.Close(refusal.Append(nil))
-	} else {
-		c.Close(nil)
-	}
 }
 
 func (c *conn) signal() {
@@ -111,7 +108,7 @@ func (c *conn) read(ctx context.Context) (wire.Message, error) {
 			return nil, err
 		}
 	}
-	return nil, wire.Refusef(wire.Malformed, "a message is over the limit of %d bytes", wire.MaxPlayerMessage)
+	return nil, errTooLarge
 }
 
 func (c *conn) write() {

@@ -1,5 +1,5 @@
-// Package gateway is the WebSocket way into rooms. It reads a connection's Join,
-// has its key checked, and from then on only carries messages.
+// Package gateway is the way into rooms, over WebSocket or rudp. It reads a connection's
+// Join, has its key checked, and from then on only carries messages.
 package gateway
 
 import (
@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -25,7 +26,8 @@ type Limits struct {
 	Strangers int
 	// Join is how long a connection has to send its Join.
 	Join time.Duration
-	// Ping is the time between pings, and Pong how long an answer may take.
+	// Ping is the time between pings, and Pong how long an answer may take. Over UDP,
+	// Pong is how long a player may be silent.
 	Ping, Pong time.Duration
 }
 
@@ -33,11 +35,12 @@ type Limits struct {
 // notices a dead link well before its player would forfeit.
 var DefaultLimits = Limits{Strangers: 4096, Join: 5 * time.Second, Ping: wire.PingInterval, Pong: 10 * time.Second}
 
-// Gateway is an http.Handler.
+// Gateway is the way in over WebSocket, and an http.Handler.
 type Gateway struct {
 	limits    Limits
 	admit     func(wire.Join) *room.Room
 	strangers chan struct{}
+	conns     atomic.Int64
 
 	open    context.Context // ends when Close begins
 	shut    context.CancelFunc
@@ -73,12 +76,14 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
+	g.conns.Add(1)
+	defer g.conns.Add(-1)
 	c := newConn(socket, g.limits)
 	defer c.wait()
 
 	join, target, err := g.greet(c)
 	if err != nil {
-		c.refuse(err)
+		refuse(c, err)
 		return
 	}
 	known()
@@ -87,15 +92,18 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	for {
 		message, err := c.read(context.Background())
 		if _, again := message.(wire.Join); again {
-			err = wire.Refusef(wire.Malformed, "a connection joins once")
+			err = errJoinedTwice
 		}
 		if err != nil {
-			c.refuse(err)
+			refuse(c, err)
 			return
 		}
 		target.Post(join.Seat, c, message)
 	}
 }
+
+// Conns returns how many connections are open.
+func (g *Gateway) Conns() int { return int(g.conns.Load()) }
 
 func (g *Gateway) enter() error {
 	g.mu.Lock()
@@ -119,15 +127,7 @@ func (g *Gateway) greet(c *conn) (wire.Join, *room.Room, error) {
 	if err != nil {
 		return wire.Join{}, nil, err
 	}
-	join, ok := message.(wire.Join)
-	if !ok {
-		return join, nil, wire.Refusef(wire.Malformed, "the first message must be a join")
-	}
-	target := g.admit(join)
-	if target == nil {
-		return join, nil, wire.Refusef(wire.Denied, "no room here has that seat and key")
-	}
-	return join, target, nil
+	return open(message, g.admit)
 }
 
 // Close takes no more connections, and waits until those that their rooms have

@@ -1,6 +1,7 @@
 // Package room hosts one match on one goroutine. It seats connections, passes
-// their messages to the match and sends what the match has for them. The rules
-// are the Match's, the sockets the transports' and the lobby the Host's.
+// their messages to the match, sends what the match has for them and carries their
+// chat. The rules are the Match's, the sockets the transports' and the
+// lobby the Host's.
 package room
 
 import (
@@ -13,6 +14,8 @@ import (
 
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/kit/loop"
+	"github.com/skirmish/skirmish/kit/wordfilter"
+	"github.com/skirmish/skirmish/rudp"
 )
 
 const (
@@ -24,11 +27,12 @@ const (
 )
 
 // Conn is a player's connection on any transport: reliable, ordered and made of
-// whole messages. Neither method may block.
+// whole messages, though chat may overtake the rest. Neither method may block.
 type Conn interface {
 	// Send queues a message, which it must not change. It reports false if the
-	// queue is full or the connection closed.
-	Send(message []byte) bool
+	// queue is full or the connection closed. The message may wait for the batch's
+	// Flush, so that all the seats share a system call.
+	Send(batch *rudp.Batch, message []byte) bool
 	// Close sends what is queued, then last unless that is nil, and disconnects.
 	Close(last []byte)
 }
@@ -64,7 +68,11 @@ type Host interface {
 // Config describes a room.
 type Config struct {
 	// Players holds each seat's player id, for the log.
-	Players  []string
+	Players []string
+	// Teams holds each seat's team.
+	Teams []int
+	// Words masks chat. Nil masks nothing.
+	Words    *wordfilter.Filter
 	Interval time.Duration
 	// NewMatch runs on the room's goroutine, so that its panic too is contained.
 	NewMatch func() Match
@@ -88,6 +96,8 @@ type Room struct {
 	loop     *loop.Loop[event]
 	match    Match
 	seats    []seat
+	speakers []speaker // by seat
+	batch    rudp.Batch
 	started  bool
 	forfeits int    // how many of the match's have been dealt with
 	end      []byte // the End message, once there is one
@@ -108,6 +118,7 @@ func (closure) Error() string { return "the room is closed" }
 // New makes a room, which does nothing until Run.
 func New(config Config) *Room {
 	r := &Room{config: config, inbox: make(chan event, inboxSize), seats: make([]seat, len(config.Players))}
+	r.speakers = make([]speaker, len(r.seats))
 	r.closing, r.close = context.WithCancelCause(context.Background())
 	return r
 }
@@ -116,18 +127,38 @@ func New(config Config) *Room {
 // starting with its Join, or nil once the connection is gone. It waits while the
 // inbox is full. A room that has closed closes the connection.
 func (r *Room) Post(seat int, conn Conn, message wire.Message) {
+	r.post(event{seat, conn, message}, r.closing.Done())
+}
+
+// Offer is Post that never waits. It reports false if the inbox is full.
+func (r *Room) Offer(seat int, conn Conn, message wire.Message) (taken bool) {
+	return r.post(event{seat, conn, message}, nil)
+}
+
+// post waits for space until giveUp is closed, or not at all if that is nil.
+func (r *Room) post(e event, giveUp <-chan struct{}) (taken bool) {
 	r.posting.RLock()
 	defer r.posting.RUnlock()
-	if r.closing.Err() == nil {
+	switch {
+	case r.closing.Err() != nil:
+	case giveUp == nil:
 		select {
-		case r.inbox <- event{seat, conn, message}:
-			return
-		case <-r.closing.Done():
+		case r.inbox <- e:
+			return true
+		default:
+			return false
+		}
+	default:
+		select {
+		case r.inbox <- e:
+			return true
+		case <-giveUp:
 		}
 	}
-	if _, joining := message.(wire.Join); joining { // the others are seated, and dismissed by Run
-		conn.Close(r.lastMessage())
+	if _, joining := e.message.(wire.Join); joining { // the others are seated, and dismissed by Run
+		e.conn.Close(r.lastMessage())
 	}
+	return true
 }
 
 // Close ends the room at once and tells its players why. It does not wait.

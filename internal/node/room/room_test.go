@@ -13,23 +13,32 @@ import (
 	"github.com/skirmish/skirmish/internal/node/room"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/rudp"
 )
 
 // conn counts the frames that it takes, and takes nothing while it is stuck.
 type conn struct {
-	mu     sync.Mutex
-	stuck  bool
-	frames int
-	closed bool
-	last   wire.Message
+	mu      sync.Mutex
+	stuck   bool
+	frames  int
+	lines   int
+	refusal wire.ChatRefusal // the latest
+	closed  bool
+	last    wire.Message
 }
 
-func (c *conn) Send(b []byte) bool {
+func (c *conn) Send(_ *rudp.Batch, b []byte) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	message, _ := wire.Decode(b)
 	if frame, ok := message.(wire.Frame); ok && !c.stuck && int(frame.Number) == c.frames+1 {
 		c.frames++
+	}
+	switch message := message.(type) {
+	case wire.Chat:
+		c.lines++
+	case wire.ChatRefusal:
+		c.refusal = message
 	}
 	return !c.stuck
 }

@@ -3,17 +3,19 @@ package room
 import (
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/kit/loop"
 )
 
 type seat struct {
-	conn  Conn // nil while the player is away
-	send  func([]byte) bool
-	voted bool // on this connection
-	left  bool // gave the seat up
-	told  bool // has been sent an End
+	conn   Conn // nil while the player is away
+	send   func([]byte) bool
+	voted  bool // on this connection
+	left   bool // gave the seat up
+	behind bool // its connection could not take all that it lacks
+	told   bool // has been sent an End
 }
 
 var (
@@ -22,6 +24,7 @@ var (
 )
 
 func (r *Room) handle(e event) {
+	defer r.batch.Flush()
 	s := &r.seats[e.seat]
 	join, joining := e.message.(wire.Join)
 	var err error
@@ -52,10 +55,10 @@ func (r *Room) join(conn Conn, join wire.Join) error {
 		return err
 	}
 	r.unseat(join.Seat, replaced)
-	*s = seat{conn: conn, send: conn.Send}
+	*s = seat{conn: conn, send: func(message []byte) bool { return conn.Send(&r.batch, message) }}
 	r.config.Logger.Debug("player connected", "player", r.config.Players[join.Seat], "frames", join.Frames)
 	starts := r.config.Host.Connected(join.Seat) && !r.started
-	conn.Send(welcome.Append(nil))
+	s.send(welcome.Append(nil))
 	if starts {
 		r.started = true
 		r.match.Start()
@@ -68,7 +71,9 @@ func (r *Room) join(conn Conn, join wire.Join) error {
 }
 
 func (r *Room) receive(seat int, message wire.Message) error {
-	switch message.(type) {
+	switch message := message.(type) {
+	case wire.Say:
+		return r.say(time.Now(), seat, message)
 	case wire.Leave:
 		if !r.started {
 			r.config.Host.Left(seat)
@@ -116,16 +121,25 @@ func (r *Room) tick(loop.Tick) {
 	r.settle()
 }
 
+// feedAll sends one batch to the seats that keep up, and only then turns to the others.
 func (r *Room) feedAll() {
-	for i := range r.seats {
-		r.feed(i)
+	for _, behind := range [...]bool{false, true} {
+		for i := range r.seats {
+			if r.seats[i].behind == behind {
+				r.feed(i)
+			}
+		}
+		r.batch.Flush()
 	}
 }
 
 // feed sends a seat what its connection can take now, and the End after the last of it.
 func (r *Room) feed(seat int) {
 	s := &r.seats[seat]
-	if s.conn != nil && r.match.Feed(seat, s.send) && r.end != nil {
+	if s.conn == nil {
+		return
+	}
+	if s.behind = !r.match.Feed(seat, s.send); !s.behind && r.end != nil {
 		s.told = true
 		r.unseat(seat, r.end)
 	}

@@ -35,6 +35,12 @@ func Decode(b []byte) (Message, error) {
 		m = Vote{Ranks: r.list()}
 	case typeLeave:
 		m = Leave{}
+	case typeSay:
+		m = Say{To: Audience(r.u8()), Text: string(r.take(len(r.rest)))}
+	case typeChat:
+		m = Chat{Seat: r.u8(), To: Audience(r.u8()), Text: string(r.take(len(r.rest)))}
+	case typeChatRefusal:
+		m = ChatRefusal{Code: ChatCode(r.u8()), WaitMS: r.u32(), Reason: r.text()}
 	case typeWelcome:
 		m = Welcome{Started: r.atMost(r.u8(), 1, "a flag") == 1, Inputs: r.u32()}
 	case typeStart:

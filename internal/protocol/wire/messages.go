@@ -29,15 +29,18 @@ const (
 
 // The first byte of each message. The high bit is set on those from a room.
 const (
-	typeJoin    = 0x01
-	typeInput   = 0x02
-	typeVote    = 0x03
-	typeLeave   = 0x04
-	typeWelcome = 0x81
-	typeStart   = 0x82
-	typeFrame   = 0x83
-	typeEnd     = 0x84
-	typeRefusal = 0x85
+	typeJoin        = 0x01
+	typeInput       = 0x02
+	typeVote        = 0x03
+	typeLeave       = 0x04
+	typeSay         = 0x05
+	typeWelcome     = 0x81
+	typeStart       = 0x82
+	typeFrame       = 0x83
+	typeEnd         = 0x84
+	typeRefusal     = 0x85
+	typeChat        = 0x86
+	typeChatRefusal = 0x87
 )
 
 // Message is one of the messages below.

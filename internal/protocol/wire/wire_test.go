@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"os"
 	"reflect"
 	"regexp"
@@ -20,10 +21,13 @@ var vectors = map[string]Message{
 	"welcome": Welcome{Started: true, Inputs: 258},
 	"start": Start{Mode: Relay, FrameRate: 15, LogicVersion: 3, Seed: 1<<64 - 2, Seats: []Seat{
 		{Team: 0, HeroID: 7, Rating: 1500, PlayerID: "a"}, {Team: 1, HeroID: 9, Rating: 1516.5, PlayerID: "b"}}},
-	"empty frame": Frame{Number: 1},
-	"frame":       Frame{Number: 2, Events: []Event{{Kind: EventInput, Data: []byte{0xca, 0xfe}}, {Kind: EventAway, Seat: 1}}},
-	"end":         End{Outcome: Finished, Ranks: []int{1, 2}, Seats: []int{1}, Reason: "ok"},
-	"refusal":     Refusal{Code: Denied, Reason: "no"},
+	"empty frame":  Frame{Number: 1},
+	"frame":        Frame{Number: 2, Events: []Event{{Kind: EventInput, Data: []byte{0xca, 0xfe}}, {Kind: EventAway, Seat: 1}}},
+	"end":          End{Outcome: Finished, Ranks: []int{1, 2}, Seats: []int{1}, Reason: "ok"},
+	"refusal":      Refusal{Code: Denied, Reason: "no"},
+	"say":          Say{To: ToTeam, Text: "gg"},
+	"chat":         Chat{Seat: 2, To: ToAll, Text: "é*"},
+	"chat refusal": ChatRefusal{Code: ChatTooFast, WaitMS: 750, Reason: "no"},
 }
 
 func unhex(t *testing.T, s string) []byte {
@@ -76,6 +80,42 @@ func TestALongReasonIsCutBetweenCharacters(t *testing.T) {
 	if err != nil || len(m.(Refusal).Reason) != 254 || !utf8.ValidString(m.(Refusal).Reason) {
 		t.Fatal(m, err)
 	}
+}
+
+func TestOnlyPlainTextIsChat(t *testing.T) {
+	for text, want := range map[string]string{
+		"gg 好 👩\u200d🚀":                "<nil>",
+		strings.Repeat("a", MaxChat):   "<nil>",
+		strings.Repeat("a", MaxChat+1): "513 bytes; the limit is 512",
+		" ":                            "blank",
+		"\xff":                         "UTF-8",
+		"a\n":                          "U+000A",
+		"a\u009b":                      "U+009B",
+		"a\u202e":                      "U+202E",
+	} {
+		if err := (Say{Text: text}).Check(); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%.20q: got %v, want %s", text, err, want)
+		}
+	}
+	if (Say{To: 2, Text: "a"}).Check() == nil {
+		t.Error("audience 2 passed")
+	}
+}
+
+func TestTheDocumentedIdentity(t *testing.T) {
+	page, err := os.ReadFile("../../../docs/room-protocol.md")
+	if identity := vectors["join"].(Join).Identity().String(); !bytes.Contains(page, []byte("`"+identity+"`")) {
+		t.Fatal(identity, err)
+	}
+}
+
+func FuzzParseIdentity(f *testing.F) {
+	f.Add("p/2c70e12b/1/a/room")
+	f.Fuzz(func(t *testing.T, text string) {
+		if identity, ok := ParseIdentity(text); ok && identity.String() != text {
+			t.Fatalf("%q parses as %+v", text, identity)
+		}
+	})
 }
 
 // FuzzDecode checks that whatever decodes has exactly one encoding.
