@@ -58,7 +58,7 @@ func withLobby(t *testing.T, test func(*testing.T, *running)) {
 		c.NodeLease = time.Hour
 		r.Lobby = New(Options{
 			Config: c, Nodes: r, Metrics: r.metrics,
-			Database: store.Database{Writer: doubtingConn{db.Writer, &r.doubting}, Readers: db.Readers},
+			Database: store.Database{Writer: doubtingConn{db.Writer, &r.doubting}, Readers: db.Readers, SoleWriter: true},
 		})
 		ctx, stop := context.WithCancel(t.Context())
 		var driver sync.WaitGroup

@@ -55,6 +55,8 @@ type plant struct {
 	perform   func(*world, lobby.Task) (handled bool)
 	answered  func(lobby.Task)
 	reporting func(*world, admission.Report)
+	// tampers says that the bug writes to the database behind the store's back.
+	tampers bool
 }
 
 // startFaults gives the run a mix of its own. With all faults at once, little would get far enough to go wrong.

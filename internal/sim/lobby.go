@@ -40,7 +40,7 @@ func (l *lobbyProcess) start(c config.Config) {
 	l.alarm.set = false
 	l.Lobby = lobby.New(lobby.Options{
 		Config:   c,
-		Database: store.Database{Writer: w.disk, Readers: []store.Conn{w.disk}},
+		Database: store.Database{Writer: w.disk, Readers: []store.Conn{w.disk}, SoleWriter: !w.plant.tampers},
 		Clock:    func() queue.Now { return queue.Now{Wall: epoch.Add(w.now + l.skew), Up: l.uptime()} },
 		Random:   rand.NewPCG(w.random.Uint64(), 1),
 	})

@@ -28,8 +28,8 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		{"a refusal without a fence", "which it refused", plant{gate: func(m *admission.Machine) gate { return unfencedRefusal{m} }}},
 		{"moving to another node on a timeout", "the lobby gave up while the node held its lease", plant{answered: timeoutIsRefusal}},
 		{"recovery that ignores reservations", "promise 5", plant{query: forgetReservations}},
-		{"reserving without revalidating", "idle to allocating: reserved is no legal move", plant{perform: reserveBlindly}},
-		{"a result applied twice", "rating changes from finished room", plant{reporting: forgetResult}},
+		{"reserving without revalidating", "idle to allocating: reserved is no legal move", plant{perform: reserveBlindly, tampers: true}},
+		{"a result applied twice", "rating changes from finished room", plant{reporting: forgetResult, tampers: true}},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
 			t.Parallel()

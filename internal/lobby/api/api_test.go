@@ -73,7 +73,7 @@ func (s *site) start() {
 	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	l := lobby.New(lobby.Options{
 		Config: config.Default(q), Logger: log,
-		Database: store.Database{Writer: failingConn{s.db.Writer, &s.commitFails}, Readers: s.db.Readers},
+		Database: store.Database{Writer: failingConn{s.db.Writer, &s.commitFails}, Readers: s.db.Readers, SoleWriter: true},
 	})
 	s.store, s.players, s.admin = l.Store(), httpd.NewMux(), httpd.NewMux()
 	if err := Mount(s.t.Context(), s.players, s.admin, Options{Lobby: l, NodeSecret: nodeSecret, AdminToken: adminToken, LoginsPerMinute: 5, Logger: log}); err != nil {

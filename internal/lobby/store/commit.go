@@ -103,9 +103,10 @@ func (s *Store) commit(batch []*write) {
 			s.fail(batch, start, err)
 			return
 		}
-		failed, err := s.runAll(batch)
+		rows := newWritten()
+		failed, err := s.runAll(batch, rows)
 		if err == nil {
-			s.finish(batch, start)
+			s.finish(batch, rows, start)
 			return
 		}
 		_ = conn.Rollback() // the database may have rolled back by itself
@@ -114,7 +115,7 @@ func (s *Store) commit(batch []*write) {
 	}
 }
 
-func (s *Store) runAll(batch []*write) (index int, err error) {
+func (s *Store) runAll(batch []*write, rows written) (index int, err error) {
 	defer func() {
 		// Unwinding would take the writer's turn with it, and every later write would hang.
 		if cause := recover(); cause != nil {
@@ -123,7 +124,8 @@ func (s *Store) runAll(batch []*write) (index int, err error) {
 	}()
 	for index = range batch {
 		w := batch[index]
-		t := &tx{conn: s.writer.conn, options: &s.options, now: time.UnixMicro(s.options.Now().UnixMicro()).UTC()}
+		now := time.UnixMicro(s.options.Now().UnixMicro()).UTC() // as it will be read back
+		t := &tx{conn: s.writer.conn, options: &s.options, recent: s.recent, written: rows, now: now}
 		w.err = w.op(t)
 		if w.changes = t.changes; t.err != nil {
 			return index, t.err
@@ -132,13 +134,15 @@ func (s *Store) runAll(batch []*write) (index int, err error) {
 	return 0, nil
 }
 
-func (s *Store) finish(batch []*write, start time.Time) {
+func (s *Store) finish(batch []*write, rows written, start time.Time) {
 	if err := s.writer.conn.Commit(); err != nil {
 		_ = s.writer.conn.Rollback() // the database may have rolled back by itself
+		s.recent.forget()
 		s.options.Publish(Changes{Unknown: true})
 		s.fail(batch, start, err)
 		return
 	}
+	s.recent.keep(rows)
 	s.options.Committed(s.options.Now().Sub(start), nil)
 	for _, w := range batch {
 		s.options.Publish(w.changes)

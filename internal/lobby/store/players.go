@@ -125,6 +125,12 @@ func scanPlayer(row Scanner, p *Player) error {
 }
 
 func (t *tx) player(id PlayerID) (Player, error) {
+	if p, found := t.written.players[id]; found {
+		return p, nil
+	}
+	if p, found := t.recent.player(id); found {
+		return p, nil
+	}
 	p, found := one(t, scanPlayer, selectPlayers+`WHERE id = $1`, int64(id))
 	if !found {
 		return p, ErrUnknownPlayer
@@ -158,6 +164,7 @@ func (t *tx) savePlayer(p *Player, from protocol.State) {
 		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12 WHERE id = $1`,
 		int64(p.ID), string(p.State), string(p.Cause), p.Revision, p.Version, k.Queue, k.LogicVersion,
 		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, seat)
+	t.written.players[p.ID] = *p
 	t.changes.Players = append(t.changes.Players, PlayerChange{*p, from})
 }
 

@@ -62,7 +62,7 @@ func (t *tx) reserve(g Group) {
 	}
 	t.exec(`INSERT INTO rooms (id, state, version, created_at, setup, seats) VALUES ($1, $2, $3, $4, $5, $6)`,
 		r.ID, string(r.State), r.Version, micros(r.CreatedAt), t.encode(r.Setup), t.encode(r.Seats))
-	t.changes.Rooms = append(t.changes.Rooms, RoomChange{Room: r})
+	t.wroteRoom(r, "")
 }
 
 func (t *tx) newRoom(g Group) Room {

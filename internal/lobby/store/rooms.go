@@ -127,6 +127,11 @@ func scanRoom(row Scanner, r *Room) error {
 }
 
 func (t *tx) room(id string) (Room, error) {
+	if _, changed := t.written.rooms[id]; !changed {
+		if r, found := t.recent.room(id); found {
+			return r, nil
+		}
+	}
 	r, found := one(t, scanRoom, selectRooms+`WHERE id = $1`, id)
 	if !found {
 		return r, ErrUnknownRoom
@@ -146,7 +151,12 @@ func (t *tx) saveRoom(r *Room, to RoomState) {
 	t.exec(`UPDATE rooms SET state = $2, version = $3, ended_at = $4, node_id = $5, allocation_id = $6,
 		seats = $7, attempts = $8, result = $9 WHERE id = $1`,
 		r.ID, string(to), r.Version, micros(r.EndedAt), attempt.Node, attempt.ID, t.encode(r.Seats), t.encode(r.Attempts), result)
-	t.changes.Rooms = append(t.changes.Rooms, RoomChange{*r, from})
+	t.wroteRoom(*r, from)
+}
+
+func (t *tx) wroteRoom(r Room, from RoomState) {
+	t.written.rooms[r.ID] = r
+	t.changes.Rooms = append(t.changes.Rooms, RoomChange{r, from})
 }
 
 // publishRoom tells the caches of a room that did not change.

@@ -81,11 +81,15 @@ type Store struct {
 	options Options
 	readers chan Conn
 	writer  writer
+	recent  *recent
 }
 
 // New returns a store on a database whose schema is current.
 func New(db Database, options Options) *Store {
 	s := &Store{options: options, readers: make(chan Conn, len(db.Readers)), writer: writer{conn: db.Writer}}
+	if db.SoleWriter {
+		s.recent = &recent{}
+	}
 	for _, conn := range db.Readers {
 		s.readers <- conn
 	}
@@ -97,7 +101,7 @@ func (s *Store) read(ctx context.Context, op func(*tx) error) error {
 	select {
 	case conn := <-s.readers:
 		defer func() { s.readers <- conn }()
-		t := &tx{conn: conn}
+		t := &tx{conn: conn, recent: s.recent}
 		refusal := op(t)
 		if t.err != nil {
 			return unavailable(t.err)

@@ -10,6 +10,8 @@ import (
 type Database struct {
 	Writer  Conn
 	Readers []Conn
+	// SoleWriter promises that nothing else changes the database, so that the store may keep rows in memory.
+	SoleWriter bool
 }
 
 // Conn is one connection, used by one goroutine at a time. Parameters are written $1, $2.
@@ -34,6 +36,8 @@ type Scanner interface {
 type tx struct {
 	conn    Conn
 	options *Options
+	recent  *recent
+	written written
 	now     time.Time
 	changes Changes
 	err     error

@@ -115,7 +115,7 @@ func (db *DB) openWriter(address string) (err error) {
 	if err != nil {
 		return err
 	}
-	db.Writer = writer
+	db.Writer, db.SoleWriter = writer, true
 	if err := migrate(writer, migrations); err != nil {
 		return err
 	}

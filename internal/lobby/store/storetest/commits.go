@@ -121,6 +121,15 @@ var commitTests = map[string]func(*fixture){
 		}
 	},
 
+	"a commit that failed but took effect is read back": func(f *fixture) {
+		r := f.active()
+		f.writer.onCommit = func(commit func() error) error { return errors.Join(commit(), errInjected) }
+		f.refused(f.report(r, finished(1, 2)), store.ErrUnavailable)
+		f.writer.onCommit = nil
+		f.check(f.report(r, finished(1, 2)))
+		f.equal([]any{f.room(r.ID).State, f.statesOf(r)[0], f.ratingsOf(r)}, []any{store.Finished, protocol.Idle, []float64{1516, 1484}})
+	},
+
 	"a failed commit acknowledges nothing and warns the caches": func(f *fixture) {
 		r := f.active()
 		f.writer.onCommit = func(func() error) error { return errInjected }

@@ -41,6 +41,7 @@ func Run(t *testing.T, open func(*testing.T) store.Database) {
 type fixture struct {
 	*testing.T
 	*store.Store
+	onDisk  *store.Store // remembers nothing
 	db      store.Database
 	writer  *faultyConn
 	queue   config.Queue
@@ -55,7 +56,8 @@ type fixture struct {
 
 func newFixture(t *testing.T, db store.Database) *fixture {
 	f := &fixture{T: t, db: db, writer: &faultyConn{Conn: db.Writer}, queue: config.DefaultQueue("q", "relay"), now: time.Unix(1_900_000_000, 0).UTC()}
-	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers}, store.Options{
+	f.onDisk = store.New(store.Database{Readers: db.Readers}, store.Options{})
+	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers, SoleWriter: db.SoleWriter}, store.Options{
 		Retention: config.Retention{History: historyLimit, Rooms: roomRetention, Replays: roomRetention / 2},
 		Random:    rand.NewPCG(1, 2),
 		Now:       func() time.Time { return f.pass(0) },
@@ -109,15 +111,19 @@ func (f *fixture) login() store.PlayerID {
 
 func (f *fixture) player(id store.PlayerID) store.Player {
 	f.Helper()
-	p, err := f.Player(f.Context(), id)
+	p, err := f.onDisk.Player(f.Context(), id)
 	f.check(err)
+	remembered, _ := f.Player(f.Context(), id)
+	f.equal(remembered, p)
 	return p
 }
 
 func (f *fixture) room(id string) store.Room {
 	f.Helper()
-	r, err := f.Room(f.Context(), id)
+	r, err := f.onDisk.Room(f.Context(), id)
 	f.check(err)
+	remembered, _ := f.Room(f.Context(), id)
+	f.equal(remembered, r)
 	return r
 }
 
