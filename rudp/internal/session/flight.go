@@ -26,7 +26,7 @@ type sentPacket struct {
 	size        uint16
 	pieces      uint16
 	ping, close bool
-	acked       bool
+	bulk, acked bool
 }
 
 // flight holds the packets whose fate is open, oldest first.
@@ -36,11 +36,20 @@ type flight struct {
 	popped   uint64 // from pieces
 	overdue  int    // packets at the front that have timed out
 	bytes    int    // neither acknowledged nor timed out
+	bulk     int    // of those bytes, in packets of bulk data
 	timeouts int    // since the last acknowledgement
 }
 
 func (f *flight) piece(p *sentPacket, i uint16) *piece {
 	return *f.pieces.at(int(p.firstPiece-f.popped) + int(i))
+}
+
+// count adds a packet's bytes to those in flight, or with a sign of -1 takes them out.
+func (f *flight) count(p *sentPacket, sign int) {
+	f.bytes += sign * int(p.size)
+	if p.bulk {
+		f.bulk += sign * int(p.size)
+	}
 }
 
 func (f *flight) sentToken(token wire.Token) bool {
@@ -101,7 +110,7 @@ func (s *Session) onAcked(now time.Duration, p *sentPacket, overdue bool) {
 	f := &s.flight
 	p.acked, f.timeouts = true, 0
 	if !overdue {
-		f.bytes -= int(p.size)
+		f.count(p, -1)
 	}
 	for i := range p.pieces {
 		s.out.acked(f.piece(p, i))
@@ -135,7 +144,7 @@ func (s *Session) retire() {
 
 // giveUp stops waiting for a packet, and reports whether any of its pieces will be sent again.
 func (s *Session) giveUp(p *sentPacket) (resend bool) {
-	s.flight.bytes -= int(p.size)
+	s.flight.count(p, -1)
 	s.closeDue = s.closeDue || p.close
 	for i := range p.pieces {
 		resend = s.out.lost(s.flight.piece(p, i), p.number) || resend

@@ -131,6 +131,24 @@ func TestBulkDataFillsTheLinkWithoutDelayingTheGame(t *testing.T) {
 	}
 }
 
+func TestAGameThatFillsTheWindowDoesNotStarveALargeMessage(t *testing.T) {
+	for _, perTick := range []int{3, 20} {
+		s := newSim(t, badlink.Profile{Latency: 75 * ms}, 1)
+		for i := range 120 {
+			for range perTick {
+				s.send(s.server, wire.Unreliable, make([]byte, 1000))
+			}
+			if i == 15 {
+				s.send(s.server, wire.Reliable, make([]byte, 20_000))
+			}
+			s.run(tick)
+		}
+		if len(s.client.on(wire.Reliable)) != 1 {
+			t.Errorf("beside %d kB a tick, 20 kB did not arrive in 3.5 s", perTick)
+		}
+	}
+}
+
 func TestCongestionControlCanBeTurnedOff(t *testing.T) {
 	took := func(off bool) time.Duration {
 		s := newSim(t, badlink.Profile{Latency: 30 * ms}, 1, func(c *Config) { c.NoCongestionControl = off })

@@ -20,7 +20,6 @@ type builder struct {
 	header int
 	record sentPacket
 	fresh  int // bytes of repeatable pieces that leave for the first time
-	bulk   bool
 }
 
 func (b *builder) add(f *wire.Frame) { b.bytes = f.Append(b.bytes) }
@@ -77,9 +76,9 @@ func (s *Session) finish(now time.Duration, b *builder) []byte {
 	if r.pieces > 0 || r.ping || r.close {
 		r.at, r.token, r.size = now, wire.TokenOf(p), uint16(len(p))
 		s.flight.packets.push(*r)
-		s.flight.bytes += len(p)
+		s.flight.count(r, 1)
 	}
-	if b.bulk {
+	if r.bulk {
 		s.sawBulk(now)
 		s.window.Sent(now, len(p), s.flight.bytes, &s.rtt)
 	}
@@ -122,7 +121,7 @@ func (s *Session) addMessages(now time.Duration, b *builder) {
 	}
 	for range o.lanes {
 		o.turn = (o.turn + 1) % len(o.lanes)
-		if b.bulk = s.addFromLane(now, b, o.lanes[o.turn], true); b.bulk {
+		if b.record.bulk = s.addFromLane(now, b, o.lanes[o.turn], true); b.record.bulk {
 			return
 		}
 	}
@@ -130,7 +129,12 @@ func (s *Session) addMessages(now time.Duration, b *builder) {
 
 // pacedAt returns when bulk data may next leave.
 func (s *Session) pacedAt() time.Duration {
-	if s.state >= closing || !s.hasRoom(0) {
+	headroom := 0
+	if s.flight.bulk == 0 {
+		// The game's messages may fill the window for good, and only bulk data makes it grow.
+		headroom = reliableHeadroom
+	}
+	if s.state >= closing || !s.hasRoom(headroom) {
 		return Never
 	}
 	for _, l := range s.out.lanes {
