@@ -149,6 +149,19 @@ func TestAGameThatFillsTheWindowDoesNotStarveALargeMessage(t *testing.T) {
 	}
 }
 
+func TestLargeUnreliableMessagesArriveWholeOnAFullLink(t *testing.T) {
+	for _, channel := range []wire.Channel{wire.Latest, wire.Unreliable} {
+		s := newSim(t, badlink.Profile{Latency: 30 * ms, Rate: 150_000}, 1)
+		for range 150 { // twice what the link carries
+			s.send(s.server, channel, make([]byte, 10_000))
+			s.run(tick)
+		}
+		if got := len(s.client.got); got < 65 {
+			t.Errorf("channel %d: the link has room for 70 messages, and %d arrived", channel, got)
+		}
+	}
+}
+
 func TestCongestionControlCanBeTurnedOff(t *testing.T) {
 	took := func(off bool) time.Duration {
 		s := newSim(t, badlink.Profile{Latency: 30 * ms}, 1, func(c *Config) { c.NoCongestionControl = off })

@@ -9,9 +9,10 @@ import (
 
 const (
 	// The game's messages are not paced, and may exceed the window by this much, so that bulk
-	// data never holds them up. Reliable ones have more, so that unreliable ones cannot either.
+	// data never holds them up. Reliable ones have more, so that unreliable ones cannot either,
+	// though the largest of those may start at their limit.
 	unreliableHeadroom = 32 << 10
-	reliableHeadroom   = 48 << 10
+	reliableHeadroom   = 64 << 10
 )
 
 // builder is a Data packet in the making.
@@ -113,7 +114,14 @@ func (s *Session) addMessages(now time.Duration, b *builder) {
 			s.addFromLane(now, b, l, false)
 		}
 	}
-	for o.unreliable.len > 0 && s.hasRoom(unreliableHeadroom) && b.fits(*o.unreliable.at(0)) {
+	for o.unreliable.len > 0 {
+		p, headroom := *o.unreliable.at(0), unreliableHeadroom
+		if p.Part > 0 {
+			headroom = reliableHeadroom // if the rest waited, it would go stale and waste what has left
+		}
+		if !s.hasRoom(headroom) || !b.fits(p) {
+			break
+		}
 		s.addPiece(now, b, o.unreliable.pop())
 	}
 	if s.pacedAt() > now {
