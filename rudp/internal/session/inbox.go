@@ -22,8 +22,7 @@ type inbox struct {
 	streams     []stream
 	gaps        int // streams that wait for a missing piece
 	ready       queue[Message]
-	split       *splitMessage
-	splitNext   uint64 // unreliable messages below this can no longer be put together
+	splits      splits
 }
 
 // stream is the receiving end of a channel.
@@ -37,14 +36,6 @@ type stream struct {
 type earlyPiece struct {
 	data []byte
 	more bool
-}
-
-// splitMessage is the one unreliable message being put together, at most MaxUnreliable bytes beside limit.
-type splitMessage struct {
-	channel wire.Channel
-	number  uint64
-	parts   [][]byte
-	missing int
 }
 
 func (in *inbox) stream(channel wire.Channel) *stream {
@@ -105,19 +96,10 @@ func (in *inbox) extend(s *stream, p earlyPiece) {
 func (in *inbox) addUnreliable(f *wire.Frame) bool {
 	data := bytes.Clone(f.Data)
 	if f.Split {
-		if f.Number >= in.splitNext {
-			in.split = &splitMessage{f.Channel, f.Number, make([][]byte, f.Parts), int(f.Parts)}
-			in.splitNext = f.Number + 1
+		var kept bool
+		if data, kept = in.splits.add(f, data); data == nil {
+			return kept
 		}
-		m := in.split
-		if m == nil || m.number != f.Number || m.channel != f.Channel || len(m.parts) != int(f.Parts) || m.parts[f.Part] != nil {
-			return false
-		}
-		m.parts[f.Part] = data
-		if m.missing--; m.missing > 0 {
-			return true
-		}
-		data, in.split = bytes.Join(m.parts, nil), nil
 	}
 	if f.Channel.Mode() == wire.Latest && f.Number < in.stream(f.Channel).next {
 		return true

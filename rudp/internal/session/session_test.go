@@ -50,6 +50,37 @@ func TestALossHoldsUpItsOwnChannelOnly(t *testing.T) {
 	s.until(time.Second, "resend", func() bool { return len(s.server.got) == 3 })
 }
 
+func TestSplitMessagesThatOvertakeEachOtherAllArrive(t *testing.T) {
+	s := newSim(t, mobileLink, 1)
+	channels := []wire.Channel{wire.Latest, wire.Latest + 1, wire.Unreliable}
+	for range 50 {
+		for _, channel := range channels {
+			s.send(s.server, channel, make([]byte, 2000))
+		}
+		s.run(tick)
+	}
+	s.run(time.Second)
+	for _, channel := range channels {
+		if got := len(s.client.on(channel)); got != 50 {
+			t.Errorf("channel %d: %d of 50 messages arrived over a link that loses nothing", channel, got)
+		}
+	}
+}
+
+func TestTheOldestSplitMessageIsGivenUpAndNotAcknowledged(t *testing.T) {
+	in := inbox{limit: wire.MinBuffer}
+	add := func(number uint64, part byte) bool {
+		return in.add(&wire.Frame{Channel: wire.Unreliable, Split: true, Number: number, Part: part, Parts: 2, Data: []byte{part}})
+	}
+	for number := range uint64(maxSplitParts/2 + 1) {
+		add(10+2*number, 0)
+	}
+	// Message 10 made way for the last, and 11 would be the oldest.
+	if add(10, 1) || add(11, 0) || !add(12, 1) || in.ready.len != 1 || in.splits.parts != maxSplitParts-2 {
+		t.Errorf("%d messages are ready, and %d parts awaited", in.ready.len, in.splits.parts)
+	}
+}
+
 func TestAnIdleChannelOutlivesSixteenBitNumbers(t *testing.T) {
 	s := newSim(t, badlink.Profile{Latency: ms}, 1)
 	idle := []wire.Channel{wire.Redundant, wire.Latest}
