@@ -13,8 +13,13 @@ import (
 	"github.com/skirmish/skirmish/rudp"
 )
 
-// udpInbox is how many messages wait for the room's reader. Beyond it, rudp holds them.
-const udpInbox = 256
+const (
+	// udpInbox is how many messages wait for the room's reader. Beyond it, rudp holds them.
+	udpInbox = 256
+	// udpKeepAlive is short because frames that stop often mean a new address, which
+	// the node learns of only when the client sends. While they flow it costs nothing.
+	udpKeepAlive = 250 * time.Millisecond
+)
 
 type udpSocket struct {
 	conn   *rudp.Conn
@@ -35,7 +40,7 @@ func dialUDP(ctx context.Context, listen func() (net.PacketConn, error), address
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	s.conn, err = rudp.Dial(ctx, address, rudp.DialConfig{
-		Config:   rudp.Config{ReceiveBuffer: wire.ToPlayerBuffer, Timeout: silenceLimit, CloseTimeout: leaveGrace},
+		Config:   rudp.Config{ReceiveBuffer: wire.ToPlayerBuffer, Timeout: silenceLimit, KeepAlive: udpKeepAlive, CloseTimeout: leaveGrace},
 		Identity: join.Identity().String(),
 		Key:      join.Key,
 		Handler:  rudp.Handler{Message: s.receive},

@@ -67,8 +67,8 @@ func expectTransport(t *testing.T, room *client.Room, want client.Transport) {
 }
 
 func TestBotsPlayOnABadNetwork(t *testing.T) {
-	network := Network{Loss: 0.2, Latency: 10 * time.Millisecond, Rebind: minRebind}
-	s, err := Run(t.Context(), Options{Lobby: serve(t), Queue: "duel", Players: 4, Matches: 1, Frames: 30, Network: network})
+	network := Network{Loss: 0.2, Latency: 10 * time.Millisecond, Rebind: 2 * minRebind}
+	s, err := Run(t.Context(), Options{Lobby: serve(t), Queue: "duel", Players: 4, Matches: 1, Frames: 50, Network: network})
 	if err != nil || s.RoomsFinished != 2 || s.Errors > 0 || s.Transports != (Transports{UDP: 4}) || s.Rebinds == 0 || s.RTT < 10 {
 		t.Fatalf("%+v, %v", s, err)
 	}
