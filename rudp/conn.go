@@ -132,7 +132,7 @@ func (c *Conn) transmit(w *writer) {
 	} else if c.session.Err() != nil {
 		at = now
 	}
-	if c.session.HasReceipt() {
+	if c.session.Receipts() > 0 {
 		at = now
 	}
 	c.end.alarms.set(c, at)
@@ -143,9 +143,13 @@ func (c *Conn) transmit(w *writer) {
 func (c *Conn) serve(w *writer) (ended bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.err != nil {
+		return false // Closed was the last call
+	}
 	now := c.end.now()
 	failed := c.session.Err() != nil
-	for c.session.HasReceipt() {
+	// Only those there are now: a handler that resends on a Latest channel makes more.
+	for range c.session.Receipts() {
 		if r := c.session.NextReceipt(); c.handler.Receipt != nil {
 			c.unlocked(func() { c.handler.Receipt(c, r.Tag, r.Acked) })
 		}
@@ -164,7 +168,7 @@ func (c *Conn) serve(w *writer) (ended bool) {
 	}
 	c.touched = false
 	c.transmit(w)
-	if !failed || c.err != nil {
+	if !failed {
 		return false
 	}
 	if c.giveUpAt == 0 {

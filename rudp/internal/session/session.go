@@ -159,8 +159,8 @@ func (s *Session) Pop() {
 	}
 }
 
-// HasReceipt reports whether NextReceipt has one.
-func (s *Session) HasReceipt() bool { return s.out.receipts.len > 0 }
+// Receipts returns how many NextReceipt has.
+func (s *Session) Receipts() int { return s.out.receipts.len }
 
 // NextReceipt removes and returns the oldest receipt.
 func (s *Session) NextReceipt() Receipt {

@@ -151,7 +151,7 @@ func (s *sim) serve(e *side) time.Duration {
 		e.got = append(e.got, arrival{m, s.now})
 		e.Pop()
 	}
-	for e.HasReceipt() {
+	for range e.Receipts() {
 		e.receipts = append(e.receipts, e.NextReceipt())
 	}
 	return e.Deadline()
