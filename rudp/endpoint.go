@@ -14,8 +14,12 @@ import (
 	"github.com/skirmish/skirmish/rudp/internal/socket"
 )
 
-// readRetry keeps a socket that fails, as one may while a network is down, from spinning the reader.
-const readRetry = 10 * time.Millisecond
+const (
+	// readRetry keeps a socket that fails, as one may while a network is down, from spinning the reader.
+	readRetry = 10 * time.Millisecond
+	// readBurst is how many reads in a row fail before that pause, since a socket may report each ICMP error as one.
+	readBurst = 32
+)
 
 // endpoint drives the sessions of one socket: a listener's many, or a client's one.
 // One goroutine reads the socket and another waits for alarms.
@@ -55,6 +59,7 @@ func (e *endpoint) now() time.Duration { return time.Since(e.start) }
 
 // use starts reading conn, and closes the socket that it replaces.
 func (e *endpoint) use(conn net.PacketConn, batch int) {
+	_ = conn.SetDeadline(time.Time{})
 	p := &port{socket.New(conn, batch), conn}
 	if old := e.port.Swap(p); old != nil {
 		_ = old.conn.Close()
@@ -69,21 +74,25 @@ func (e *endpoint) stop() error {
 }
 
 func (e *endpoint) read(p *port) {
-	for {
+	for failures := 0; ; {
 		datagrams, err := p.Read()
 		switch {
 		case err == nil:
+			failures = 0
 			e.serve(func(w *writer) {
 				for _, d := range datagrams {
 					e.route(w, d)
 				}
 			})
-		case errors.Is(err, net.ErrClosed):
-			if e.port.Load() == p {
-				e.serve(func(*writer) { e.abortAll(fmt.Errorf("rudp: %w", err)) })
-			}
+		case e.port.Load() != p:
 			return
+		case errors.Is(err, net.ErrClosed):
+			e.serve(func(*writer) { e.abortAll(fmt.Errorf("rudp: %w", err)) })
+			return
+		case failures < readBurst:
+			failures++
 		default:
+			failures = 0
 			select {
 			case <-e.quit:
 				return
