@@ -2,12 +2,11 @@ package bt
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/skirmish/skirmish/kit/bt/internal/document"
+	"github.com/skirmish/skirmish/kit/internal/mermaid"
 )
 
 // Mermaid returns the tree and its subtrees as a Mermaid flowchart.
@@ -37,7 +36,7 @@ func flowchart(doc *document.Document, trees ...*document.Tree) string {
 		c.number(tree)
 	}
 	for i := 0; i < len(c.trees); i++ { //nolint:intrange // drawing one may add more
-		fmt.Fprintf(&c.boxes, "    subgraph t%d[\"%s\"]\n", i, escape(c.trees[i].ID))
+		fmt.Fprintf(&c.boxes, "    subgraph t%d[\"%s\"]\n", i, mermaid.Escape(c.trees[i].ID))
 		c.node(c.trees[i].Root, fmt.Sprint("r", i))
 		c.boxes.WriteString("    end\n")
 	}
@@ -52,13 +51,13 @@ func (c *chart) number(tree *document.Tree) int {
 }
 
 func (c *chart) node(n *document.Node, id string) {
-	lines := []string{escape(n.ID)}
+	lines := []string{mermaid.Escape(n.ID)}
 	if n.Name != "" && n.Name != n.ID {
-		lines = append(lines, escape(n.Name))
+		lines = append(lines, mermaid.Escape(n.Name))
 	}
 	for _, a := range n.Attrs {
 		if a.Value != "" && (isPort(a.Name) || slices.Contains(reserved, a.Name)) {
-			lines = append(lines, escape(a.Name+" = "+a.Value))
+			lines = append(lines, mermaid.Escape(a.Name+" = "+a.Value))
 		}
 	}
 	shape := `(["%s"])`
@@ -77,27 +76,4 @@ func (c *chart) node(n *document.Node, id string) {
 		c.node(child, childID)
 		fmt.Fprintf(&c.boxes, "        %s --> %s\n", id, childID)
 	}
-}
-
-// pieces splits text into words, which are safe, and what Mermaid or the Markdown and HTML
-// in its labels could act on. Mermaid takes "direction LR" for a statement wherever it stands.
-var pieces = regexp.MustCompile(`(?s)[\pL\pN]+(?:_[\pL\pN]+|\.\pN+)* ?|[=,(){}'!?/] ?|(.)`)
-
-// escape writes what is not safe as Mermaid entities.
-func escape(text string) string {
-	var out strings.Builder
-	for _, match := range pieces.FindAllStringSubmatch(text, -1) {
-		switch r, _ := utf8.DecodeRuneInString(match[1]); {
-		case match[1] != "":
-			fmt.Fprintf(&out, "#%d;", r)
-		case strings.HasSuffix(match[0], "direction "):
-			out.WriteString(strings.TrimSpace(match[0]) + "#32;")
-		default:
-			out.WriteString(match[0])
-		}
-	}
-	if text == "" {
-		return "#32;"
-	}
-	return out.String()
 }

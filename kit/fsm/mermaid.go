@@ -2,9 +2,10 @@ package fsm
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/skirmish/skirmish/kit/internal/mermaid"
 )
 
 // Mermaid returns the machine as a Mermaid state diagram. States and events are
@@ -13,15 +14,15 @@ func (d *Definition[S, E, A]) Mermaid() string {
 	lines := []string{"stateDiagram-v2"}
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	for i, s := range d.states {
-		add(`state "%s" as s%d`, escape(fmt.Sprint(s.name)), i)
+		add(`state "%s" as s%d`, mermaid.Escape(fmt.Sprint(s.name)), i)
 	}
 	add("[*] --> s0")
 	for i, s := range d.states {
 		for _, t := range slices.Concat(s.events[:s.own], s.timeouts) {
 			if t.to == stay {
-				add("s%d --> s%d: %s, staying", i, i, escape(t.label()))
+				add("s%d --> s%d: %s, staying", i, i, mermaid.Escape(t.label()))
 			} else {
-				add("s%d --> s%d: %s", i, t.to, escape(t.label()))
+				add("s%d --> s%d: %s", i, t.to, mermaid.Escape(t.label()))
 			}
 		}
 	}
@@ -33,22 +34,7 @@ func (d *Definition[S, E, A]) Mermaid() string {
 		for _, index := range t.except {
 			label += fmt.Sprintf(", not from %v", d.states[index].name)
 		}
-		add("any --> s%d: %s", t.to, escape(label))
+		add("any --> s%d: %s", t.to, mermaid.Escape(label))
 	}
 	return strings.Join(lines, "\n    ") + "\n"
-}
-
-// syntax matches what Mermaid, or the Markdown and HTML in its labels, could act on.
-// Mermaid takes "direction LR" for a statement wherever it stands.
-var syntax = regexp.MustCompile(`(?i)[^\pL\pN ,]|^ |direction `)
-
-// escape writes the last character of each match as a Mermaid entity.
-func escape(text string) string {
-	if text == "" {
-		text = " "
-	}
-	return syntax.ReplaceAllStringFunc(text, func(match string) string {
-		runes := []rune(match)
-		return fmt.Sprintf("%s#%d;", string(runes[:len(runes)-1]), runes[len(runes)-1])
-	})
 }
