@@ -2,21 +2,30 @@ package aoi
 
 import "fmt"
 
-// maxDepth is how often the events of a listener's own calls may cause further
-// calls. It stops two entities that flee each other for ever.
-const maxDepth = 1000
+const (
+	// maxDepth is how often the events of a listener's own calls may cause further
+	// calls. It stops two entities that flee each other for ever.
+	maxDepth = 1000
+	// maxCaused is how many events those calls may cause together. A crowd that
+	// flees multiplies them in each round, and would fill the memory long before maxDepth.
+	maxCaused = 1 << 22
+)
 
 // delivery is the progress through a world's waiting sights.
 type delivery struct {
 	delivered int
 	depth     int // 0 outside the listener
+	outer     int // how many sights were waiting before the listener was called
 	// withheld are pairs whose gain was not delivered, so that their loss is not either.
 	withheld map[[2]slot]bool
 }
 
-func (d *delivery) checkDepth() error {
-	if d.depth > maxDepth {
+func (s *space[ID]) checkChain() error {
+	if s.depth > maxDepth {
 		return fmt.Errorf("%w: the listener's calls caused events %d times over, which is the limit", ErrTooDeep, maxDepth)
+	}
+	if s.depth > 0 && len(s.sights)-s.outer > maxCaused {
+		return fmt.Errorf("%w: the listener's calls caused more than %d events, which is the limit", ErrTooDeep, maxCaused)
 	}
 	return nil
 }
@@ -28,7 +37,7 @@ func (s *space[ID]) deliver() {
 		return
 	}
 	defer func() { s.depth = 0 }()
-	for s.delivered < len(s.sights) {
+	for s.outer = len(s.sights); s.delivered < len(s.sights); {
 		s.depth++
 		for end := len(s.sights); s.delivered < end; {
 			next := s.sights[s.delivered]

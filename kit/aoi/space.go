@@ -27,7 +27,7 @@ func (s *space[ID]) Enter(id ID, x, y, radius float64) error {
 	if _, ok := s.slots[id]; ok {
 		return fmt.Errorf("%w: %v", ErrExists, id)
 	}
-	if err := s.checkDepth(); err != nil {
+	if err := s.checkChain(); err != nil {
 		return err
 	}
 	at := slot(len(s.entities))
@@ -61,7 +61,7 @@ func (s *space[ID]) Move(id ID, x, y float64) error {
 }
 
 func (s *space[ID]) MoveAll(moves []Move[ID]) error {
-	if err := s.checkDepth(); err != nil {
+	if err := s.checkChain(); err != nil {
 		return err
 	}
 	for i, m := range moves {
@@ -104,7 +104,7 @@ func (s *space[ID]) SetRadius(id ID, radius float64) error {
 	if !b.valid() {
 		return invalid(id, b)
 	}
-	if err := s.checkDepth(); err != nil {
+	if err := s.checkChain(); err != nil {
 		return err
 	}
 	s.change(at, b)

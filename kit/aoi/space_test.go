@@ -77,6 +77,29 @@ func TestEndlessChainIsStopped(t *testing.T) {
 	})
 }
 
+func TestMultiplyingChainIsStopped(t *testing.T) {
+	const crowd, enough = 500, 5_000_000
+	var s aoi.Space[int]
+	var stopped error
+	moves, armed := 0, false
+	s, err := aoi.NewGrid(5, func(event) {
+		if armed && stopped == nil && moves*2*crowd < enough {
+			moves++
+			stopped = s.Move(crowd, float64(moves%2*100), 0) // out of the crowd, and back in
+		}
+	})
+	must(t, err)
+	for id := range crowd {
+		must(t, s.Enter(id, 0, 0, 5))
+	}
+	armed = true
+	must(t, s.Enter(crowd, 0, 0, 5))
+	if !errors.Is(stopped, aoi.ErrTooDeep) {
+		t.Errorf("got %v after %d moves", stopped, moves)
+	}
+	must(t, s.Move(0, 50, 0))
+}
+
 func TestEventsOutliveAPanic(t *testing.T) {
 	eachSpace(t, func(t *testing.T, newSpace maker) {
 		events := 0
