@@ -51,6 +51,7 @@ type Saver[K Key, T any] struct {
 
 	mu      sync.Mutex
 	tracker *Tracker[K, T]
+	loading map[K]int // calls of Load that wait for the store
 	closed  bool
 }
 
@@ -73,7 +74,10 @@ func NewSaver[K Key, T any](store Store, options Options) (*Saver[K, T], error) 
 	if options.OnError == nil {
 		options.OnError = func(err error) { slog.Error("flush failed, and will be tried again", "error", err) }
 	}
-	s := &Saver[K, T]{store: store, options: options, tracker: tracker, stop: make(chan struct{}), turn: make(chan struct{}, 1)}
+	s := &Saver[K, T]{
+		store: store, options: options, tracker: tracker, loading: map[K]int{},
+		stop: make(chan struct{}), turn: make(chan struct{}, 1),
+	}
 	go s.run()
 	return s, nil
 }
@@ -99,7 +103,9 @@ func (s *Saver[K, T]) Put(key K, value T) error {
 func (s *Saver[K, T]) Load(ctx context.Context, key K) (value T, found bool, err error) {
 	s.mu.Lock()
 	value, found, err = s.held(key)
+	s.loading[key]++
 	s.mu.Unlock()
+	defer s.loaded(key)
 	if found || err != nil {
 		return value, found, err
 	}
@@ -120,6 +126,19 @@ func (s *Saver[K, T]) Load(ctx context.Context, key K) (value T, found bool, err
 		return value, false, err
 	}
 	return value, true, s.tracker.Reset(key, value)
+}
+
+// loaded ends a Load. Until then the record stays in memory, since what the
+// store answers may be older than a flush that ran meanwhile.
+func (s *Saver[K, T]) loaded(key K) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.loading[key]--; s.loading[key] == 0 {
+		delete(s.loading, key)
+	}
+	if r, ok := s.tracker.rows[key]; ok {
+		s.dropIfDone(r)
+	}
 }
 
 // Release frees a record's memory once its changes are saved. It stays in the store.
@@ -185,7 +204,7 @@ func (s *Saver[K, T]) parse(key K, texts map[string]string) (T, error) {
 }
 
 func (s *Saver[K, T]) dropIfDone(r *row[K]) {
-	if r.released && !r.queued && !r.saving {
+	if r.released && !r.queued && !r.saving && s.loading[r.key] == 0 {
 		s.tracker.Delete(r.key)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -202,4 +203,33 @@ func TestLoad(t *testing.T) {
 	if _, found, err := saver.Load(t.Context(), "bob"); found || err == nil || !strings.Contains(err.Error(), `bob: field order`) {
 		t.Errorf("a value out of range: %v, %v", found, err)
 	}
+}
+
+// slowStore runs meanwhile between reading a record and answering with it.
+type slowStore struct {
+	*faultyStore
+	meanwhile func()
+}
+
+func (s *slowStore) Load(ctx context.Context, key any, fields []string) (map[string]string, bool, error) {
+	values, found, err := s.faultyStore.Load(ctx, key, fields)
+	values = maps.Clone(values)
+	s.meanwhile()
+	return values, found, err
+}
+
+func TestSlowLoadDoesNotUndoAFlush(t *testing.T) {
+	store := &slowStore{faultyStore: &faultyStore{rows: map[any]map[string]string{int64(1): {"gold": "10"}}}}
+	saver, err := dirty.NewSaver[int, purse](store, dirty.Options{MaxRecords: 1})
+	must(t, err)
+	store.meanwhile = func() {
+		must(t, saver.Put(1, purse{Gold: 99}))
+		saver.Release(1)
+		must(t, saver.Flush(t.Context()))
+	}
+	if got, _, err := saver.Load(t.Context(), 1); got.Gold != 99 || err != nil {
+		t.Errorf("loaded %v, %v", got, err)
+	}
+	saver.Release(1)
+	must(t, errors.Join(saver.Put(2, purse{}), saver.Close(t.Context()))) // its place is free again
 }
