@@ -76,7 +76,9 @@ func check[S, E comparable, A any](from string, transitions []Transition[S, E, A
 		if slices.ContainsFunc(t.guards, func(guard func(*Machine[S, E, A]) bool) bool { return guard == nil }) {
 			complain("the guard is nil")
 		}
-		if slices.ContainsFunc(transitions[:i], t.duplicates) {
+		// Timeouts are taken by their length, so a shorter one comes first wherever it is written.
+		sooner := func(other Transition[S, E, A]) bool { return other.after < t.after && t.duplicates(other) }
+		if slices.ContainsFunc(transitions[:i], t.duplicates) || slices.ContainsFunc(transitions[i+1:], sooner) {
 			complain("duplicate transition: an earlier one has the same guard or none")
 		}
 	}

@@ -196,6 +196,7 @@ func TestBuildReportsMistakes(t *testing.T) {
 		"go if x: duplicate":           func(b *builder) { b.State("a").On("go", "b"); b.State("a").On("go", "a").If("x", yes) },
 		"go if y: duplicate":           func(b *builder) { b.FromAny("go", "b").If("y", yes); b.FromAny("go", "c").If("y", yes) },
 		"after 2ns: duplicate":         func(b *builder) { b.State("a").After(1, "b"); b.State("a").After(2, "c") },
+		"after 3ns: duplicate":         func(b *builder) { b.State("a").After(3, "b"); b.State("a").After(2, "c") },
 		"above zero":                   func(b *builder) { b.State("a").After(0, "b") },
 		"guard is nil":                 func(b *builder) { b.State("a").On("go", "b").If("x", nil) },
 		"state b is unreachable":       func(b *builder) { b.State("b").On("go", "a") },
