@@ -19,9 +19,15 @@ func isPort(attribute string) bool { return !strings.HasPrefix(attribute, "_") }
 // reserved holds the attributes that the format gives a meaning, the hooks first.
 var reserved = append(hookNames[:], autoremap)
 
+// resembles reports whether an attribute is a reserved name in any case, snake_case too.
+func resembles(attribute, name string) bool {
+	rest, ok := strings.CutPrefix(attribute, "_")
+	return ok && isPort(rest) && strings.EqualFold(strings.ReplaceAll(rest, "_", ""), name[1:])
+}
+
 func (c *compiler) hooks(src *document.Node, s *scope) (found *hooks) {
 	for _, a := range src.Attrs {
-		i := slices.IndexFunc(reserved, func(name string) bool { return strings.EqualFold(name, a.Name) })
+		i := slices.IndexFunc(reserved, func(name string) bool { return resembles(a.Name, name) })
 		switch {
 		case i >= 0 && reserved[i] != a.Name:
 			c.complain(src, "%s: %s is spelled %s", src.ID, a.Name, reserved[i])

@@ -105,7 +105,9 @@ func (c *compiler) kindOf(src *document.Node) *kind {
 		return k
 	}
 	k := cmp.Or(c.kinds[src.ID], builtins[src.ID])
-	if model := c.doc.Models[src.ID]; c.needs != nil && (k == nil || replaces(model, k)) {
+	// No node of the game's can have a port ID, so its tag is a misspelled category.
+	_, hasID := src.Attrs.Lookup("ID")
+	if model := c.doc.Models[src.ID]; c.needs != nil && !hasID && (k == nil || replaces(model, k)) {
 		c.checkChildren(src, &kind{category: c.needs.node(src, model)})
 		return nil
 	}
@@ -131,6 +133,11 @@ func (c *compiler) hint(id string) string {
 	}
 	if c.doc.Body(&document.Node{ID: id, Category: document.SubTree}) != nil {
 		return fmt.Sprintf("; a tree is used as <SubTree ID=%q/>", id)
+	}
+	for _, category := range document.Categories {
+		if strings.EqualFold(string(category), id) {
+			return fmt.Sprintf("; did you mean <%s>?", category)
+		}
 	}
 	for _, kinds := range []map[string]*kind{c.kinds, builtins} {
 		for known := range kinds {
@@ -187,7 +194,7 @@ func (c *compiler) subTree(n *node, outer *scope) {
 		if key, ok := reference(a.Name, a.Value); ok {
 			inner.slots[a.Name] = outer.slot(key)
 		} else {
-			inner.create(a.Name, c.enums.Literal(a.Value))
+			inner.create(a.Name, c.enums.Argument(a.Value))
 		}
 	}
 	if text := src.Attrs.Get(autoremap); text != "" {

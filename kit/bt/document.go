@@ -59,7 +59,8 @@ type Need struct {
 // Check finds the mistakes in every tree that can be found without a [Registry],
 // and returns what the document needs from elsewhere, sorted by ID.
 func (d *Document) Check() ([]Need, error) {
-	if d.doc.NamesMain() {
+	// Only a palette may have no tree.
+	if d.doc.NamesMain() || len(d.doc.Trees)+len(d.doc.Models) == 0 {
 		if _, err := d.doc.Find(""); err != nil {
 			return nil, err
 		}

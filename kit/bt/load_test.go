@@ -81,6 +81,11 @@ var badFiles = [][2]string{
 	{file(`<Sequence><A/><A><B/></A></Sequence>`), "no children"},
 	{file("\n\n<A\n_while='1 +'/>"), `xml:3: A: _while: bad expression "1 +": character 4`},
 	{file(`<A _skipif="1"/>`), "_skipif is spelled _skipIf"},
+	{file(`<A _skip_if="1"/>`), "_skip_if is spelled _skipIf"},
+	{file(`<Subtree ID="X"/>|X|<A/>`), `unknown node "Subtree"; did you mean <SubTree>?`},
+	{file(`<SubTreePlus ID="X"/>|X|<A/>`), "version 4 calls it SubTree"},
+	{file("<Sequence>\n<include path='a.xml'/></Sequence>"), "xml:2: <include> belongs directly in <root>"},
+	{`<root><Sequence><A/></Sequence></root>`, "xml:1: there is no <BehaviorTree>"},
 	{file(`<Script code=" "/>`), "code: the port is required"},
 	{file(`<Sleep ms="1"/>`), "no port ms; it has msec"},
 	{file(`<Sleep msec="1s"/>`), `"1s" is not a number of milliseconds`},
@@ -120,6 +125,19 @@ xml:4: unknown subtree "Y"`
 	if fmt.Sprint(err) != want {
 		t.Fatal(err)
 	}
+}
+
+func TestSubtreeLiteralsAreNumbersThatKeepTheirSpelling(t *testing.T) {
+	playAll(t, [][2]string{
+		{`<SubTree ID="X" a="10" b="9.0"/>|X|<Say text="{sum}" _while="sum := a + b; a > b"/>`, "19 S"},
+		{`<SubTree ID="X" a="007"/>|X|<Sequence><Say text="{a}" _post="a += 1"/><Say text="{a}"/></Sequence>`, "007 8 S"},
+		{`<SubTree ID="X" a="2"/>|X|<Say text="{a}" _skipIf="a == 'auto'" _while="a = 'off'; true"/>`, "off S"},
+		{`<SubTree ID="X" a="ab" b="c"/>|X|<Say text="{sum}" _while="sum := a + b; a < b"/>`, "abc S"},
+	})
+}
+
+func TestBareEqualsSignNamesThePort(t *testing.T) {
+	playAll(t, [][2]string{{`<Say text="=" _while="text := 'hi'; true"/>`, "hi S"}})
 }
 
 func TestIncludes(t *testing.T) {

@@ -78,7 +78,9 @@ func (p Port) written(syntax portSyntax) Port {
 
 // reference returns the key that an attribute such as {key}, {@key} or {=} refers to.
 func reference(port, text string) (key string, ok bool) {
-	text = strings.TrimSpace(text)
+	if text = strings.TrimSpace(text); text == "=" { // the older spelling of {=}
+		return port, true
+	}
 	if len(text) < len("{k}") || text[0] != '{' || text[len(text)-1] != '}' {
 		return "", false
 	}

@@ -80,7 +80,7 @@ func convert[T any](v script.Value) (out T, err error) {
 // unmarshal lets a type read itself from text. It is apart from convert because its result escapes.
 func unmarshal[T any](v script.Value) (out T, err error) {
 	reader, ok := any(&out).(encoding.TextUnmarshaler)
-	if !ok || v.Kind != script.Text {
+	if !ok || v.Kind != script.Text && v.Str == "" {
 		return out, fmt.Errorf("%s does not convert to %v", v.Describe(), reflect.TypeFor[T]())
 	}
 	if err := reader.UnmarshalText([]byte(v.Str)); err != nil {

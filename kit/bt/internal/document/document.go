@@ -22,7 +22,8 @@ const (
 	SubTree   Category = "SubTree"
 )
 
-var categories = []Category{Action, Condition, Decorator, Control, SubTree}
+// Categories holds them all.
+var Categories = []Category{Action, Condition, Decorator, Control, SubTree}
 
 // Node is a node as it was written.
 type Node struct {

@@ -194,8 +194,11 @@ func (r *reader) tree(e *markup.Element) error {
 }
 
 func node(e *markup.Element) (*Node, error) {
+	if slices.Contains([]string{"BehaviorTree", "TreeNodesModel", "include"}, e.Tag) {
+		return nil, e.Errorf("<%s> belongs directly in <root>, not inside a tree", e.Tag)
+	}
 	n := &Node{Pos: e.Pos, ID: e.Tag, Name: e.Attrs.Get("name")}
-	if slices.Contains(categories, Category(e.Tag)) {
+	if slices.Contains(Categories, Category(e.Tag)) {
 		if n.Category, n.ID = Category(e.Tag), e.Attrs.Get("ID"); n.ID == "" {
 			return nil, e.Errorf("<%s> needs an ID", e.Tag)
 		}
@@ -213,7 +216,7 @@ func node(e *markup.Element) (*Node, error) {
 
 func (r *reader) models(models *markup.Element) {
 	for _, e := range models.Children {
-		if !slices.Contains(categories, Category(e.Tag)) {
+		if !slices.Contains(Categories, Category(e.Tag)) {
 			continue
 		}
 		model := Model{Category: Category(e.Tag)}

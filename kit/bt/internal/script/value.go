@@ -27,7 +27,7 @@ type Value struct {
 	Kind    Kind
 	Numeric bool // Num is valid: always for a Number, and for a Text that spells one
 	Num     float64
-	Str     string
+	Str     string // of a Text, and of a Number that keeps its spelling
 	Obj     any
 }
 
@@ -67,6 +67,16 @@ func (e Enums) Literal(s string) Value {
 	return Str(s)
 }
 
+// Argument is Literal, except that digits are a number, so that two of them add
+// and order as numbers do. It is still read as text in its own spelling.
+func (e Enums) Argument(s string) Value {
+	v := e.Literal(s)
+	if _, ok := parseNumber(strings.TrimSpace(s)); ok {
+		v.Kind = Number
+	}
+	return v
+}
+
 func parseNumber(s string) (float64, bool) {
 	if hex, ok := strings.CutPrefix(s, "0x"); ok {
 		n, err := strconv.ParseUint(hex, 16, 53)
@@ -82,10 +92,10 @@ func parseNumber(s string) (float64, bool) {
 
 // String returns the value as the concatenation operator writes it.
 func (v Value) String() string {
-	switch v.Kind {
-	case Number:
+	switch {
+	case v.Kind == Number && v.Str == "":
 		return strconv.FormatFloat(v.Num, 'f', -1, 64)
-	case Object:
+	case v.Kind == Object:
 		return fmt.Sprint(v.Obj)
 	}
 	return v.Str
@@ -110,9 +120,9 @@ func (v Value) Truth() (bool, error) {
 	return v.Num != 0, nil
 }
 
-// Store assigns v. An entry that holds a number goes on holding one.
+// Store assigns v. An entry that holds a number goes on holding one, unless that is an Argument.
 func (v Value) Store(entry *Value) error {
-	if entry.Kind == Number {
+	if entry.Kind == Number && entry.Str == "" {
 		if !v.Numeric {
 			return fmt.Errorf("cannot assign %s to an entry that holds a number", v.Describe())
 		}
@@ -139,6 +149,8 @@ func equal(a, b Value) (bool, error) {
 		return a.Str == b.Str, nil
 	case a.Numeric && b.Numeric:
 		return Matches(a, b), nil
+	case a.Str != "" && b.Kind == Text, b.Str != "" && a.Kind == Text: // an Argument and a word
+		return false, nil
 	case a.Kind == Object && b.Kind == Object && reflect.ValueOf(a.Obj).Comparable():
 		return a.Obj == b.Obj, nil
 	case a.Kind == Object && b.Numeric && wholeObject(a), b.Kind == Object && a.Numeric && wholeObject(b):
