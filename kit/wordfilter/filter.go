@@ -64,7 +64,11 @@ func Load(wordsPath, allowPath string) (*Filter, error) {
 			return nil, err
 		}
 	}
-	return New(words, allow)
+	f, err := New(words, allow)
+	if err == nil && len(f.lists.Load().words) == 0 {
+		return nil, fmt.Errorf("word list %s: no entry has anything to match, such as %.40q", wordsPath, words[0])
+	}
+	return f, err
 }
 
 // Swap replaces both lists at once. Searches do not wait for it, and each sees

@@ -17,6 +17,9 @@ import (
 // maxListBytes holds millions of entries, and stops a wrong path from filling the memory.
 const maxListBytes = 64 << 20
 
+// maxPhraseWords tells a list of one phrase from a list separated by spaces.
+const maxPhraseWords = 12
+
 // separators part the entries of one line.
 const separators = ",|;\t，｜；、"
 
@@ -26,6 +29,10 @@ var (
 	markup        = regexp.MustCompile(`^<(?i:!doctype|\?xml|html|[a-z]+>\s*<)`)
 	trailingComma = regexp.MustCompile(`,(\s*\])$`)
 	sourceCode    = regexp.MustCompile(`^[^\n"']*(=|export default)\s*(\[\]string\{|[\[({])\s*["']`)
+	bracketed     = regexp.MustCompile(`^(\\b)?[(\[{][^()\[\]{}]*[,|][^()\[\]{}]*[)\]}](\\b)?$`)
+	numbered      = regexp.MustCompile(`^1[.)]\s*\pL.*\n\s*2[.)]\s*\pL`)
+	// pipeAsLetter is a word with a pipe for its i or l, which leaves one side too short to be an entry.
+	pipeAsLetter = regexp.MustCompile(`^([a-zA-Z]{1,2}\|+[a-zA-Z ]+|[a-zA-Z ]+\|+[a-zA-Z]{1,2})$`)
 	// A comment's line is kept, empty, so that errors count lines as an editor does.
 	commentLine = regexp.MustCompile("(?m)^[ \t]*(#+([ \t].*)?|//.*|```.*)$")
 	columnTitle = regexp.MustCompile(`^(?i:id|words?|terms?|text|keywords?|敏感词|关键词)$`)
@@ -72,6 +79,10 @@ func Parse(data []byte) ([]string, error) {
 		err = errors.New("the file is HTML or XML; download the raw list, or write one entry on each line")
 	case sourceCode.MatchString(start):
 		err = errors.New("the file is source code; keep only its array, as JSON")
+	case bracketed.MatchString(start):
+		err = errors.New("the list is in brackets, like a regular expression or an array without quotes; remove them")
+	case numbered.MatchString(start):
+		err = errors.New("the lines are numbered; keep only the words")
 	default:
 		entries, err = parseLines(text)
 	}
@@ -137,6 +148,9 @@ func parseLines(text string) ([]string, error) {
 		return nil, fmt.Errorf("the file is a table of %d columns (line %d is %.40q); keep only the column of words",
 			len(rows[0].fields), rows[0].number, rows[0].text)
 	}
+	if len(rows) == 1 && rows[0].fields[0] == rows[0].text && len(strings.Fields(rows[0].text)) > maxPhraseWords {
+		return nil, fmt.Errorf("the only entry has more than %d words; separate entries with line ends, commas or pipes, not spaces", maxPhraseWords)
+	}
 	var entries []string
 	for _, r := range rows {
 		if 2*singles > len(rows) && r.isPhrase() {
@@ -159,7 +173,7 @@ func (r row) isPhrase() bool {
 		return false
 	}
 	between := strings.TrimSuffix(strings.TrimPrefix(r.text, r.fields[0]), r.fields[1])
-	return between == ", " || between == "，" || between == "、" || between == "|"
+	return between == ", " || between == "，" || between == "、" || pipeAsLetter.MatchString(r.text)
 }
 
 // split returns a line's entries. Quotes around one protect the separators in it.

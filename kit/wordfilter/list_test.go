@@ -65,6 +65,9 @@ func TestParseLayoutsInEveryEncoding(t *testing.T) {
 
 func TestParseAmbiguousLists(t *testing.T) {
 	expectEntries(t, "phrases", "a\nb\nc\nd\noh, bother\ns|lly\ne,f", "a", "b", "c", "d", "oh, bother", "s|lly", "e", "f")
+	expectEntries(t, "pipes among lines", "a\nb\nc\nd\nbad|ugly\n苹果|香蕉\nsi||y", "a", "b", "c", "d", "bad", "ugly", "苹果", "香蕉", "si||y")
+	expectEntries(t, "each in brackets", "(afk),(brb)", "(afk)", "(brb)")
+	expectEntries(t, "addresses", "1.2.3.4\n2.3.4.5", "1.2.3.4", "2.3.4.5")
 	expectEntries(t, "quoted separator", `"a,b",'tis,c`, "a,b", "'tis", "c")
 	expectEntries(t, "brackets and tags", "[afk]\n#tag", "[afk]", "#tag")
 	expectEntries(t, "even rows", "a,b\nc,d\ne,f", "a", "b", "c", "d", "e", "f")
@@ -79,6 +82,10 @@ func TestParseNamesTheCause(t *testing.T) {
 		{"[\"bad\",\n\"x\" \"y\"]", "line 2 is not valid JSON"},
 		{`["bad", "wor`, "not valid JSON"},
 		{"module.exports = [\n  'bad',\n];", "source code"},
+		{`\b(bad|worse|ugly)\b`, "in brackets"},
+		{"[bad, worse, ugly]\n", "in brackets"},
+		{"1. bad\n2. worse\n", "numbered"},
+		{strings.Repeat("bad 苹果 ", 7), "not spaces"},
 		{"<!DOCTYPE html><html>", "HTML"},
 		{"PK\x03\x04abc", "spreadsheet"},
 		{"\xff\xfe\x00\x00b\x00\x00\x00", "UTF-32"},
@@ -103,7 +110,7 @@ func TestParseNamesTheCause(t *testing.T) {
 
 func TestLoad(t *testing.T) {
 	dir := t.TempDir()
-	for name, text := range map[string]string{"words": "bad", "allow": "not bad", "blank": "\n", "object": "{}"} {
+	for name, text := range map[string]string{"words": "bad", "allow": "not bad", "blank": "\n", "object": "{}", "rule": "---\n*"} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -112,7 +119,7 @@ func TestLoad(t *testing.T) {
 	if got := f.Mask("bad, not bad"); err != nil || got != "***, not bad" {
 		t.Errorf("got %q, %v", got, err)
 	}
-	for _, name := range []string{"blank", "object", "missing"} {
+	for _, name := range []string{"blank", "object", "rule", "missing"} {
 		path := filepath.Join(dir, name)
 		if _, err := wordfilter.Load(path, ""); err == nil || !strings.Contains(err.Error(), path) {
 			t.Errorf("%s: %v", name, err)
