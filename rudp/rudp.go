@@ -45,8 +45,8 @@ type Handler struct {
 	// the message is offered again within 5 ms and later ones wait behind it. Once
 	// ReceiveBuffer is full the peer is held back, and no reliable message is lost.
 	Message func(c *Conn, channel Channel, data []byte) bool
-	// Receipt is called once for each SendTracked. If acked, the peer has the message
-	// or, on a Latest channel, a newer one. If not, it most likely has not.
+	// Receipt is called once for each SendTracked. If acked, the message or, on a
+	// Latest channel, a newer one has reached the peer. If not, it most likely has not.
 	Receipt func(c *Conn, tag uint64, acked bool)
 	// Closed is the last call. err is a *CloseError, ErrTimeout, ErrReset or the socket's failure.
 	Closed func(c *Conn, err error)

@@ -40,7 +40,8 @@ func vectors() map[string][]byte {
 		header := Header{id, number}.Append(nil)
 		v[name+"_frames"], v[name] = body, key.Seal(append(header, body...), len(header), number)
 	}
-	data("data1", fromClient, 1, Frame{Kind: KindPing}, Frame{Kind: KindPiece, Channel: Redundant, Data: []byte("hi")})
+	padding := make([]Frame, 7)
+	data("data1", fromClient, 1, append([]Frame{{Kind: KindPing}, {Kind: KindPiece, Channel: Redundant, Data: []byte("hi")}}, padding...)...)
 	data("data2", fromServer, 300,
 		Frame{Kind: KindAck, Number: 200, Delay: 12, Data: []byte{0xfd, 0x01}},
 		Frame{Kind: KindPiece, Channel: Reliable + 2, Split: true, Number: 16384, Data: []byte("ab")},
