@@ -2,6 +2,13 @@
 groups:
   - name: skirmish-lobby
     rules:
+      - alert: SkirmishDown
+        expr: up{job=~"skirmish.*"} == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.instance }} does not answer."
+
       - alert: SkirmishStoreFailing
         expr: increase(skirmish_lobby_commit_failures_total[1m]) > 0
         for: 1m
@@ -22,6 +29,13 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: No battle node holds a lease, so no match can start.
+
+      - alert: SkirmishNodeUnreachable
+        expr: skirmish_lobby_unreachable_nodes > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: A node sends heartbeats, but the lobby cannot call it, so it gets no rooms.
 
       - alert: SkirmishNodeLost
         expr: increase(skirmish_lobby_nodes_lost_total[10m]) > 0
@@ -60,6 +74,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: In queue {{ $labels.queue }}, one player in ten waits over a minute.
+
+      - alert: SkirmishQueueStalled
+        expr: |
+          skirmish_lobby_longest_wait_seconds > 300
+            unless rate(skirmish_lobby_wait_seconds_count[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: Queue {{ $labels.queue }} has had tickets and no match for five minutes.
 
   - name: skirmish-node
     rules:

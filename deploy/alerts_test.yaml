@@ -7,7 +7,11 @@ tests:
       - {series: skirmish_lobby_commit_failures_total, values: 0x60}
       - {series: 'skirmish_lobby_commit_seconds_bucket{le="0.008"}', values: 0+100x60}
       - {series: 'skirmish_lobby_commit_seconds_bucket{le="+Inf"}', values: 0+100x60}
+      - {series: 'up{job="skirmish"}', values: 1x60}
       - {series: skirmish_lobby_nodes, values: 2x60}
+      - {series: skirmish_lobby_unreachable_nodes, values: 0x60}
+      - {series: 'skirmish_lobby_longest_wait_seconds{queue="q"}', values: 0+30x60}
+      - {series: 'skirmish_lobby_wait_seconds_count{queue="q"}', values: 0+100x60}
       - {series: skirmish_lobby_nodes_lost_total, values: 1x60}
       - {series: skirmish_lobby_unconfirmed_allocations, values: 0x56 1 0 1 1}
       - {series: 'skirmish_lobby_creates_total{node="a",outcome="created"}', values: 0+100x60}
@@ -29,7 +33,10 @@ tests:
       - {series: skirmish_lobby_commit_failures_total, values: 0+1x60}
       - {series: 'skirmish_lobby_commit_seconds_bucket{le="0.512"}', values: 0+100x60}
       - {series: 'skirmish_lobby_commit_seconds_bucket{le="+Inf"}', values: 0+100x60}
+      - {series: 'up{job="skirmish"}', values: 0x60}
       - {series: skirmish_lobby_nodes, values: 0x60}
+      - {series: skirmish_lobby_unreachable_nodes, values: 1x60}
+      - {series: 'skirmish_lobby_longest_wait_seconds{queue="q"}', values: 0+30x60}
       - {series: skirmish_lobby_nodes_lost_total, values: 0x55 1x4}
       - {series: skirmish_lobby_unconfirmed_allocations, values: 1x60}
       - {series: 'skirmish_lobby_creates_total{node="a",outcome="created"}', values: 0+100x60}
@@ -43,4 +50,4 @@ tests:
       - {series: skirmish_node_tick_overruns_total, values: 0+50x60}
       - {series: skirmish_node_tick_seconds_count, values: 0+1000x60}
     promql_expr_test:
-      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 30m, exp_samples: [{labels: "{}", value: 11}]}
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 30m, exp_samples: [{labels: "{}", value: 14}]}

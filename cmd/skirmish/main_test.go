@@ -165,6 +165,33 @@ func TestALobbyAndTwoNodesShareTheRooms(t *testing.T) {
 	}
 }
 
+func TestBotsPlayOverEachTransport(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, "serve", nil, "serve", "--data", t.TempDir())
+	for _, flags := range []string{"--transport websocket", "--transport udp --loss 10% --latency 20ms --rebind=200ms"} {
+		playBots(t, s, 3, strings.Fields("--players 6 --frames 10 "+flags)...)
+	}
+}
+
+func TestChatIsMaskedWithTheNodesList(t *testing.T) {
+	t.Parallel()
+	s := startServer(t, "serve", nil, "serve", "--data", t.TempDir(), "--words", writeFile(t, "\ufeffturnip\r\n萝卜\r\n"))
+	d := startDuel(t, s)
+	if err := d.rooms[0].Say(client.ToAll, "a Turnip, 大萝卜"); err != nil {
+		t.Fatal(err)
+	}
+	d.both(func(ctx context.Context, i int) error {
+		select {
+		case line := <-d.rooms[i].Chat():
+			if line.Text != "a ******, 大**" {
+				return fmt.Errorf("heard %+v", line)
+			}
+		case <-ctx.Done():
+		}
+		return ctx.Err()
+	})
+}
+
 func TestAMatchCountsThoughTheLobbyWasDownForLongerThanTheLease(t *testing.T) {
 	t.Parallel()
 	const lease, frameRate = 3 * time.Second, 15
@@ -198,6 +225,7 @@ func TestBadInputAndBadUsage(t *testing.T) {
 	}{
 		{"config check " + good, nil, 0, "2 of 1"},
 		{"config check " + bad, nil, 1, `:4: queues[0]: unknown key "teems"`},
+		{"config check " + writeFile(t, "queues: [{name: a, game: relay, capacity: 1}]"), nil, 0, "can never fill"},
 		{"config check", nil, 2, "1 arg"},
 		{"config chek " + good, nil, 2, "unknown command"},
 		{"", nil, 2, "name a command"},
@@ -213,10 +241,14 @@ func TestBadInputAndBadUsage(t *testing.T) {
 		{"node --lobby http://127.0.0.1:1 --id a/b --data " + dir, secrets, 2, "--id"},
 		{"audit --db " + db, nil, 1, "never.db"},
 		{"audit --db " + good, nil, 1, "not a database"},
+		{"serve --data " + dir + " --words " + db, nil, 1, "never.db"},
+		{"bots --loss 120%", nil, 2, "120%"},
+		{"bots --loss 0.1 --transport websocket", nil, 2, "websocket"},
+		{"bots --transport pigeon", nil, 2, "pigeon"},
 		{"bots --players 0", nil, 2, "--players"},
 	} {
 		stdout, stderr, code := run(t.Context(), c.env, strings.Fields(c.args)...)
-		if said := map[bool]string{true: stdout, false: stderr}[c.code == 0]; code != c.code || !strings.Contains(said, c.says) {
+		if code != c.code || !strings.Contains(stdout+stderr, c.says) || (code == 0) != (stdout != "") {
 			t.Errorf("%q exited with %d, want %d and %q:\n%s%s", c.args, code, c.code, c.says, stdout, stderr)
 		}
 	}

@@ -21,6 +21,11 @@ func configCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, q := range c.Queues {
+				if q.Capacity < q.Seats() {
+					fmt.Fprintf(cmd.ErrOrStderr(), "warning: queue %s holds %d tickets, so it can never fill its %d seats\n", q.Name, q.Capacity, q.Seats())
+				}
+			}
 			return printConfig(cmd.OutOrStdout(), c)
 		},
 	})

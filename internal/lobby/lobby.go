@@ -118,7 +118,7 @@ func (l *Lobby) observe(c store.Changes) {
 	now := l.clock()
 	l.loaded = l.loaded || c.AllTickets
 	l.queues.Observe(c, now)
-	l.alloc.Observe(c)
+	l.alloc.Observe(c, now.Up)
 	l.notifyWatches(c)
 	l.mu.Unlock()
 	l.monitor.observe(c, now.Wall)
@@ -135,5 +135,5 @@ func (l *Lobby) poke() {
 func (l *Lobby) stats() (queue.Stats, alloc.Stats) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.queues.Stats(), l.alloc.Stats()
+	return l.queues.Stats(l.clock().Wall), l.alloc.Stats()
 }

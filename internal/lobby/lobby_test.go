@@ -217,13 +217,14 @@ func TestMetricsFollowAMatch(t *testing.T) {
 		r.check(r.Enqueue(t.Context(), r.login(), ticket))
 		r.check(nil, r.Report(t.Context(), room.ID, protocol.Result{AllocationID: room.Attempt().ID, Outcome: protocol.Finished, Ranks: []int{1, 2}}))
 		_ = r.Report(t.Context(), room.ID, protocol.Result{AllocationID: "twin", Outcome: protocol.Void})
-		synctest.Wait()
+		time.Sleep(3 * time.Second)
 
 		got := r.series()
 		for name, want := range map[string]float64{
 			"tickets 1 q": 1, "window_widenings_total q": 4, "wait_seconds q": 2, "reservation_seconds": 2, "pass_seconds": 2,
 			"creates_total a created": 1, "creates_total a refused": 1, "creates_total a unconfirmed": 0, "unconfirmed_allocations": 0,
 			"rollbacks_total": 1, "requeues_total rolled_back": 2, "results_total finished": 1, "results_refused_total": 1, "nodes": 1,
+			"unreachable_nodes": 0, "longest_wait_seconds q": 3,
 		} {
 			if value, exported := got[name]; !exported || value != want {
 				t.Errorf("%s is %v (exported: %v), want %v", name, value, exported, want)

@@ -90,6 +90,8 @@ var (
 	ticketsDesc     = describe("tickets", "Tickets waiting.", "queue", "logic_version")
 	wideningsDesc   = describe("window_widenings_total", "Steps by which the windows of waiting tickets have grown.", "queue")
 	nodesDesc       = describe("nodes", "Nodes that hold a lease.")
+	unreachableDesc = describe("unreachable_nodes", "Nodes that hold a lease and do not answer the lobby.")
+	longestWaitDesc = describe("longest_wait_seconds", "How long the oldest ticket has waited.", "queue")
 	reservedDesc    = describe("reserved_rooms", "Rooms that are reserved or cancelling.")
 	unconfirmedDesc = describe("unconfirmed_allocations", "Attempts whose create has had no definite answer.")
 )
@@ -103,7 +105,7 @@ type gauges struct {
 }
 
 func (g *gauges) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{ticketsDesc, wideningsDesc, nodesDesc, reservedDesc, unconfirmedDesc} {
+	for _, desc := range []*prometheus.Desc{ticketsDesc, wideningsDesc, nodesDesc, unreachableDesc, longestWaitDesc, reservedDesc, unconfirmedDesc} {
 		out <- desc
 	}
 }
@@ -114,12 +116,14 @@ func (g *gauges) Collect(out chan<- prometheus.Metric) {
 	}
 	queues, rooms := g.stats()
 	gauge(nodesDesc, rooms.Nodes)
+	gauge(unreachableDesc, rooms.Unreachable)
 	gauge(reservedDesc, rooms.Reserved)
 	gauge(unconfirmedDesc, rooms.Unconfirmed)
 	for name, versions := range queues.Tickets {
 		for label, tickets := range g.label(name, versions, time.Now()) {
 			gauge(ticketsDesc, tickets, name, label)
 		}
+		gauge(longestWaitDesc, int(queues.LongestWait[name].Seconds()), name)
 		out <- prometheus.MustNewConstMetric(wideningsDesc, prometheus.CounterValue, float64(queues.Widenings[name]), name)
 	}
 }

@@ -55,6 +55,11 @@ func (m *monitor) observeNode(n store.Node) {
 		m.nodesLost.Inc()
 		m.creates.DeletePartialMatch(prometheus.Labels{"node": n.ID})
 		m.log.Warn("node lost: silent for a whole lease", "node", n.ID)
+	case live && n.URL == "":
+		if !m.unreachable[n.ID] {
+			m.log.Warn("another node has been heard from this node's address, so it gets no rooms", "node", n.ID)
+		}
+		m.unreachable[n.ID] = true
 	case !live && !n.Lost:
 		m.unreachable[n.ID] = false
 		m.addNode(n.ID)

@@ -64,7 +64,7 @@ type Result struct {
 	Forfeited    []string `json:"forfeited,omitempty" maxItems:"256" doc:"If finished: players who are rated as losers whatever their team's rank"`
 	Absent       []string `json:"absent,omitempty" maxItems:"256" doc:"If no_show: the players who never joined"`
 	Flags        []Flag   `json:"flags,omitempty" maxItems:"512" doc:"Players whose checksums or votes disagreed with the room's"`
-	Reason       string   `json:"reason,omitempty" maxLength:"256" doc:"Why the match ended this way, for operators"`
+	Reason       string   `json:"reason,omitempty" doc:"Why the match ended this way, for operators; the first 256 characters are kept"`
 }
 
 // Offence is why a player was flagged.

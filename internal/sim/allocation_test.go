@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/skirmish/skirmish/internal/lobby"
+	"github.com/skirmish/skirmish/internal/lobby/alloc"
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
@@ -150,4 +152,33 @@ func TestARestartResumesEachStateOfARoom(t *testing.T) {
 		s.attemptOf(0)
 		s.want("it was rolled back", s.judge.rooms[room].State == store.RolledBack && s.running() == 1)
 	})
+}
+
+func TestANodeThatHangsOnCreatesHoldsOneSlot(t *testing.T) {
+	s := newScript(t, 2, 24, func(l *layout) { l.maxRooms, l.config.Allocation.Concurrency = 100, 2 })
+	s.lose("create to n0") // it answers everything else at once, and always has the lowest load
+	s.match(0, 1)
+	start := s.now
+	for _, p := range s.players[2:] {
+		p.enqueue(duel)
+	}
+	for i := range s.players {
+		s.untilState(i, protocol.Matched)
+	}
+	s.want("one room at most waited for a timeout", s.now-start < 2*callTimeout && s.reached["create unanswered"] <= 2)
+}
+
+func TestRoomsAreNotFormedInALoopForANodeThatFails(t *testing.T) {
+	s := newScript(t, 1, 2)
+	s.plant.answered = func(task lobby.Task) {
+		if create, ok := task.(*alloc.Create); ok { // as if it had answered 500 at once
+			s.nodes[0].cancel(create.Allocation)
+			create.Err = errNoAnswer
+		}
+	}
+	s.enqueue(0, 1)
+	s.wait(time.Minute)
+	s.want("it is tried about every 5 s", s.reached["room new to reserved"] <= 20)
+	s.plant.answered = nil
+	s.attemptOf(0)
 }

@@ -49,7 +49,7 @@ func (d *disk) Exec(query string, args ...any) error {
 	}
 	d.statements = append(d.statements, query)
 	// Every heartbeat and sweep runs these, and no run is long enough for retention to delete anything.
-	routine := strings.Contains(query, " nodes ") || strings.HasPrefix(query, "DELETE FROM r")
+	routine := strings.Contains(query, " nodes ") || strings.Contains(query, " sweeps ") || strings.HasPrefix(query, "DELETE FROM r")
 	d.changed = d.changed || !routine
 	return d.Conn.Exec(query, args...)
 }

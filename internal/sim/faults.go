@@ -113,7 +113,9 @@ func (w *world) jumpClock(n *node) {
 	by := pick(w, []time.Duration{3 * time.Second, 2 * time.Minute, time.Hour})
 	switch p := pick(w, []*process{nil, &w.lobby.process, &n.process}); {
 	case p != nil:
-		p.jumped += by
+		if p.jumped += by; p == &w.lobby.process {
+			w.lobby.service.hiccups++
+		}
 		p.note("finds its monotonic clock %v ahead", by)
 	default:
 		by = pick(w, []time.Duration{-by, by})

@@ -33,6 +33,7 @@ type judge struct {
 		kind   string
 	}
 	heard     map[store.PlayerID]contact
+	renewed   map[string]service         // by node, at its last heartbeat
 	creates   map[string]protocol.Create // by allocation
 	activated map[string]string          // by room, its allocation
 	forbidden map[string]string          // allocations that must not run, and why
@@ -54,7 +55,7 @@ func newJudge(w *world, db store.Conn) *judge {
 		world: w, db: db, store: store.New(store.Database{Readers: []store.Conn{db}}, store.Options{}),
 		names: map[store.PlayerID]string{}, players: map[store.PlayerID]store.Player{}, rooms: map[string]store.Room{},
 		heard: map[store.PlayerID]contact{}, creates: map[string]protocol.Create{},
-		activated: map[string]string{}, forbidden: map[string]string{},
+		renewed: map[string]service{}, activated: map[string]string{}, forbidden: map[string]string{},
 	}
 }
 
@@ -111,6 +112,19 @@ func (j *judge) planned(task lobby.Task) {
 		}
 		if e.Cause == store.Expired && silence < l.config.Queues[0].TicketTTL {
 			j.world.fail("promise 2: %s's ticket expires after only %v of silence", j.names[e.Player], silence)
+		}
+	}
+}
+
+// swept checks that a node is lost only after the lobby has listened for it for about a lease.
+// A hiccup may pass for a quarter of a lease, and so may one just before the last heartbeat.
+func (j *judge) swept(lease time.Duration) {
+	now := j.world.lobby.service
+	for _, n := range j.world.nodes {
+		then := j.renewed[n.name]
+		listened := now.time - then.time
+		if listened+time.Duration(now.hiccups-then.hiccups+1)*lease/4 < lease && j.lost(n.name) {
+			j.world.fail("promise 6: %s is lost after the lobby listened for only %v", n.name, listened)
 		}
 	}
 }

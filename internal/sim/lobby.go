@@ -23,9 +23,28 @@ var (
 type lobbyProcess struct {
 	process
 	*lobby.Lobby
-	config config.Config
-	skew   time.Duration // of the wall clock
-	alarm  alarm
+	config  config.Config
+	skew    time.Duration // of the wall clock
+	alarm   alarm
+	service service
+}
+
+// service adds up, over all of a lobby's lives, how long it has been running and how often its clock ran on without it.
+type service struct {
+	time    time.Duration
+	hiccups int
+}
+
+// serveUntil accounts for the time up to the next step.
+func (l *lobbyProcess) serveUntil(next time.Duration) {
+	if l.alive {
+		l.service.time += max(next-max(l.world.now, l.resumesAt), 0)
+	}
+}
+
+func (l *lobbyProcess) pause(d time.Duration) {
+	l.service.hiccups++
+	l.process.pause(d)
 }
 
 func newLobby(w *world, c config.Config) *lobbyProcess {
@@ -93,6 +112,9 @@ func (l *lobbyProcess) perform(task lobby.Task) {
 	default:
 		if w.plant.perform == nil || !w.plant.perform(w, task) {
 			l.Perform(ctx, task)
+		}
+		if sweep, ok := task.(*alloc.Sweep); ok {
+			w.judge.swept(sweep.Lease)
 		}
 		l.after(w.between(0, 5*time.Millisecond), func() { l.done(task) })
 	}

@@ -46,8 +46,9 @@ type node struct {
 
 type room struct {
 	protocol.Create
-	started bool
-	left    []string
+	started   bool
+	reminders int // heartbeat replies that named it active
+	left      []string
 }
 
 func newNode(w *world, index, maxRooms int) *node {
@@ -130,6 +131,9 @@ func (n *node) confirm(id string) protocol.Confirmation {
 	n.world.reach("confirmed " + string(c.State))
 	if c.State == protocol.Absent {
 		n.world.judge.disowned(id, "it called absent")
+		if slices.ContainsFunc(n.admission.Reports(), func(r admission.Report) bool { return r.Result.AllocationID == id }) {
+			n.world.fail("promise 4: %s calls %s absent while it holds its result", n.name, short(id))
+		}
 	}
 	return c
 }
@@ -147,11 +151,20 @@ func (n *node) cancel(id string) bool {
 func (n *node) beat() {
 	beat, sentAt := n.admission.Heartbeat(), n.world.now
 	request(&n.process, "heartbeat", func(l *lobby.Lobby) (protocol.Lease, error) {
-		return l.Heartbeat(ctx, n.name, beat.Body)
+		lease, err := l.Heartbeat(ctx, n.name, beat.Body)
+		if err == nil {
+			n.world.judge.renewed[n.name] = n.world.lobby.service
+		}
+		return lease, err
 	}, func(lease protocol.Lease, err error) {
 		if err != nil {
 			n.admission.BeatFailed(beat)
 		} else {
+			for _, id := range lease.Active {
+				if r := n.rooms[id]; r != nil {
+					r.reminders++
+				}
+			}
 			n.leased(n.admission.Leased(n.uptime(), beat, lease))
 		}
 		n.after(sentAt+n.admission.NextBeat()-n.world.now, n.beat)
@@ -167,6 +180,9 @@ func (n *node) leased(effects admission.Effects) {
 		delete(n.rooms, id)
 	}
 	for _, report := range effects.Reports {
+		if r := n.rooms[report.Result.AllocationID]; time.Duration(r.reminders-1)*admission.MaxBeatGap < joinTimeout {
+			n.world.fail("promise 6: %s blames players after hearing from the lobby only %d times", n.name, r.reminders)
+		}
 		n.end(report)
 	}
 }

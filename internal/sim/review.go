@@ -169,21 +169,28 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 	}
 }
 
-// reviewRatings wants one more game for each seat of a room that has just finished, and no other change.
+// reviewRatings wants one more game for each seat of a room that has just finished, with the winners up and the losers down, and no other change.
 func (j *judge) reviewRatings(finished []store.Room) error {
 	before := j.ratings
 	j.ratings = map[ratingKey]protocol.Rating{}
-	due := map[ratingKey]int{}
+	due, sign := map[ratingKey]int{}, map[ratingKey]float64{}
 	for _, r := range finished {
 		for _, seat := range r.Seats {
-			due[ratingKey{seat.Player, r.Setup.Queue}]++
+			key := ratingKey{seat.Player, r.Setup.Queue}
+			due[key]++
+			if seat.Left || slices.Contains(r.Result.Forfeited, seat.Player.String()) {
+				sign[key] = -1
+			} else if ranks := r.Result.Ranks; len(ranks) == 2 {
+				sign[key] = float64(ranks[1-seat.Team] - ranks[seat.Team])
+			}
 		}
 	}
 	err := j.db.Query(`SELECT player_id, queue, rating, games FROM ratings ORDER BY player_id, queue`, nil, func(row store.Scanner) error {
 		var key ratingKey
 		var now protocol.Rating
 		err := row.Scan((*int64)(&key.player), &key.queue, &now.Rating, &now.Games)
-		if was := before[key]; now.Games != was.Games+due[key] || due[key] == 0 && now != was {
+		if was := before[key]; now.Games != was.Games+due[key] || due[key] == 0 && now != was ||
+			was.Games > 0 && (now.Rating-was.Rating)*sign[key] < 0 {
 			j.world.fail("promise 4: %s's rating went from %v to %v over %d results", j.names[key.player], was, now, due[key])
 		}
 		j.ratings[key] = now

@@ -76,17 +76,22 @@ func (w *world) runUntil(limit time.Duration, done func() bool) bool {
 	deadline := w.now + limit
 	for w.judge.check(); w.failure == nil && !done(); w.judge.check() {
 		if w.agenda.Len() == 0 || w.agenda.events[0].at > deadline {
-			w.now = deadline
+			w.advance(deadline)
 			return false
 		}
 		next := heap.Pop(&w.agenda).(event)
-		w.now = next.at
+		w.advance(next.at)
 		next.do()
 		if w.steps++; w.steps > maxSteps {
 			w.fail("the run took over %d steps", maxSteps)
 		}
 	}
 	return w.failure == nil
+}
+
+func (w *world) advance(to time.Duration) {
+	w.lobby.serveUntil(to)
+	w.now = to
 }
 
 func (w *world) runFor(d time.Duration) { w.runUntil(d, func() bool { return false }) }

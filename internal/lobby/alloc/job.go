@@ -34,15 +34,27 @@ type job struct {
 	entry protocol.Entry // once created
 	why   string         // once gone
 
-	slot *node // the chosen node, while the job holds a concurrency slot
-	busy bool
-	over bool
-	due  time.Duration
-	wait time.Duration
+	slot  *node // the chosen node, while the job holds a concurrency slot
+	busy  bool
+	over  bool
+	retry backOff
 }
 
-func (m *Machine) observeRoom(r store.Room, needsWork bool) {
+// backOff is a wait that doubles with each failure. Its zero value waits for nothing.
+type backOff struct{ until, wait time.Duration }
+
+func (b *backOff) fail(now time.Duration) {
+	if now >= b.until { // failures that overlap count once
+		b.wait = min(max(2*b.wait, minBackOff), maxBackOff)
+		b.until = now + b.wait
+	}
+}
+
+func (m *Machine) observeRoom(r store.Room, needsWork bool, now time.Duration) {
 	j := m.byID[r.ID]
+	if j != nil {
+		m.judgeNode(&j.room, &r, now)
+	}
 	switch {
 	case j == nil && needsWork:
 		j = &job{room: r}
@@ -54,9 +66,20 @@ func (m *Machine) observeRoom(r store.Room, needsWork bool) {
 	default:
 		if r.State != j.room.State || r.Attempt().ID != j.room.Attempt().ID {
 			m.dropUnsent(j)
-			j.knows, j.due, j.wait = nothing, 0, 0
+			j.knows, j.retry = nothing, backOff{}
 		}
 		j.room = r
+	}
+}
+
+// judgeNode holds an abandoned attempt against its node, and clears the node with an activated one.
+func (m *Machine) judgeNode(before, after *store.Room, now time.Duration) {
+	switch n := m.node(before.Attempt().Node); {
+	case n == nil || before.State != store.Reserved:
+	case after.State == store.Active:
+		n.rest = backOff{}
+	case after.State == store.Reserved && after.Attempt().ID != before.Attempt().ID:
+		n.rest.fail(now)
 	}
 }
 
@@ -78,6 +101,7 @@ func (m *Machine) dropUnsent(j *job) {
 }
 
 func (m *Machine) releaseSlot(j *job) {
+	j.slot.slots--
 	j.slot = nil
 	m.creating--
 }
@@ -114,6 +138,7 @@ func (m *Machine) place(j *job, now time.Duration) Task {
 	switch {
 	case best != nil:
 		m.creating++
+		best.slots++
 		best.chosen++
 		j.slot = best
 		return j.advance(store.Transition{Step: store.BeginAttempt, Node: best.ID, Stamp: best.capacity.Stamp})
@@ -167,19 +192,14 @@ func (j *job) advance(tr store.Transition) *Advance {
 // learnCreated and learnGone ignore news of an attempt that has been abandoned meanwhile.
 func (j *job) learnCreated(allocation string, entry protocol.Entry) {
 	if j.room.State == store.Reserved && j.room.Attempt().ID == allocation {
-		j.knows, j.entry, j.wait = created, entry, 0
+		j.knows, j.entry, j.retry = created, entry, backOff{}
 	}
 }
 
 func (j *job) learnGone(allocation, why string) {
 	if j.room.Attempt().ID == allocation {
-		j.knows, j.why, j.wait = gone, why, 0
+		j.knows, j.why, j.retry = gone, why, backOff{}
 	}
-}
-
-func (j *job) backOff(now time.Duration) {
-	j.wait = min(max(2*j.wait, minBackOff), maxBackOff)
-	j.due = now + j.wait
 }
 
 func (j *job) unplaced() bool {

@@ -43,15 +43,15 @@ func New(c config.Config) *Machine {
 }
 
 // Observe takes in the store's feed.
-func (m *Machine) Observe(c store.Changes) {
+func (m *Machine) Observe(c store.Changes, now time.Duration) {
 	for _, n := range c.Nodes {
 		m.observeNode(n)
 	}
 	for _, r := range c.Rooms {
-		m.observeRoom(r.Room, r.State == store.Reserved || r.State == store.Cancelling)
+		m.observeRoom(r.Room, r.State == store.Reserved || r.State == store.Cancelling, now)
 	}
 	for _, r := range c.Missing {
-		m.observeRoom(r, true)
+		m.observeRoom(r, true, now)
 	}
 }
 
@@ -68,9 +68,9 @@ func (m *Machine) Tasks(now time.Duration) (tasks []Task, again time.Duration) {
 		}
 	}
 	m.jobs = slices.DeleteFunc(m.jobs, func(j *job) bool { return j.over })
-	m.countUnconfirmed()
+	m.countDoubtful()
 	for _, j := range m.jobs {
-		if !j.busy && p.due(j.due) {
+		if !j.busy && p.due(j.retry.until) {
 			if task := m.next(j, now); task != nil {
 				j.busy = true
 				p.add(task)
@@ -96,7 +96,8 @@ func (m *Machine) sweep(now time.Duration) *Sweep {
 
 // Stats is a count of what the machine is looking after.
 type Stats struct {
-	Nodes       int // that are not lost
+	Nodes       int // that hold a lease
+	Unreachable int // of those, the ones that did not answer the last question
 	Reserved    int // rooms that are reserved or cancelling
 	Unconfirmed int // attempts whose create got no definite answer
 }
@@ -104,6 +105,11 @@ type Stats struct {
 // Stats counts nodes and rooms.
 func (m *Machine) Stats() Stats {
 	s := Stats{Nodes: len(m.nodes)}
+	for _, n := range m.nodes {
+		if n.unreachable {
+			s.Unreachable++
+		}
+	}
 	for _, j := range m.byID {
 		if j.room.State != store.Active {
 			s.Reserved++

@@ -31,7 +31,7 @@ func holding(active, most int) protocol.Capacity {
 func newRig(answers map[string]protocol.Capacity) *rig {
 	r := &rig{Machine: New(config.Default())}
 	for id := range answers {
-		r.Observe(store.Changes{Nodes: []store.Node{{ID: id}}})
+		r.Observe(store.Changes{Nodes: []store.Node{{ID: id, URL: id}}}, 0)
 	}
 	for _, question := range next[*Capacity](r) {
 		question.Answer = answers[question.Node]
@@ -56,7 +56,7 @@ func (r *rig) reserve(rooms int, attempts ...store.Attempt) {
 		r.rooms++
 		r.Observe(store.Changes{Rooms: []store.RoomChange{{Room: store.Room{
 			ID: fmt.Sprint(r.rooms), State: store.Reserved, Version: 1, Setup: store.Setup{Game: "g", LogicVersion: 1}, Attempts: attempts,
-		}}}})
+		}}}}, r.now)
 	}
 }
 
@@ -176,5 +176,47 @@ func TestSpaceIsSharedBetweenGamesAndBounded(t *testing.T) {
 	}
 	if got := newRig(map[string]protocol.Capacity{"a": holding(0, math.MaxInt)}).Space(0).Free("g", 1); got != maxUnplaced {
 		t.Errorf("space for %d, want %d", got, maxUnplaced)
+	}
+}
+
+// stored tells the machine that room 1 is now at that version, with those attempts.
+func (r *rig) stored(version int64, attempts ...store.Attempt) {
+	r.Observe(store.Changes{Rooms: []store.RoomChange{{Room: store.Room{
+		ID: "1", State: store.Reserved, Version: version, Setup: store.Setup{Game: "g", LogicVersion: 1}, Attempts: attempts,
+	}}}}, r.now)
+}
+
+func TestAnAttemptAbandonedBeforeItsCreateGivesBackItsSlot(t *testing.T) {
+	for _, abandonedFirst := range []bool{true, false} {
+		r := newRig(map[string]protocol.Capacity{"a": holding(0, 1), "b": holding(0, 1)})
+		r.concurrency = 1
+		r.reserve(1)
+		begin := next[*Advance](r)[0]
+		begin.Swapped = true
+		r.stored(2, store.Attempt{ID: "x", Node: "a"})
+		if !abandonedFirst {
+			r.Done(begin, r.now)
+		}
+		r.stored(3, store.Attempt{ID: "x", Node: "a", End: "node_lost"})
+		if abandonedFirst {
+			r.Done(begin, r.now)
+		}
+		if got := r.placements(); !slices.Equal(got, []string{"b"}) || r.creating != 1 || r.Space(r.now+minBackOff).Free("g", 1) != 1 {
+			t.Errorf("abandoned first %v: placed on %v, with %d slots taken", abandonedFirst, got, r.creating)
+		}
+	}
+}
+
+func TestNewsOfAnEarlierAttemptSaysNothingOfTheCurrentOne(t *testing.T) {
+	for _, news := range []protocol.Existence{protocol.Absent, protocol.Created} {
+		r := newRig(map[string]protocol.Capacity{"a": holding(0, 1), "b": holding(0, 1)})
+		r.reserve(1, store.Attempt{ID: "x", Node: "a"})
+		old := next[*Confirm](r)[0]
+		r.stored(3, store.Attempt{ID: "x", Node: "a", End: "node_lost"}, store.Attempt{ID: "y", Node: "b"})
+		old.Answer.State = news
+		r.Done(old, r.now)
+		if got := next[*Confirm](r); len(got) != 1 || got[0].Allocation != "y" {
+			t.Errorf("after %s of the old attempt, the new one is not asked about: %v", news, got)
+		}
 	}
 }

@@ -19,7 +19,7 @@ const (
 	maxRooms = 1 << 30
 )
 
-// node is a node that is not lost, and its last word on its capacity.
+// node is a node that has a lease and an address, and its last word on its capacity.
 type node struct {
 	store.Node
 
@@ -34,8 +34,13 @@ type node struct {
 	chosen        int
 	sent, counted int
 
-	unconfirmed int
-	questions   int
+	// An attempt that comes to nothing rests the node, for longer each time. Until one
+	// succeeds it then gets one create at a time, so that it cannot take every slot.
+	rest  backOff
+	slots int
+
+	doubtful  int // attempts that are unconfirmed, or about to be abandoned
+	questions int
 }
 
 func (m *Machine) find(id string) (index int, found bool) {
@@ -52,9 +57,10 @@ func (m *Machine) node(id string) *node {
 func (m *Machine) observeNode(stored store.Node) {
 	i, found := m.find(stored.ID)
 	switch {
-	case stored.Lost && found:
-		m.nodes = slices.Delete(m.nodes, i, i+1)
-	case stored.Lost:
+	case stored.Lost || stored.URL == "":
+		if found {
+			m.nodes = slices.Delete(m.nodes, i, i+1)
+		}
 	case !found:
 		m.nodes = slices.Insert(m.nodes, i, &node{Node: stored})
 	case m.nodes[i].Node != stored: // it has restarted or moved, so its stamp is worthless
@@ -78,23 +84,29 @@ func (n *node) answered(t *Capacity, now time.Duration) {
 	n.capacity.ActiveRooms = min(max(n.capacity.ActiveRooms, 0), maxRooms)
 }
 
-// refused rests a node until its next answer: it has the last word.
+// refused voids the node's answer until its next: it has the last word.
 func (n *node) refused() { n.capacity.Accepting = false }
 
 func (n *node) load() int { return n.capacity.ActiveRooms + n.chosen + n.sent - n.counted }
 
 // free is how many more rooms the node is believed to take.
 func (n *node) free(now time.Duration) int {
-	if now >= n.expires || !n.capacity.Accepting {
+	if now >= n.expires || now < n.rest.until || !n.capacity.Accepting {
 		return 0
 	}
-	return max(n.capacity.MaxRooms, n.load()) - n.load()
+	free := max(n.capacity.MaxRooms, n.load()) - n.load()
+	if n.onTrial() {
+		return min(free, max(1-n.slots, 0))
+	}
+	return free
 }
+
+func (n *node) onTrial() bool { return n.rest.wait > 0 }
 
 // before orders candidates: a node with unconfirmed attempts last, then by load ratio.
 func (n *node) before(other *node) bool {
 	return cmp.Or(
-		cmp.Compare(min(n.unconfirmed, 1), min(other.unconfirmed, 1)),
+		cmp.Compare(min(n.doubtful, 1), min(other.doubtful, 1)),
 		cmp.Compare(int64(n.load())*int64(other.capacity.MaxRooms), int64(other.load())*int64(n.capacity.MaxRooms)),
 	) < 0
 }
@@ -105,7 +117,7 @@ func (m *Machine) choose(r *store.Room, now time.Duration) (best *node, awaited 
 	for _, n := range m.nodes {
 		switch {
 		case n.unreachable || r.Tried(n.ID):
-		case now >= n.expires:
+		case now >= n.expires, n.onTrial() && n.slots > 0:
 			awaited = true
 		case n.free(now) > 0 && n.capacity.Games.Hosts(r.Setup.Game, r.Setup.LogicVersion):
 			if best == nil || n.before(best) {
@@ -116,14 +128,14 @@ func (m *Machine) choose(r *store.Room, now time.Duration) (best *node, awaited 
 	return best, awaited
 }
 
-func (m *Machine) countUnconfirmed() {
+func (m *Machine) countDoubtful() {
 	for _, n := range m.nodes {
-		n.unconfirmed = 0
+		n.doubtful = 0
 	}
 	for _, j := range m.jobs {
-		if j.unconfirmed() {
+		if j.unconfirmed() || j.knows == gone {
 			if n := m.node(j.room.Attempt().Node); n != nil {
-				n.unconfirmed++
+				n.doubtful++
 			}
 		}
 	}

@@ -98,7 +98,7 @@ func (t *Advance) done(m *Machine, now time.Duration) {
 	if t.Step == store.Activate {
 		j.knows = unactivated
 	}
-	j.backOff(now)
+	j.retry.fail(now)
 }
 
 func (t *Create) done(m *Machine, _ time.Duration) {
@@ -128,7 +128,7 @@ func (t *Confirm) done(m *Machine, now time.Duration) {
 	case t.Err == nil && t.Answer.State == protocol.Created:
 		j.learnCreated(t.Allocation, t.Answer.Entry)
 	case j.room.Attempt().ID == t.Allocation:
-		j.backOff(now)
+		j.retry.fail(now)
 	}
 }
 
@@ -139,6 +139,6 @@ func (t *Cancel) done(_ *Machine, now time.Duration) {
 	if t.Err == nil {
 		j.learnGone(t.Allocation, "cancelled")
 	} else {
-		j.backOff(now)
+		j.retry.fail(now)
 	}
 }

@@ -52,7 +52,7 @@ func Mount(ctx context.Context, players, admin *http.ServeMux, o Options) error 
 	}
 	s := &server{Options: o, identity: identity, logins: httpd.NewRateLimit(o.LoginsPerMinute), transfers: semaphore.NewWeighted(maxTransferBytes)}
 	document := newDocument()
-	public, private := newAPI(players, document), newAPI(admin, document)
+	public, private := s.newAPI(players, document), s.newAPI(admin, document)
 	s.mountPlayerRoutes(
 		door{s, public, "player", "", s.limitLogins, maxPlayerBody},
 		door{s, public, "player", "player_token", s.requirePlayer, maxPlayerBody},
@@ -83,13 +83,13 @@ func newDocument() *huma.OpenAPI {
 	return document
 }
 
-func newAPI(mux *http.ServeMux, document *huma.OpenAPI) huma.API {
+func (s *server) newAPI(mux *http.ServeMux, document *huma.OpenAPI) huma.API {
 	config := huma.Config{
 		OpenAPI:       document,
 		OpenAPIPath:   "/openapi",
 		Formats:       map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat},
 		DefaultFormat: "application/json",
-		Transformers:  []huma.Transformer{asProblem},
+		Transformers:  []huma.Transformer{s.asProblem},
 	}
 	config.AllowAdditionalPropertiesByDefault = true // so that a newer client can talk to an older lobby
 	api := humago.New(mux, config)

@@ -138,7 +138,7 @@ func TestInvalidRequestsNameTheirCause(t *testing.T) {
 		{enqueue, `{"queue": "q", "hero_id": 1.5, "logic_version": 1}`, "hero_id"},
 		{enqueue, `{"queue": "q", "hero_id": 3, "logic_version": 1}`, "hero_id 3"},
 		{enqueue, `{"queue": "q", "hero_id": 1, "logic_version": 1e30}`, "logic_version"},
-		{enqueue, `{"queue": "q", "hero_id": 1, "logic_version": 1, "Logic_Version": -1}`, "lower case"},
+		{enqueue, `{"queue": "q", "hero_id": 1, "Logic_Version": 1}`, "logic_version"},
 		{"GET /v1/me/status?since=x", ``, "since"},
 		{"GET /v1/me/status?since=1&wait=20", ``, "wait"},
 		{"PUT /v1/admin/players/ME/ratings/q", `{}`, "rating"},
@@ -157,6 +157,9 @@ func TestInvalidRequestsNameTheirCause(t *testing.T) {
 	s.refused(s.as("GET /v1/admin/players/x'--", ``), 404, protocol.CodeUnknownPlayer, "")
 	s.refused(s.as("POST /v1/rooms/r/result", `{"allocation_id": "a", "outcome": "void"}`), 409, protocol.CodeStaleAllocation, "unknown")
 	s.refused(s.as("POST /v1/me/ticket", goodTicket), 405, protocol.CodeMethodNotAllowed, "POST")
+	if !strings.Contains(s.log.String(), "route=report") {
+		t.Error("an invalid result left no trace in the log")
+	}
 	if status := decode[protocol.Status](s, s.as("GET /v1/me/status", "")); status.Revision != 1 {
 		t.Errorf("the player is now %+v", status)
 	}
@@ -221,9 +224,9 @@ func TestTokensOutliveARestartAndNothingElsePasses(t *testing.T) {
 func TestTheRatingComesFromTheServer(t *testing.T) {
 	s := newSite(t)
 	decode[protocol.Rating](s, s.as("PUT /v1/admin/players/ME/ratings/q", `{"rating": 1234.5}`))
-	decode[protocol.Status](s, s.as("PUT /v1/me/ticket", "\ufeff"+`{"queue": "q", "hero_id": 1, "logic_version": 1, "rating": 3000}`))
+	decode[protocol.Status](s, s.as("PUT /v1/me/ticket", "\ufeff"+`{"queue": "q", "hero_id": 1.0, "logic_version": 1, "Logic_Version": -1, "rating": 3000}`))
 	var onTicket float64
-	err := s.db.Writer.Query(`SELECT rating FROM players`, nil, func(row store.Scanner) error { return row.Scan(&onTicket) })
+	err := s.db.Writer.Query(`SELECT rating FROM players WHERE hero_id = 1 AND logic_version = 1`, nil, func(row store.Scanner) error { return row.Scan(&onTicket) })
 	found := decode[whereabouts](s, s.as("GET /v1/admin/players/ME", ""))
 	if err != nil || onTicket != 1234.5 || found.State != protocol.Queued || len(found.History) != 2 || found.Ratings["q"].Rating != 1234.5 {
 		t.Errorf("the ticket has %v (%v), and the operator sees %+v", onTicket, err, found)

@@ -77,7 +77,7 @@ func (s *server) problemFor(ctx context.Context, err error) *protocol.Problem {
 }
 
 // asProblem gives huma's own errors a code, and keeps the values of a body out of them.
-func asProblem(_ huma.Context, _ string, body any) (any, error) {
+func (s *server) asProblem(ctx huma.Context, _ string, body any) (any, error) {
 	e, isError := body.(*huma.ErrorModel)
 	if !isError {
 		return body, nil
@@ -98,7 +98,11 @@ func asProblem(_ huma.Context, _ string, body any) (any, error) {
 	case http.StatusRequestTimeout:
 		code = protocol.CodeTimeout
 	}
-	return httpd.Problemf(status, code, "%.1000s", strings.Join(faults, "; ")), nil
+	p := httpd.Problemf(status, code, "%.1000s", strings.Join(faults, "; "))
+	if op := ctx.Operation(); op.Tags[0] == "node" { // a node that cannot be heard strands its players
+		s.Logger.Warn("a node's request is invalid", "route", op.OperationID, "node", ctx.Param("id"), "room", ctx.Param("room_id"), "error", p.Detail)
+	}
+	return p, nil
 }
 
 // contractStatus makes a body that cannot be parsed as invalid as any other.

@@ -3,7 +3,6 @@ package api
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"strings"
 	"unicode"
 
@@ -12,21 +11,41 @@ import (
 
 var jsonFormat = huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshal}
 
-// unmarshal refuses names that are not in lower case. encoding/json would let
-// "HERO_ID" overwrite a "hero_id" that has passed validation.
+// unmarshal is called twice for a body: into an any to validate it, then into
+// its struct. Both see the same tidied value, in which 1.0 is also the integer 1.
 func unmarshal(data []byte, into any) error {
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), into); err != nil {
+	var value any
+	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &value); err != nil {
 		return err
 	}
+	dropForeignNames(value)
 	if generic, ok := into.(*any); ok {
-		object, _ := (*generic).(map[string]any)
-		for name := range object {
+		*generic = value
+		return nil
+	}
+	tidied, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(tidied, into)
+}
+
+// dropForeignNames removes the names that are not in lower case, which ours all
+// are. encoding/json would let "HERO_ID" overwrite a "hero_id" that has passed validation.
+func dropForeignNames(value any) {
+	switch v := value.(type) {
+	case []any:
+		for _, item := range v {
+			dropForeignNames(item)
+		}
+	case map[string]any:
+		for name, field := range v {
 			if strings.ContainsFunc(name, func(r rune) bool { return unicode.IsUpper(r) || r > unicode.MaxASCII }) {
-				return fmt.Errorf("property %.64q: names are written in lower case, such as hero_id", name)
+				delete(v, name)
 			}
+			dropForeignNames(field)
 		}
 	}
-	return nil
 }
 
 type humaContext = huma.Context

@@ -10,13 +10,15 @@ import (
 type Stats struct {
 	// Tickets is by queue and logic version. Each configured queue is there, even if empty.
 	Tickets map[string]map[int]int
+	// LongestWait is that of the oldest ticket, by queue.
+	LongestWait map[string]time.Duration
 	// Widenings is how often a ticket's window has grown, by queue.
 	Widenings map[string]int
 }
 
 // Stats counts the tickets.
-func (m *Machine) Stats() Stats {
-	s := Stats{Tickets: map[string]map[int]int{}, Widenings: maps.Clone(m.widenings)}
+func (m *Machine) Stats(wall time.Time) Stats {
+	s := Stats{Tickets: map[string]map[int]int{}, LongestWait: map[string]time.Duration{}, Widenings: maps.Clone(m.widenings)}
 	for name := range m.queues {
 		s.Tickets[name] = map[int]int{}
 	}
@@ -25,7 +27,16 @@ func (m *Machine) Stats() Stats {
 			s.Tickets[key.queue][key.logicVersion] = n
 		}
 	}
+	for _, t := range m.tickets {
+		if t.pool != nil {
+			s.LongestWait[t.pool.queue] = max(s.LongestWait[t.pool.queue], t.waited(wall))
+		}
+	}
 	return s
+}
+
+func (t *ticket) waited(wall time.Time) time.Duration {
+	return time.Duration(wall.UnixMicro()-t.queuedAt) * time.Microsecond
 }
 
 // steps is how often a queued ticket's window has grown.
@@ -34,7 +45,7 @@ func (t *ticket) steps(wall time.Time) int {
 		return 0
 	}
 	w := t.pool.settings.Window
-	grown := w.At(time.Duration(wall.UnixMicro()-t.queuedAt)*time.Microsecond) - w.Initial
+	grown := w.At(t.waited(wall)) - w.Initial
 	const rounding = 1e-9
 	return int(math.Ceil(grown/w.Step - rounding))
 }

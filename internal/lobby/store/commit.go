@@ -29,6 +29,7 @@ type writer struct {
 type write struct {
 	op      func(*tx) error
 	changes Changes
+	wrote   bool
 	err     error
 	// wake says true when it is this write's turn to commit, and false when it is done.
 	wake chan bool
@@ -127,7 +128,7 @@ func (s *Store) runAll(batch []*write, rows written) (index int, err error) {
 		now := time.UnixMicro(s.options.Now().UnixMicro()).UTC() // as it will be read back
 		t := &tx{conn: s.writer.conn, options: &s.options, recent: s.recent, written: rows, now: now}
 		w.err = w.op(t)
-		if w.changes = t.changes; t.err != nil {
+		if w.changes, w.wrote = t.changes, t.wrote; t.err != nil {
 			return index, t.err
 		}
 	}
@@ -143,7 +144,9 @@ func (s *Store) finish(batch []*write, rows written, start time.Time) {
 		return
 	}
 	s.recent.keep(rows)
-	s.options.Committed(s.options.Now().Sub(start), nil)
+	if slices.ContainsFunc(batch, func(w *write) bool { return w.wrote }) { // an empty commit works on a full disk too
+		s.options.Committed(s.options.Now().Sub(start), nil)
+	}
 	for _, w := range batch {
 		s.options.Publish(w.changes)
 	}

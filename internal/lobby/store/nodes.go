@@ -8,16 +8,14 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
-const (
-	// MaxNodes bounds the nodes that a store knows, lost ones included.
-	MaxNodes = 4096
-	// forgetNodeAfter is how long a lost node stays known.
-	forgetNodeAfter = 24 * time.Hour
-)
+// MaxNodes bounds the nodes that a store knows, lost ones included.
+const MaxNodes = 4096
 
 // Node is a battle node, as its last heartbeat described it.
 type Node struct {
-	ID, URL  string
+	ID string
+	// URL is empty once another node has been heard from that address.
+	URL      string
 	Instance string
 	Starts   int64
 	Lost     bool
@@ -56,12 +54,27 @@ func (t *tx) renew(n Node) error {
 		return fmt.Errorf("%w: this is start %d of its data folder, and start %d has been heard", ErrNodeIDTaken, n.Starts, known.Starts)
 	case known.Instance != n.Instance && !known.Lost:
 		return fmt.Errorf("%w: a node with another data folder holds its lease", ErrNodeIDTaken)
+	case known.Starts == n.Starts && known.URL != n.URL && known.URL != "" && !known.Lost:
+		return fmt.Errorf("%w: a node at another address holds its lease, with a copy of the same data folder", ErrNodeIDTaken)
+	}
+	if known.URL != n.URL {
+		t.displace(n.URL)
 	}
 	t.exec(`INSERT INTO nodes (id, url, instance, starts, lost, silence, heard_at) VALUES ($1, $2, $3, $4, FALSE, NULL, $5)
 		ON CONFLICT (id) DO UPDATE SET url = $2, instance = $3, starts = $4, lost = FALSE, silence = NULL, heard_at = $5`,
 		n.ID, n.URL, n.Instance, n.Starts, micros(t.now))
 	t.changes.Nodes = append(t.changes.Nodes, n)
 	return nil
+}
+
+// displace takes an address from whoever had it, as when a container comes back
+// under a new name. Otherwise the newcomer would be sent the old node's rooms and then told to drop them.
+func (t *tx) displace(url string) {
+	for _, old := range all(t, scanNode, selectNodes+`WHERE url = $1 ORDER BY id`, url) {
+		old.URL = ""
+		t.exec(`UPDATE nodes SET url = '' WHERE id = $1`, old.ID)
+		t.changes.Nodes = append(t.changes.Nodes, old)
+	}
 }
 
 // reconcile compares what a node holds with the attempts that count.
@@ -111,7 +124,7 @@ func (t *tx) reconcile(node string, beat protocol.Heartbeat) protocol.Lease {
 func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 	return s.write(ctx, func(t *tx) error {
 		// NULL is a node heard since the last sweep, perhaps an instant ago, so none of elapsed counts.
-		t.exec(`UPDATE nodes SET silence = coalesce(silence + $1, 0), lost = coalesce(silence + $1, 0) >= $2 WHERE NOT lost`,
+		t.exec(`UPDATE nodes SET silence = coalesce(silence + $1, 0), lost = lost OR coalesce(silence + $1, 0) >= $2`,
 			elapsed.Microseconds(), lease.Microseconds())
 		t.changes.Nodes = all(t, scanNode, selectNodes+`ORDER BY id`)
 		for _, n := range t.changes.Nodes {
@@ -122,7 +135,9 @@ func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 		for _, r := range all(t, scanRoom, selectRooms+`WHERE state IN ('reserved', 'cancelling') ORDER BY id`) {
 			t.publishRoom(r)
 		}
-		t.prune()
+		t.prune(lease)
+		// With no node, nothing above writes, and a full disk would go unnoticed.
+		t.exec(`INSERT INTO sweeps (id, at) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET at = $1`, micros(t.now))
 		return nil
 	})
 }
@@ -138,5 +153,4 @@ func (t *tx) giveUp(node string) {
 			t.endRoom(&r, Void, NodeLost, protocol.Idle)
 		}
 	}
-	t.exec(`DELETE FROM nodes WHERE id = $1 AND heard_at < $2`, node, micros(t.now.Add(-forgetNodeAfter)))
 }

@@ -8,6 +8,9 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
+// maxReason is how many characters of a result's reason are kept. A long one is no cause to refuse the result.
+const maxReason = 256
+
 // Report takes a node's result. The room's end, the ratings and the freed seats
 // are one transaction, and a repeat changes nothing. A result for a room that
 // is still reserved abandons that attempt and is refused, since nobody had its keys.
@@ -30,6 +33,7 @@ func (s *Store) Report(ctx context.Context, roomID string, result protocol.Resul
 		if err := r.check(result); err != nil {
 			return fmt.Errorf("%w: %w", ErrInvalidResult, err)
 		}
+		result.Reason = fmt.Sprintf("%.*s", maxReason, result.Reason)
 		r.Result = &result
 		t.settle(&r)
 		return nil

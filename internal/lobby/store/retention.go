@@ -1,10 +1,17 @@
 package store
 
-// maxPruned bounds the rooms, and the replays, that one sweep deletes. It is above the rate at which rooms can end.
-const maxPruned = 5000
+import "time"
+
+const (
+	// maxPruned bounds the rooms, and the replays, that one sweep deletes. It is above the rate at which rooms can end.
+	maxPruned = 5000
+	// forgetNodeAfter is how long a lost node stays known.
+	forgetNodeAfter = 24 * time.Hour
+)
 
 // prune deletes what is past its retention. Rating changes stay, since a rating is their sum.
-func (t *tx) prune() {
+func (t *tx) prune(lease time.Duration) {
+	t.exec(`DELETE FROM nodes WHERE silence > $1`, (lease + forgetNodeAfter).Microseconds())
 	keep := t.options.Retention
 	t.exec(`DELETE FROM rooms WHERE id IN (SELECT id FROM rooms WHERE ended_at < $1 ORDER BY ended_at LIMIT $2)`,
 		micros(t.now.Add(-keep.Rooms)), maxPruned)

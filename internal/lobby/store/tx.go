@@ -40,11 +40,12 @@ type tx struct {
 	written written
 	now     time.Time
 	changes Changes
+	wrote   bool
 	err     error
 }
 
 func (t *tx) exec(query string, args ...any) {
-	if t.err == nil {
+	if t.wrote = true; t.err == nil {
 		t.err = t.conn.Exec(query, args...)
 	}
 }

@@ -58,6 +58,26 @@ var nodeTests = map[string]func(*fixture){
 		taken("one", 3, store.ErrNodeIDTaken)
 	},
 
+	"a copy of a node's folder is refused while the original lives": func(f *fixture) {
+		clone := protocol.Heartbeat{URL: "http://elsewhere", Instance: "one", Starts: 2}
+		_, err := f.beat("a", "one", 2)
+		f.check(err)
+		_, err = f.Heartbeat(f.Context(), "a", clone)
+		f.refused(err, store.ErrNodeIDTaken)
+		clone.Starts++ // the same node, started again at a new address
+		_, err = f.Heartbeat(f.Context(), "a", clone)
+		f.check(err)
+	},
+
+	"an address belongs to the node last heard from it": func(f *fixture) {
+		_, err := f.beat("a", "one", 1)
+		f.check(err)
+		_, err = f.Heartbeat(f.Context(), "b", protocol.Heartbeat{URL: "http://a", Instance: "two"})
+		f.check(err)
+		want := []store.Node{{ID: "a", Instance: "one", Starts: 1}, {ID: "b", URL: "http://a", Instance: "two"}}
+		f.equal([]any{f.published().Nodes, f.sweep(0).Nodes}, []any{want, want})
+	},
+
 	"a lost node's rooms are given up, again and again": func(f *fixture) {
 		for i := range 2 {
 			reserved := f.advance(f.reserve(f.group()), store.BeginAttempt)
@@ -86,8 +106,9 @@ var nodeTests = map[string]func(*fixture){
 
 	"a node that stays lost is forgotten": func(f *fixture) {
 		f.loseNode()
-		f.pass(25 * time.Hour)
+		f.pass(25 * time.Hour) // a jump of the clock
 		f.sweep(0)
+		f.equal(len(f.sweep(25*time.Hour).Nodes), 1)
 		f.equal(len(f.sweep(0).Nodes), 0)
 	},
 }

@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"math"
+	"strings"
 
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/protocol"
@@ -39,6 +40,12 @@ var resultTests = map[string]func(*fixture){
 		f.check(f.report(r, result))
 		f.check(f.report(r, result))
 		f.equal([]any{f.record(r.Seats[0].Player).Disputed, f.record(cheat).Disputed, f.room(r.ID).Result.Flags}, []any{0, 1, result.Flags})
+	},
+
+	"a long reason is cut, not refused": func(f *fixture) {
+		r := f.active()
+		f.check(f.report(r, protocol.Result{Outcome: protocol.Void, Reason: strings.Repeat("é", 300)}))
+		f.equal(f.room(r.ID).Result.Reason, strings.Repeat("é", 256))
 	},
 
 	"ranks are only compared": func(f *fixture) {

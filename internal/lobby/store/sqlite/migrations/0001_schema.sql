@@ -110,6 +110,12 @@ CREATE TABLE nodes (
     heard_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
+-- One row: when a lobby last swept.
+CREATE TABLE sweeps (
+    id INTEGER PRIMARY KEY,
+    at INTEGER NOT NULL
+) STRICT;
+
 CREATE TABLE secrets (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL
