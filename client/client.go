@@ -44,6 +44,8 @@ type Options struct {
 	// ListenUDP opens the socket of each UDP connection, which the client closes.
 	// Nil means any free port.
 	ListenUDP func() (net.PacketConn, error)
+	// FromFirstFrame makes a restarted player get every frame, where the game offers a snapshot.
+	FromFirstFrame bool
 	// OnStatus is told each change of status that Play sees, on Play's goroutine.
 	OnStatus func(Status)
 	// OnRetry is told each failure that the client is about to retry, on any
@@ -105,6 +107,8 @@ type Player struct {
 	ID string
 	// Ratings is keyed by queue. A queue not yet played is missing.
 	Ratings map[string]Rating
+	// Disputed counts the matches in which the player was flagged.
+	Disputed int
 }
 
 // Rating is a player's standing in one queue.
@@ -119,7 +123,7 @@ func (c *Client) Me(ctx context.Context) (Player, error) {
 	if err := c.call(ctx, request{method: http.MethodGet, path: "/v1/me"}, &me); err != nil {
 		return Player{}, err
 	}
-	player := Player{ID: me.PlayerID, Ratings: map[string]Rating{}}
+	player := Player{ID: me.PlayerID, Disputed: me.Disputed, Ratings: map[string]Rating{}}
 	for queue, r := range me.Ratings {
 		player.Ratings[queue] = Rating{Rating: r.Rating, Games: r.Games}
 	}
@@ -129,7 +133,7 @@ func (c *Client) Me(ctx context.Context) (Player, error) {
 type request struct {
 	method, path string
 	body         any
-	wait         time.Duration // for which the lobby may hold it
+	wait         time.Duration // for which the lobby may hold it, or its answer may take to arrive
 }
 
 // call sends a request as the player, and logs in if it has no token that works.
@@ -172,6 +176,11 @@ func (c *Client) send(ctx context.Context, token string, r request, reply any) e
 		return err
 	}
 	defer response.Body.Close()
+	file, wantsFile := reply.(*[]byte)
+	if wantsFile && response.StatusCode == http.StatusOK {
+		*file, err = io.ReadAll(io.LimitReader(response.Body, protocol.MaxReplay))
+		return err
+	}
 	if body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes)); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/client"
+	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
@@ -126,10 +127,10 @@ func TestAReconnectLosesAndRepeatsNothing(t *testing.T) {
 	s.equal(errors.Join(room.Send([]byte("a")), room.Send([]byte("b")), room.Send([]byte("c")), room.Vote(2, 1)), nil)
 	var seen string
 	for frame := range room.Frames(s.ctx) {
-		seen += fmt.Sprint(frame.Number, string(frame.Events[0].Data))
+		seen += fmt.Sprint(frame.Number, string(frame.Events[0].Input))
 	}
 	result, err := room.Result(s.ctx)
-	s.equal([]any{seen, result, err}, []any{"1a2b3c", client.Result{Outcome: client.Finished, Ranks: []int{2, 1}}, nil})
+	s.equal([]any{seen, result, err}, []any{"1a2b3c", game.Result{Outcome: game.Finished, Ranks: []int{2, 1}}, nil})
 	s.equal(room.Send(nil), client.ErrOver)
 	status, _ := room.Counted(s.ctx)
 	me, _ := s.Me(s.ctx)
@@ -161,7 +162,7 @@ func TestSurrender(t *testing.T) {
 	room := s.play()
 	s.equal(room.Surrender(s.ctx), nil)
 	result, _ := room.Result(s.ctx)
-	s.equal(result.Outcome, client.Left)
+	s.equal(result.Outcome, game.Left)
 }
 
 func TestLimitsAreRefusedLocallyAndCloseSendsTheRest(t *testing.T) {
@@ -175,7 +176,7 @@ func TestLimitsAreRefusedLocallyAndCloseSendsTheRest(t *testing.T) {
 	})
 	room := s.play()
 	s.equal(fmt.Sprint(room.Send(make([]byte, wire.MaxInput+1))), "the input has 1025 bytes; the limit is 1024")
-	s.equal(fmt.Sprint(room.Vote(1)), "the vote is [1]; it needs 2 ranks, each from 1 to 2")
+	s.equal(fmt.Sprint(room.Vote(1)), "a result needs 2 ranks, each from 1 to 2, not [1]")
 	for range wire.MaxPendingInputs {
 		s.equal(room.Send([]byte("x")), nil)
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/skirmish/skirmish/internal/playout"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
@@ -23,6 +24,8 @@ var (
 	// ErrRoomGone means that the match ended, or its node failed, while the player
 	// was disconnected. [Room.Counted] tells what became of it.
 	ErrRoomGone = errors.New("the room is gone")
+	// ErrSpectator is returned by whatever would send something to a room that is only watched.
+	ErrSpectator = playout.ErrSpectator
 	// ErrBacklog is returned by Send while 256 inputs have not come back in a frame.
 	ErrBacklog = errors.New("too many inputs are waiting for a frame")
 )
@@ -32,7 +35,7 @@ type Error struct {
 	// Status is the lobby's HTTP status, or zero for a room.
 	Status int
 	// Code is stable. The lobby's include "unknown_queue", "in_room", "queue_full"
-	// and "invalid_request"; a room's are "replaced", "bad_version", "malformed" and
+	// and "invalid_request"; a room's are "replaced", "bad_version", "malformed", "full" and
 	// "no_transport", and for chat "rate_limited" and "invalid_chat".
 	// It is empty if something other than Skirmish answered.
 	Code   string
@@ -79,6 +82,8 @@ func roomError(refusal wire.Refusal) error {
 		code = "malformed"
 	case wire.Replaced:
 		code = "replaced"
+	case wire.Full:
+		code = "full"
 	}
 	return &Error{Code: code, Detail: refusal.Reason}
 }

@@ -6,6 +6,7 @@ import (
 	"log"
 
 	"github.com/skirmish/skirmish/client"
+	"github.com/skirmish/skirmish/game"
 )
 
 // A whole match. Start `skirmish serve`, then run this twice at once.
@@ -24,8 +25,8 @@ func Example() {
 	_ = room.Send([]byte("hello"))
 	for frame := range room.Frames(ctx) {
 		for _, event := range frame.Events {
-			if event.Kind == client.Input {
-				fmt.Printf("frame %d: seat %d says %s\n", frame.Number, event.Seat, event.Data)
+			if event.Kind == game.Input {
+				fmt.Printf("frame %d: seat %d says %s\n", frame.Number, event.Seat, event.Input)
 			}
 		}
 		if frame.Number == 30 {

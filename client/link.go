@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/skirmish/skirmish/internal/playout"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
@@ -34,29 +35,52 @@ func (r *Room) enter(ctx context.Context) error {
 		return err
 	}
 	stop := context.AfterFunc(ctx, func() {
-		if l.welcome.Started {
+		if l.welcome.Started || r.spectator != "" {
 			l.close()
 			return
 		}
 		time.AfterFunc(leaveGrace, l.close)
 		_ = l.write(wire.Leave{}.Append(nil)) // it spares the others the join deadline
 	})
-	start, err := expect[wire.Start](r, l.socket)
+	err = r.awaitStart(l.socket)
 	if !stop() {
 		for err == nil { // the match started just now: see the leave through
 			_, err = r.read(l.socket)
 		}
 		err = ctx.Err()
-	} else if err == nil && (start.Mode != wire.Relay || r.seat.Seat < 0 || r.seat.Seat >= len(start.Seats)) {
-		err = roomError(wire.Refusef(wire.BadVersion, "this client cannot play seat %d of %d in mode %d", r.seat.Seat, len(start.Seats), start.Mode))
 	}
 	if err != nil {
 		l.close()
 		return err
 	}
-	r.match, r.first = newMatch(r.seat.ID, r.seat.Seat, start), l.welcome.Inputs
+	r.match, r.first, r.earlier = newMatch(r.seat, r.start), l.welcome.Inputs, l.welcome.Inputs
+	if r.received = r.snapshot.Frame; r.spectator == "" && r.seat.Seat < len(r.snapshot.Inputs) {
+		r.echoed = r.snapshot.Inputs[r.seat.Seat]
+	}
 	go r.run(l)
 	return nil
+}
+
+// awaitStart reads up to the Start, which a snapshot may come before.
+func (r *Room) awaitStart(s socket) error {
+	r.snapshot = wire.Snapshot{} // of an attempt that failed
+	for {
+		message, err := r.read(s)
+		if err != nil {
+			return err
+		}
+		switch m := message.(type) {
+		case wire.Snapshot:
+			r.snapshot = m
+		case wire.Start:
+			seated := r.spectator != "" || r.seat.Seat >= 0 && r.seat.Seat < len(m.Seats)
+			if !seated || m.Mode != wire.Relay && m.Mode != wire.Verified {
+				return roomError(wire.Refusef(wire.BadVersion, "this client cannot play seat %d of %d in mode %d", r.seat.Seat, len(m.Seats), m.Mode))
+			}
+			r.start = m
+			return nil
+		}
+	}
 }
 
 // read returns the next message that does not end the connection.
@@ -78,7 +102,7 @@ func (r *Room) read(s socket) (wire.Message, error) {
 		r.hear(Line{Seat: r.seat.Seat, Refused: chatError(message)})
 	case wire.End:
 		r.mu.Lock()
-		r.result = newResult(message)
+		r.result = playout.Result(message)
 		r.mu.Unlock()
 		return nil, ErrOver
 	}
@@ -103,7 +127,7 @@ func (r *Room) run(l link) {
 	for err == nil {
 		l, err = r.reconnect(r.serve(l))
 	}
-	if errors.Is(err, ErrOver) || errors.Is(err, ErrRoomGone) {
+	if r.spectator == "" && (errors.Is(err, ErrOver) || errors.Is(err, ErrRoomGone)) {
 		r.client.spend(r.seat.Key)
 	}
 	r.end(err)
@@ -153,7 +177,7 @@ func (r *Room) accept(frame wire.Frame) error {
 			r.pending, r.first = r.pending[1:], r.first+1
 		}
 	}
-	r.unread = append(r.unread, newFrame(frame))
+	r.unread = append(r.unread, arrival{frame, time.Now()})
 	r.readable.raise()
 	for len(r.unread) >= maxUnread && r.life.Err() == nil {
 		r.mu.Unlock()
@@ -170,7 +194,7 @@ func (r *Room) accept(frame wire.Frame) error {
 // write sends whatever the node lacks, from where its Welcome says that it stands.
 // After a failure it just stops: reading finds out why.
 func (r *Room) write(ctx context.Context, l link) {
-	next, voted, left := l.welcome.Inputs, false, false
+	next, checked, voted, left := l.welcome.Inputs, uint32(0), false, false
 	var batch [][]byte
 	for {
 		last := ctx.Err() != nil
@@ -179,6 +203,11 @@ func (r *Room) write(ctx context.Context, l link) {
 		batch = append(batch[:0], r.pending[sent:]...)
 		next = r.first + uint32(len(r.pending))
 		batch, r.unsaid = append(batch, r.unsaid...), nil
+		for _, checksum := range r.checksums {
+			if checksum.Frame > checked {
+				batch, checked = append(batch, checksum.Append(nil)), checksum.Frame
+			}
+		}
 		if r.vote != nil && !voted {
 			batch, voted = append(batch, wire.Vote{Ranks: r.vote}.Append(nil)), true
 		}
@@ -204,25 +233,41 @@ func (r *Room) write(ctx context.Context, l link) {
 
 // reconnect returns a new link after one failed, or the error that ends the room.
 func (r *Room) reconnect(err error) (l link, _ error) {
-	if errors.Is(err, ErrOver) {
-		return l, err
-	}
 	ctx, cancel := context.WithTimeout(r.life, reconnectLimit)
 	defer cancel()
+	err = r.retry(ctx, err, func() (err error) {
+		l, err = r.connect(ctx)
+		return err
+	})
+	return l, err
+}
+
+// retry follows a failure with attempts to reach the room, until one works or none can.
+func (r *Room) retry(ctx context.Context, err error, attempt func() error) error {
 	retries := r.client.backoff()
 	for attempts := 0; err != nil; attempts++ {
 		if !passing(err) || errors.Is(err, ErrOver) {
-			return l, err
+			return err
 		}
-		if attempts > 0 { // the node may be gone for good, which only the lobby knows
-			if status, err := r.client.glance(ctx); err == nil && !status.holds(r.seat.Key) {
-				return l, ErrRoomGone
-			}
+		if attempts > 0 && r.gone(ctx) {
+			return ErrRoomGone
 		}
 		if err := retries.wait(ctx, err); err != nil {
-			return l, err
+			return err
 		}
-		l, err = r.connect(ctx)
+		err = attempt()
 	}
-	return l, nil
+	return nil
+}
+
+// gone asks the lobby, which alone knows whether a node is lost for good.
+func (r *Room) gone(ctx context.Context) bool {
+	if r.spectator != "" {
+		ctx, cancel := context.WithTimeout(ctx, maxRetry)
+		defer cancel()
+		_, err := r.client.pass(ctx, r.seat.ID)
+		return err != nil && !passing(err)
+	}
+	status, err := r.client.glance(ctx)
+	return err == nil && !status.holds(r.seat.Key)
 }

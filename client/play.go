@@ -34,6 +34,31 @@ func (c *Client) Play(ctx context.Context, ticket Ticket) (*Room, error) {
 	return room, err
 }
 
+// Resume returns to the match that the player is in, as after a restart. Unlike Play
+// it never queues: without a match, the error is [ErrRoomGone].
+func (c *Client) Resume(ctx context.Context) (*Room, error) {
+	status, err := c.insist(ctx, func() (Status, error) { return c.Status(ctx) })
+	if err != nil {
+		return nil, err
+	}
+	if status.seat == nil || c.isSpent(status) {
+		return nil, ErrRoomGone
+	}
+	return newRoom(c, *status.seat, status.Revision).reach(ctx)
+}
+
+// reach enters a room that is known already, with retries.
+func (r *Room) reach(ctx context.Context) (*Room, error) {
+	err := r.retry(ctx, r.enter(ctx), func() error { return r.enter(ctx) })
+	if errors.Is(err, ErrOver) {
+		err = ErrRoomGone
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
+}
+
 // search is one call of Play.
 type search struct {
 	client *Client
@@ -94,7 +119,7 @@ func (s *search) update(ctx context.Context, call func() (Status, error)) error 
 // join tries once to enter the room of the status. With neither a room nor an
 // error, the search goes on.
 func (s *search) join(ctx context.Context) (*Room, error) {
-	room := newRoom(s.client, s.status)
+	room := newRoom(s.client, *s.status.seat, s.status.Revision)
 	err := room.enter(ctx)
 	switch {
 	case err == nil:

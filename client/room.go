@@ -7,7 +7,10 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"time"
 
+	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
@@ -15,7 +18,11 @@ import (
 // MaxInput is the most bytes that one Send takes.
 const MaxInput = 1024
 
-// Room is a seat in a running match. It is safe for concurrent use.
+// maxChecksums is how many a room keeps to send, or to send again: a minute's worth as a rule.
+const maxChecksums = 64
+
+// Room is a seat in a running match, or a spectator's place. It is safe for concurrent use.
+// A game in Go hands it to [NewSession]; any other reads its frames as bytes.
 //
 // When its connection drops it reconnects, fetches the frames that it missed and
 // sends again the inputs that the node missed, so each arrives exactly once.
@@ -23,7 +30,14 @@ type Room struct {
 	client   *Client
 	seat     protocol.Room
 	revision int64 // of the status that showed the seat
+	// spectator is the name on the pass, if the room is only watched.
+	spectator string
+
+	// These are set by the first connection.
 	match    Match
+	start    wire.Start
+	snapshot wire.Snapshot
+	earlier  uint32 // inputs that the seat had sent before it
 
 	// life ends, with the reason as its cause, when no more frames will come.
 	life context.Context
@@ -38,16 +52,23 @@ type Room struct {
 	link      link // the latest
 	connected bool
 	unsaid    [][]byte // lines of chat
-	unread    []Frame
+	unread    []arrival
 	received  uint32 // frames
 	echoed    uint32 // this seat's inputs in those frames
 	// pending holds the inputs that have not come back in a frame. The first of
 	// them is the seat's input number `first`, counting from 0.
 	pending     [][]byte
 	first       uint32
+	checksums   []wire.Checksum // the latest
 	vote        []int
 	surrendered bool
-	result      Result
+	result      game.Result
+}
+
+// arrival is a frame, and when it came.
+type arrival struct {
+	frame wire.Frame
+	at    time.Time
 }
 
 // signal wakes one waiter, now or when it next waits.
@@ -60,8 +81,8 @@ func (s signal) raise() {
 	}
 }
 
-func newRoom(c *Client, status Status) *Room {
-	r := &Room{client: c, seat: *status.seat, revision: status.Revision, stopped: make(chan struct{})}
+func newRoom(c *Client, seat protocol.Room, revision int64) *Room {
+	r := &Room{client: c, seat: seat, revision: revision, stopped: make(chan struct{})}
 	r.readable, r.writable, r.drained = make(signal, 1), make(signal, 1), make(signal, 1)
 	r.chat = make(chan Line, maxUnreadChat)
 	r.life, r.end = context.WithCancelCause(context.Background())
@@ -73,6 +94,12 @@ func (r *Room) Match() Match {
 	match := r.match
 	match.Seats = slices.Clone(match.Seats)
 	return match
+}
+
+// Snapshot returns the state to begin from and the number of its frame, if the player
+// restarted in a game that has snapshots. The room's frames then follow that one.
+func (r *Room) Snapshot() (state []byte, frame int) {
+	return slices.Clone(r.snapshot.State), int(r.snapshot.Frame)
 }
 
 // Send queues an input for the next frame with space for it. It copies data and never waits.
@@ -89,12 +116,29 @@ func (r *Room) Send(data []byte) error {
 	})
 }
 
+// Checksum gives this player's word on the state after a frame, never a predicted one.
+// Send one after each frame whose number is a multiple of the match's ChecksumEvery,
+// and after the game's last.
+func (r *Room) Checksum(frame int, sum uint32) error {
+	return ignoreOver(r.submit(func() error {
+		last := 0
+		if n := len(r.checksums); n > 0 {
+			last = int(r.checksums[n-1].Frame)
+		}
+		if frame <= last || frame > int(r.received) {
+			return fmt.Errorf("the checksum is of frame %d; it must be after frame %d, and at most frame %d", frame, last, r.received)
+		}
+		r.checksums = append(r.checksums[max(0, len(r.checksums)+1-maxChecksums):], wire.Checksum{Frame: uint32(frame), Sum: sum})
+		return nil
+	}))
+}
+
 // Vote gives this player's word on the result: a rank for each team, 1 being best
-// and equal a draw. The match ends when more than half of its players agree. A vote
+// and equal a draw. A relay match ends when more than half of its players agree. A vote
 // is final, and one that comes after the others have decided is not an error.
 func (r *Room) Vote(ranks ...int) error {
-	if teams := r.match.Teams; len(ranks) != teams || slices.Min(ranks) < 1 || slices.Max(ranks) > teams {
-		return fmt.Errorf("the vote is %v; it needs %d ranks, each from 1 to %[2]d", ranks, teams)
+	if err := gamedef.CheckRanks(ranks, r.match.Teams); err != nil {
+		return err
 	}
 	return ignoreOver(r.submit(func() error {
 		if r.vote != nil && !slices.Equal(r.vote, ranks) {
@@ -108,16 +152,21 @@ func (r *Room) Vote(ranks ...int) error {
 // Surrender leaves the match as a loser, and returns once the node has agreed.
 // The player may queue again at once, even if the others play on.
 func (r *Room) Surrender(ctx context.Context) error {
-	_ = r.submit(func() error { // if the room has ended, Result says how
+	err := r.submit(func() error {
 		r.surrendered = true
 		return nil
 	})
-	_, err := r.Result(ctx)
+	if !errors.Is(err, ErrSpectator) { // if the room has ended, Result says how
+		_, err = r.Result(ctx)
+	}
 	return err
 }
 
 // submit changes what there is to send, unless the room has ended.
 func (r *Room) submit(change func() error) error {
+	if r.spectator != "" {
+		return ErrSpectator
+	}
 	if r.life.Err() != nil {
 		return context.Cause(r.life)
 	}
@@ -129,17 +178,22 @@ func (r *Room) submit(change func() error) error {
 
 // Poll returns the next frame if it has arrived. It suits a game's own loop.
 func (r *Room) Poll() (frame Frame, ok bool) {
+	next, ok := r.take()
+	return newFrame(next.frame), ok
+}
+
+func (r *Room) take() (next arrival, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if len(r.unread) == 0 {
-		return Frame{}, false
+		return arrival{}, false
 	}
-	frame, r.unread[0] = r.unread[0], Frame{}
+	next, r.unread[0] = r.unread[0], arrival{}
 	if r.unread = r.unread[1:]; len(r.unread) > 0 {
 		r.readable.raise()
 	}
 	r.drained.raise()
-	return frame, true
+	return next, true
 }
 
 // Next waits for the next frame. After the last one it returns [ErrOver].
@@ -176,12 +230,12 @@ func (r *Room) Frames(ctx context.Context) iter.Seq[Frame] {
 func (r *Room) Done() <-chan struct{} { return r.life.Done() }
 
 // Result waits for the end of the match.
-func (r *Room) Result(ctx context.Context) (Result, error) {
+func (r *Room) Result(ctx context.Context) (game.Result, error) {
 	select {
 	case <-r.life.Done():
 	case <-ctx.Done():
 		if r.life.Err() == nil {
-			return Result{}, ctx.Err()
+			return game.Result{}, ctx.Err()
 		}
 	}
 	r.mu.Lock()

@@ -153,7 +153,7 @@ func (n node) hear(messages ...wire.Message) {
 }
 
 func join(room string, frames uint32) wire.Join {
-	return wire.Join{Seat: 1, Frames: frames, Room: room, Key: "key-" + room}
+	return wire.Join{Seat: 1, Frames: frames, Snapshot: frames == 0, Room: room, Key: "key-" + room}
 }
 
 // hosts is a visit in which the node takes a first Join, says these and waits for the client to go.

@@ -104,7 +104,8 @@ func (c *Client) remember(worked Transport, udpWasSilent bool) {
 }
 
 func (r *Room) connectOver(ctx context.Context, transport Transport, udpPatience time.Duration) (l link, err error) {
-	join := wire.Join{Seat: r.seat.Seat, Frames: r.received, Room: r.seat.ID, Key: r.seat.Key}
+	join := wire.Join{Seat: max(r.seat.Seat, 0), Frames: r.received, Room: r.seat.ID, Key: r.seat.Key, Spectator: r.spectator}
+	join.Snapshot = r.start.Mode == 0 && !r.client.options.FromFirstFrame // a later connection has state to keep
 	switch l.transport = transport; {
 	case transport == UDP && r.seat.UDP != "":
 		l.socket, err = dialUDP(ctx, r.client.options.ListenUDP, r.seat.UDP, join, udpPatience)

@@ -84,7 +84,7 @@ func (s *udpSocket) read() ([]byte, error) {
 }
 
 func (s *udpSocket) write(message []byte) error {
-	err := s.conn.Send(wire.ChannelOf(message), message)
+	err := s.conn.Send(wire.ChannelOf[rudp.Channel](message), message)
 	if err != nil && !errors.Is(err, rudp.ErrClosed) {
 		s.close() // the next connection sends it again
 	}

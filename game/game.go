@@ -1,4 +1,4 @@
-// Package game describes a game to Skirmish. Pass its definitions to
+// Package game is what a game implements and is handed. Pass its definitions to
 // skirmish.Main, which checks them before anything starts.
 package game
 
@@ -9,14 +9,11 @@ import (
 	"github.com/skirmish/skirmish/internal/gamedef"
 )
 
-// Definition is a game that a battle node can host. Make one with [Relay].
-type Definition struct {
-	spec gamedef.Spec
-}
+// Definition is a game that a battle node can host. Make one with [Lockstep] or [Relay].
+type Definition gamedef.Sealed
 
-func init() {
-	gamedef.Of = func(definition any) gamedef.Spec { return definition.(Definition).spec }
-}
+// Name is what a queue's `game` setting calls this game.
+func (d Definition) Name() string { return gamedef.Of(d).Name }
 
 // Relay defines a lockstep game that needs no code on the server. The node orders
 // the players' inputs into frames, every client computes the game from them, and
@@ -24,58 +21,71 @@ func init() {
 //
 // Without options it is a duel at 15 frames a second, at any logic version.
 func Relay(name string, options ...Option) Definition {
-	d := Definition{gamedef.Spec{
-		Name:       name,
-		Kind:       gamedef.Relay,
-		FrameRate:  15,
-		Teams:      2,
-		TeamSize:   1,
-		MatchLimit: time.Hour,
-		AwayLimit:  30 * time.Second,
-		VoteLimit:  time.Minute,
-	}}
-	for _, option := range options {
-		option(&d)
-	}
-	return d
+	return define(gamedef.Spec{Name: name, Kind: gamedef.Relay}, options)
 }
 
-// Name is what a queue's `game` setting calls this game.
-func (d Definition) Name() string { return d.spec.Name }
+func define(spec gamedef.Spec, options []Option) Definition {
+	spec.FrameRate, spec.Teams, spec.TeamSize = 15, 2, 1
+	spec.MatchLimit, spec.AwayLimit, spec.VoteLimit = time.Hour, 30*time.Second, time.Minute
+	for _, option := range options {
+		if option.set != nil {
+			option.set(&spec)
+		}
+	}
+	return gamedef.Seal(spec)
+}
 
 // Option changes one setting of a game.
-type Option func(*Definition)
+type Option struct{ set func(*gamedef.Spec) }
 
 // Teams shapes the queue that `serve` offers for the game when no configuration
 // file is given: count teams of size players. Teams(8, 1) is a free-for-all.
 func Teams(count, size int) Option {
-	return func(d *Definition) { d.spec.Teams, d.spec.TeamSize = count, size }
+	return Option{func(s *gamedef.Spec) { s.Teams, s.TeamSize = count, size }}
 }
 
 // FrameRate sets the frames a second, from 1 to 120.
 func FrameRate(perSecond int) Option {
-	return func(d *Definition) { d.spec.FrameRate = perSecond }
+	return Option{func(s *gamedef.Spec) { s.FrameRate = perSecond }}
 }
 
 // LogicVersions makes nodes host only these versions of the game's rules.
 // Players of different versions never share a room in any case.
 func LogicVersions(versions ...int) Option {
-	return func(d *Definition) { d.spec.LogicVersions = slices.Clone(versions) }
+	return Option{func(s *gamedef.Spec) { s.LogicVersions = slices.Clone(versions) }}
 }
 
 // MatchLimit sets the length at which a match is void: an hour by default, 12 at most.
 func MatchLimit(limit time.Duration) Option {
-	return func(d *Definition) { d.spec.MatchLimit = limit }
+	return Option{func(s *gamedef.Spec) { s.MatchLimit = limit }}
 }
 
 // AwayLimit sets how long a player may stay disconnected before they forfeit:
 // 30 seconds by default.
 func AwayLimit(limit time.Duration) Option {
-	return func(d *Definition) { d.spec.AwayLimit = limit }
+	return Option{func(s *gamedef.Spec) { s.AwayLimit = limit }}
 }
 
-// VoteLimit sets how long a match waits for the other votes once half of its
-// players have voted: a minute by default.
+// VoteLimit sets how long a relay match waits for the other votes once half of
+// its players have voted: a minute by default.
 func VoteLimit(limit time.Duration) Option {
-	return func(d *Definition) { d.spec.VoteLimit = limit }
+	return Option{func(s *gamedef.Spec) { s.VoteLimit = limit }}
+}
+
+// ChecksumEvery sets the frames from one of a client's checksums to the next: a
+// second's worth by default. With 1, a flag names the very frame that went wrong.
+func ChecksumEvery(frames int) Option {
+	return Option{func(s *gamedef.Spec) { s.ChecksumEvery = frames }}
+}
+
+// StandIn lets the game's [Bot] play for whoever is away or has forfeited. Unless
+// idle is zero, it also plays for whoever has sent nothing for that long, until they do.
+func StandIn(idle time.Duration) Option {
+	return Option{func(s *gamedef.Spec) { s.StandIn, s.IdleLimit = true, idle }}
+}
+
+// Relayed makes a [Lockstep] game a relay game, which spares the node its simulation.
+// The players' checksums and votes decide; clients, load bots and replays still run it.
+func Relayed() Option {
+	return Option{func(s *gamedef.Spec) { s.Kind = gamedef.Relay }}
 }

@@ -16,6 +16,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/skirmish/skirmish/client"
+	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/gamedef"
 )
 
 const (
@@ -41,8 +43,11 @@ type Options struct {
 	// Frames is how long a relay match lasts.
 	Frames int
 	Network
-	Hero         int
+	Hero int
+	// LogicVersion is by default the latest of the game that has the queue's name, or else 1.
 	LogicVersion int
+	// Games holds the simulations and the bots. A relay game needs none.
+	Games []game.Definition
 	// Patience is how long the run may go with nobody playing before it fails.
 	Patience time.Duration
 	// Progress gets a progress bar.
@@ -79,6 +84,11 @@ func Run(ctx context.Context, options Options) (Summary, error) {
 	}
 	options.Frames = cmp.Or(options.Frames, DefaultFrames)
 	options.Patience = cmp.Or(options.Patience, DefaultPatience)
+	for _, definition := range options.Games {
+		if definition.Name() == options.Queue {
+			options.LogicVersion = cmp.Or(options.LogicVersion, gamedef.Of(definition).LatestVersion())
+		}
+	}
 	r := &run{Options: options, tally: newTally(), bar: newBar(options)}
 	defer r.bar.Exit() //nolint:errcheck // the bar is only a courtesy
 	ctx, r.abort = context.WithCancelCause(ctx)

@@ -30,7 +30,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// serve runs a real lobby and node with the queues duel and squads, and returns the lobby's URL.
+// serve runs a real lobby and node with the queues duel, squads, tanks and trio, and returns the lobby's URL.
 func serve(t *testing.T) string {
 	t.Parallel()
 	const secret = "a secret of the bots' tests"
@@ -43,7 +43,9 @@ func serve(t *testing.T) string {
 	db, err := sqlite.Open(filepath.Join(dir, "lobby.db"))
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
-	settings := config.Default(config.DefaultQueue("duel", "relay"), config.DefaultQueue("squads", "relay"))
+	settings := config.Default(config.DefaultQueue("duel", "relay"), config.DefaultQueue("squads", "relay"),
+		config.DefaultQueue("tanks", "tanks"), config.DefaultQueue("trio", "trio"))
+	settings.Queues[2].Spectators.Delay, settings.Queues[3].Teams = 200*time.Millisecond, 3
 	settings.Tick, settings.Queues[1].TeamSize = 10*time.Millisecond, 2
 	l := lobby.New(lobby.Options{Config: settings, Database: db.Database, Nodes: nodeclient.New(secret, settings.Allocation)})
 	players, admin, nodeMux := http.NewServeMux(), http.NewServeMux(), http.NewServeMux()
@@ -57,7 +59,7 @@ func serve(t *testing.T) string {
 	n, err := node.New(node.Options{
 		ID: "n1", DataDir: dir, LobbyURL: listen(admin), AdminURL: nodeURL, Secret: secret, UDP: socket, Words: words,
 		Entry: protocol.Entry{UDP: socket.LocalAddr().String(), WebSocket: "ws" + strings.TrimPrefix(nodeURL, "http") + node.PlayPath},
-		Games: []game.Definition{game.Relay("relay", game.FrameRate(100))},
+		Games: []game.Definition{game.Relay("relay", game.FrameRate(100)), fastTanks, trio},
 	})
 	must(t, err)
 	nodeMux.Handle("/", n.AdminHandler())
@@ -98,6 +100,7 @@ func TestARunThatCannotWorkSaysWhy(t *testing.T) {
 		"unknown_queue":            {Lobby: url, Queue: "none", Players: 2},
 		"use a multiple of 2":      {Lobby: url, Queue: "duel", Players: 3},
 		"nobody has played":        {Lobby: url, Queue: "squads", Players: 2, Patience: 300 * time.Millisecond},
+		"has no bot":               {Lobby: url, Queue: "tanks", Players: 2},
 		"udp or websocket":         {Lobby: url, Queue: "duel", Players: 2, Network: Network{Transport: "pigeon"}},
 	} {
 		options.Matches = 1
@@ -143,8 +146,8 @@ func TestDifferentFramesInOneRoomAreAnError(t *testing.T) {
 }
 
 func TestOnlyNewcomersWinOrLose(t *testing.T) {
-	first := verdict(client.Match{Teams: 2, Seats: []client.Seat{{Rating: 1500}, {Rating: 1500}}})
-	later := verdict(client.Match{Teams: 2, Seats: []client.Seat{{Rating: 1516}, {Rating: 1516}}})
+	first := verdict(game.Match{Teams: 2, Seats: []game.Seat{{Rating: 1500}, {Rating: 1500}}})
+	later := verdict(game.Match{Teams: 2, Seats: []game.Seat{{Rating: 1516}, {Rating: 1516}}})
 	if first[0]+first[1] != 3 || later[0] != 1 || later[1] != 1 {
 		t.Fatalf("newcomers get %v and the others %v", first, later)
 	}

@@ -19,7 +19,7 @@ const (
 	minRebind = 100 * time.Millisecond
 )
 
-// Network is how the bots reach rooms. Loss, Latency and Rebind act on UDP, so
+// Network is how the bots reach rooms. All but Transport act on UDP, so
 // any of them rules out WebSocket.
 type Network struct {
 	Transport client.Transport
@@ -28,12 +28,16 @@ type Network struct {
 	Latency time.Duration
 	// Rebind is the time between a bot's moves to a new port. Zero is never.
 	Rebind time.Duration
+	// Disconnect is the mean time for which a bot keeps a connection. Zero is for good.
+	Disconnect time.Duration
 }
 
 // ShortestRebind gives a node two round trips in which to validate each address.
 func (n Network) ShortestRebind() time.Duration { return max(minRebind, 4*n.Latency) }
 
-func (n Network) impaired() bool { return n.Loss > 0 || n.Latency > 0 || n.Rebind > 0 }
+func (n Network) impaired() bool {
+	return n.Loss > 0 || n.Latency > 0 || n.Rebind > 0 || n.Disconnect > 0
+}
 
 // Validate says why no match could be played on the network.
 func (n Network) Validate() error {
@@ -46,8 +50,10 @@ func (n Network) Validate() error {
 		return fmt.Errorf("the latency is %v; it must be from 0 to %v", n.Latency, MaxLatency)
 	case n.Rebind != 0 && n.Rebind < n.ShortestRebind():
 		return fmt.Errorf("the time between rebinds is %v; it must be at least %v, and four times the latency", n.Rebind, minRebind)
+	case n.Disconnect != 0 && n.Disconnect < minRebind:
+		return fmt.Errorf("the time between disconnects is %v; it must be at least %v", n.Disconnect, minRebind)
 	case n.impaired() && n.Transport == client.WebSocket:
-		return errors.New("loss, latency and rebinding act on UDP, so they cannot go with the transport websocket")
+		return errors.New("loss, latency, rebinding and disconnects act on UDP, so they cannot go with the transport websocket")
 	}
 	return nil
 }
@@ -91,5 +97,27 @@ func (b *bot) roam(room *client.Room, interval time.Duration, moved func()) {
 		if socket, err := net.ListenUDP("udp", nil); err == nil && link.Rebind(socket) == nil {
 			moved()
 		}
+	}
+}
+
+// disturb cuts a bot's connection now and then, without a word to the node, and tells cut.
+// With a restart to call, it does that instead every other time, on average.
+func (b *bot) disturb(room *client.Room, mean time.Duration, cut, restart func()) {
+	for {
+		select {
+		case <-room.Done():
+			return
+		case <-time.After(mean/2 + rand.N(mean)):
+		}
+		if !room.Connection().Connected {
+			continue
+		}
+		if cut(); restart != nil && rand.N(2) == 0 {
+			restart()
+			return
+		}
+		link := b.link.Load()
+		link.SetProfile(badlink.Profile{Loss: 1})
+		_ = link.Close() // the client opens another
 	}
 }

@@ -5,52 +5,14 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"time"
 
 	"github.com/skirmish/skirmish/client"
+	"github.com/skirmish/skirmish/game"
 )
-
-// surrenderGrace is how long an interrupted bot tries to free its room.
-const surrenderGrace = 2 * time.Second
-
-// play takes one bot through one match.
-func (r *run) play(ctx context.Context, player *bot) {
-	queued := time.Now()
-	room, err := player.Play(ctx, client.Ticket{Queue: r.Queue, HeroID: r.Hero, LogicVersion: r.LogicVersion})
-	if err != nil {
-		r.abort(err) // without this bot, another has no opponent
-		return
-	}
-	defer room.Close()
-	r.tally.seated(time.Since(queued))
-	if r.Rebind > 0 {
-		go player.roam(room, r.Rebind, r.tally.rebound)
-	}
-	match := room.Match()
-	if seats := len(match.Seats); r.Players%seats != 0 {
-		r.abort(fmt.Errorf("a room of queue %q takes %d players, so some of %d would be left out; use a multiple of %[2]d", r.Queue, seats, r.Players))
-	}
-
-	seen, err := r.relay(ctx, room)
-	var counted client.Status
-	if err == nil || errors.Is(err, client.ErrRoomGone) {
-		counted, err = room.Counted(ctx)
-	}
-	if ctx.Err() != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), surrenderGrace)
-		defer cancel()
-		_ = room.Surrender(ctx) // failing that, the bot forfeits
-		return
-	}
-	r.tally.connected(room.Connection())
-	r.tally.played(match.RoomID, counted.Cause, seen, err)
-	_ = r.bar.Add(1)
-}
 
 // relay plays a relay match: an input for each frame, then a vote. It returns a
 // digest of the frames, or "" if the match ended before they were all there.
@@ -66,17 +28,17 @@ func (r *run) relay(ctx context.Context, room *client.Room) (seen string, err er
 		r.tally.progressed()
 		digest.Write(describe(frame))
 		for _, event := range frame.Events {
-			if event.Kind != client.Input || event.Seat != match.Seat {
+			if event.Kind != game.Input || event.Seat != match.Seat {
 				continue
 			}
-			if len(unechoed) == 0 || !bytes.Equal(unechoed[0], event.Data) {
+			if len(unechoed) == 0 || !bytes.Equal(unechoed[0], event.Input) {
 				return "", fmt.Errorf("frame %d has an input of seat %d that is not the next one it sent", frame.Number, match.Seat)
 			}
 			unechoed = unechoed[1:]
 		}
 		if frame.Number == r.Frames {
 			seen = string(digest.Sum(nil))
-			if err := room.Vote(verdict(match)...); err != nil {
+			if err := room.Vote(verdict(match.Match)...); err != nil {
 				return "", err
 			}
 		} else if input := binary.BigEndian.AppendUint32(nil, rand.Uint32()); room.Send(input) == nil {
@@ -90,8 +52,8 @@ func (r *run) relay(ctx context.Context, room *client.Room) (seen string, err er
 func describe(frame client.Frame) []byte {
 	b := binary.AppendVarint(binary.AppendVarint(nil, int64(frame.Number)), int64(len(frame.Events)))
 	for _, e := range frame.Events {
-		b = binary.AppendVarint(append(b, byte(e.Kind), byte(e.Seat)), int64(len(e.Data)))
-		b = append(b, e.Data...)
+		b = binary.AppendVarint(append(b, byte(e.Kind), byte(e.Seat)), int64(len(e.Input)))
+		b = append(b, e.Input...)
 	}
 	return b
 }
@@ -100,8 +62,8 @@ func describe(frame client.Frame) []byte {
 // their round rating, win or lose as the seed says; later matches are draws. Wins
 // all along would spread the ratings until the last bots of a round no longer fit
 // each other's windows.
-func verdict(match client.Match) []int {
-	if slices.ContainsFunc(match.Seats, func(s client.Seat) bool { return math.Mod(s.Rating, 100) != 0 }) {
+func verdict(match game.Match) []int {
+	if slices.ContainsFunc(match.Seats, func(s game.Seat) bool { return math.Mod(s.Rating, 100) != 0 }) {
 		return slices.Repeat([]int{1}, match.Teams)
 	}
 	ranks := rand.New(rand.NewPCG(match.Seed, 0)).Perm(match.Teams)

@@ -14,7 +14,7 @@ type Summary struct {
 	RoomsVoid     int `json:"rooms_void"`
 	// Resumes counts rooms that moved to another node. No node offers that.
 	Resumes int `json:"resumes"`
-	// Errors counts the times that a bot failed in a match or saw other frames than its room.
+	// Errors counts the times that a bot failed in a match, saw other frames than its room or was flagged.
 	Errors int `json:"errors"`
 	// FirstErrors describes up to ten of them.
 	FirstErrors []string `json:"first_errors,omitempty"`
@@ -29,6 +29,8 @@ type Summary struct {
 	RTT float64 `json:"rtt_ms"`
 	// Rebinds counts the bots' moves to a new port.
 	Rebinds int `json:"rebinds"`
+	// Disconnects counts the connections that bots cut on purpose.
+	Disconnects int `json:"disconnects"`
 }
 
 // Transports is a count for each transport.
@@ -64,6 +66,9 @@ func (s Summary) Print(w io.Writer) {
 	fmt.Fprintf(&b, "seats    %d over udp, %d over websocket, mean round trip %.1f ms\n", s.Transports.UDP, s.Transports.WebSocket, s.RTT)
 	if s.Rebinds > 0 {
 		fmt.Fprintf(&b, "rebinds  %d\n", s.Rebinds)
+	}
+	if s.Disconnects > 0 {
+		fmt.Fprintf(&b, "cuts     %d forced disconnects\n", s.Disconnects)
 	}
 	fmt.Fprintf(&b, "retries  %d\n", s.Retries)
 	fmt.Fprintf(&b, "errors   %d\n", s.Errors)

@@ -82,6 +82,12 @@ func (t *tally) rebound() {
 	t.total.Rebinds++
 }
 
+func (t *tally) disconnected() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.total.Disconnects++
+}
+
 // connected records the connection on which a bot ended a match.
 func (t *tally) connected(c client.Connection) {
 	t.mu.Lock()

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/client"
+	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/rudp/badlink"
 )
 
@@ -121,11 +122,11 @@ func echo(t *testing.T, room *client.Room, text string, meanwhile func()) {
 	meanwhile()
 	for frame := range room.Frames(patient(t)) {
 		for _, event := range frame.Events {
-			if event.Kind != client.Input {
+			if event.Kind != game.Input {
 				continue
 			}
-			if string(event.Data) != text {
-				t.Fatalf("got %q, want %q", event.Data, text)
+			if string(event.Input) != text {
+				t.Fatalf("got %q, want %q", event.Input, text)
 			}
 			return
 		}

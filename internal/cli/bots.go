@@ -10,14 +10,15 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/bots"
 )
 
 // defaultRebind lets even a match of two seconds see a move.
 const defaultRebind = time.Second
 
-func botsCommand() *cobra.Command {
-	var o bots.Options
+func botsCommand(games []game.Definition) *cobra.Command {
+	o := bots.Options{Games: games}
 	var asJSON bool
 	var loss, rebind string
 	cmd := &cobra.Command{
@@ -30,7 +31,7 @@ func botsCommand() *cobra.Command {
 			return cobra.NoArgs(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if min(o.Players, o.Matches, o.Frames, o.Hero, o.LogicVersion) < 1 {
+			if min(o.Players, o.Matches, o.Frames, o.Hero) < 1 || cmd.Flags().Changed("logic-version") && o.LogicVersion < 1 {
 				return usagef("--players, --matches, --frames, --hero and --logic-version must be above 0")
 			}
 			if err := readNetwork(&o.Network, loss, rebind); err != nil {
@@ -59,8 +60,9 @@ func botsCommand() *cobra.Command {
 	flags.DurationVar(&o.Latency, "latency", 0, "the delay to add to UDP packets in each direction, such as 50ms")
 	flags.StringVar(&rebind, "rebind", "", "move each bot to a new UDP port once a second, or once each `interval`: --rebind=2s")
 	flags.Lookup("rebind").NoOptDefVal = "true"
+	flags.DurationVar(&o.Disconnect, "disconnect", 0, "cut each bot's connection, or restart its client, about this often during a match, such as 3s")
 	flags.IntVar(&o.Hero, "hero", 1, "the hero id on each ticket")
-	flags.IntVar(&o.LogicVersion, "logic-version", 1, "the logic version on each ticket")
+	flags.IntVar(&o.LogicVersion, "logic-version", 0, "the logic version on each ticket (default: the latest of the game with the queue's name, or 1)")
 	flags.DurationVar(&o.Patience, "patience", bots.DefaultPatience, "how long nobody may be playing before the run fails")
 	flags.BoolVar(&asJSON, "json", false, "print the summary as one JSON object")
 	return cmd

@@ -44,9 +44,10 @@ func Run(ctx context.Context, program string, args []string, streams Streams, ga
 		serveCommand(games),
 		lobbyCommand(),
 		nodeCommand(games),
-		botsCommand(),
+		botsCommand(games),
 		configCommand(),
 		auditCommand(),
+		replayCommand(games),
 		filterCommand(),
 		treeCommand(),
 	)

@@ -97,7 +97,9 @@ func configFor(path string, specs []gamedef.Spec) (config.Config, error) {
 	}
 	c := config.Default()
 	for _, spec := range specs {
-		c.Queues = append(c.Queues, spec.Queue())
+		q := config.DefaultQueue(spec.Name, spec.Name)
+		q.Teams, q.TeamSize = spec.Teams, spec.TeamSize
+		c.Queues = append(c.Queues, q)
 	}
 	return c, c.Validate()
 }

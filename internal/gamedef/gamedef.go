@@ -6,17 +6,20 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"time"
 
-	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
 // Kind is how a game's players are kept in step.
 type Kind int
 
-// Relay is lockstep in which the node only orders inputs.
-const Relay Kind = iota + 1
+// The kinds.
+const (
+	Relay    Kind = iota + 1 // lockstep in which the node only orders inputs
+	Verified                 // lockstep in which the node runs the simulation too
+)
 
 // Limits of a definition.
 const (
@@ -24,6 +27,8 @@ const (
 	MaxFrameRate = 120
 	// MaxMatchLength bounds a room's frame log, which is kept in memory.
 	MaxMatchLength = 12 * time.Hour
+	// MaxChecksumGap is the most frames between checksums: what a Start can say.
+	MaxChecksumGap = math.MaxUint16
 )
 
 // Spec is one game.
@@ -38,11 +43,34 @@ type Spec struct {
 	MatchLimit    time.Duration
 	AwayLimit     time.Duration
 	VoteLimit     time.Duration
+	// ChecksumEvery is in frames. Zero means a second's worth.
+	ChecksumEvery int
+	// StandIn lets the bot play for those who are away, or idle for IdleLimit unless that is zero.
+	StandIn   bool
+	IdleLimit time.Duration
+	// Rules is zero for a game whose simulation is not in this program.
+	Rules Rules
+	// Fault is what was found wrong with the game's types.
+	Fault error
 }
 
-// Of returns the Spec in a game.Definition. Package game sets it, since it
-// imports this package and alone can see inside.
-var Of func(definition any) Spec
+// Sealed is the underlying type of game.Definition, which thus has no field or
+// method that a user can reach.
+type Sealed = struct{ spec Spec }
+
+// Seal makes what converts to a game.Definition.
+func Seal(spec Spec) Sealed { return Sealed{spec} }
+
+// Of returns the Spec in a game.Definition.
+func Of[Definition ~Sealed](definition Definition) Spec { return Sealed(definition).spec }
+
+// Hosts reports whether the game's rules cover a logic version.
+func (s Spec) Hosts(logicVersion int) bool {
+	return len(s.LogicVersions) == 0 || slices.Contains(s.LogicVersions, logicVersion)
+}
+
+// LatestVersion is the logic version that a new client of the game would have.
+func (s Spec) LatestVersion() int { return slices.Max(append([]int{1}, s.LogicVersions...)) }
 
 // A name appears in URLs, metrics and file names.
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
@@ -54,13 +82,23 @@ func (s Spec) Validate() error {
 	}
 	switch {
 	case s.Kind == 0:
-		return bad("the definition is empty; make one with game.Relay")
+		return bad("the definition is empty; make one with game.Lockstep or game.Relay")
+	case s.Fault != nil:
+		return bad("%v", s.Fault)
 	case !validName.MatchString(s.Name):
 		return bad("a name is 1 to 64 letters, digits, '_', '.' or '-', and starts with a letter or digit")
 	case s.FrameRate < 1 || s.FrameRate > MaxFrameRate:
 		return bad("the frame rate is %d; it must be from 1 to %d", s.FrameRate, MaxFrameRate)
 	case s.Teams < 2 || s.TeamSize < 1 || s.TeamSize > protocol.MaxSeats/s.Teams:
 		return bad("%d teams of %d: a room takes 2 or more teams of 1 or more, and at most %d players", s.Teams, s.TeamSize, protocol.MaxSeats)
+	case s.ChecksumEvery < 0 || s.ChecksumEvery > MaxChecksumGap:
+		return bad("checksums are %d frames apart; that must be from 1 to %d", s.ChecksumEvery, MaxChecksumGap)
+	case s.StandIn && s.Kind != Verified:
+		return bad("a bot can stand in only where the node runs the simulation, and this is a relay game")
+	case s.StandIn && !s.Rules.Bot:
+		return bad("StandIn needs a simulation with a Bot method")
+	case s.IdleLimit < 0 || s.IdleLimit > MaxMatchLength:
+		return bad("the idle limit is %v; it must be from zero to %v", s.IdleLimit, MaxMatchLength)
 	}
 	for _, limit := range []struct {
 		name  string
@@ -78,15 +116,8 @@ func (s Spec) Validate() error {
 	return nil
 }
 
-// Queue is the queue that `serve` offers for the game.
-func (s Spec) Queue() config.Queue {
-	q := config.DefaultQueue(s.Name, s.Name)
-	q.Teams, q.TeamSize = s.Teams, s.TeamSize
-	return q
-}
-
 // Specs opens and validates a list of game.Definition, whose names must differ.
-func Specs[Definition any](definitions []Definition) ([]Spec, error) {
+func Specs[Definition ~Sealed](definitions []Definition) ([]Spec, error) {
 	specs := make([]Spec, len(definitions))
 	seen := map[string]bool{}
 	for i, definition := range definitions {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
@@ -143,6 +144,7 @@ func checkCreate(create protocol.Create) error {
 		checkID("room_id", create.RoomID),
 		checkRange("logic_version", create.LogicVersion, 1, math.MaxInt32),
 		checkRange("the number of seats", len(create.Seats), 1, protocol.MaxSeats),
+		checkRange("spectators.delay_ms", int(min(create.Spectators.DelayMS, math.MaxInt32)), 0, int(gamedef.MaxMatchLength.Milliseconds())),
 	); err != nil {
 		return err
 	}

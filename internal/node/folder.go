@@ -19,6 +19,7 @@ const (
 	lockFile     = "node.lock"
 	identityFile = "node.json"
 	outboxFile   = "outbox.log"
+	replayFolder = "replays"
 )
 
 // folder is a data folder that this process alone holds, and the identity in it.

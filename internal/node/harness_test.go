@@ -41,6 +41,8 @@ type fakeLobby struct {
 	beat     protocol.Heartbeat
 	left     []protocol.Leaver
 	results  map[string]protocol.Result // by room
+	// uploads answers each replay, if set.
+	uploads func(w http.ResponseWriter, r *http.Request)
 }
 
 func newFakeLobby(t *testing.T) *fakeLobby {
@@ -68,7 +70,12 @@ func newFakeLobby(t *testing.T) *fakeLobby {
 		}
 	})
 	l.Server = httptest.NewServer(httpd.Guard(secret, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		l.with(func() { mux.ServeHTTP(w, r) })
+		var uploads http.HandlerFunc
+		if l.with(func() { uploads = l.uploads }); !strings.HasSuffix(r.URL.Path, "/replay") {
+			l.with(func() { mux.ServeHTTP(w, r) })
+		} else if uploads != nil {
+			uploads(w, r)
+		}
 	})))
 	t.Cleanup(l.Close)
 	return l
@@ -270,7 +277,7 @@ func (p *player) send(messages ...wire.Message) *player {
 	p.t.Helper()
 	for _, message := range messages {
 		if data := message.Append(nil); p.udp != nil {
-			equal(p.t, p.udp.Send(wire.ChannelOf(data), data), nil)
+			equal(p.t, p.udp.Send(wire.ChannelOf[rudp.Channel](data), data), nil)
 		} else {
 			equal(p.t, p.Write(p.t.Context(), websocket.MessageBinary, data), nil)
 		}

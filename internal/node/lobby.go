@@ -21,11 +21,13 @@ const (
 	maxDeliveries = 32
 	// deliveryTimeout allows for a lobby with a slow disk.
 	deliveryTimeout = 10 * time.Second
+	// uploadTimeout lets the largest replay through at a megabyte a second.
+	uploadTimeout = 40 * time.Second
 	// maxReplyBytes is above a lease that names the most allocations with the longest ids.
 	maxReplyBytes = 8 << 20
 )
 
-// lobby makes the node's two calls.
+// lobby makes the node's calls.
 type lobby struct {
 	url, nodeID, secret string
 	client              *http.Client
@@ -39,7 +41,7 @@ func newLobby(options Options) *lobby {
 		secret:     options.Secret,
 		deliveries: make(chan struct{}, maxDeliveries),
 		client: &http.Client{
-			Transport:     &http.Transport{MaxIdleConnsPerHost: maxDeliveries + 1, IdleConnTimeout: 30 * time.Second},
+			Transport:     &http.Transport{MaxIdleConnsPerHost: maxDeliveries + maxUploads + 2, IdleConnTimeout: 30 * time.Second},
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
@@ -60,12 +62,22 @@ func (l *lobby) result(ctx context.Context, report admission.Report) error {
 	return err
 }
 
-// call returns the body of a 200. Any other answer is a *protocol.Problem.
+func (l *lobby) replay(ctx context.Context, roomID, allocationID string, file []byte) error {
+	path := "/v1/rooms/" + url.PathEscape(roomID) + "/replay?allocation_id=" + url.QueryEscape(allocationID)
+	_, err := l.send(ctx, uploadTimeout, http.MethodPut, path, "application/octet-stream", file)
+	return err
+}
+
 func (l *lobby) call(ctx context.Context, timeout time.Duration, method, path string, message any) ([]byte, error) {
 	body, err := json.Marshal(message)
 	if err != nil {
 		return nil, err
 	}
+	return l.send(ctx, timeout, method, path, "application/json", body)
+}
+
+// send returns the body of a 200. Any other answer is a *protocol.Problem.
+func (l *lobby) send(ctx context.Context, timeout time.Duration, method, path, contentType string, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, method, l.url+path, bytes.NewReader(body))
@@ -73,7 +85,7 @@ func (l *lobby) call(ctx context.Context, timeout time.Duration, method, path st
 		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+l.secret)
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	response, err := l.client.Do(request)
 	if err != nil {
 		return nil, err

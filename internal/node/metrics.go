@@ -7,10 +7,10 @@ import (
 )
 
 type metrics struct {
-	players                             prometheus.Gauge
-	tickTime                            prometheus.Histogram
-	overruns, failedBeats, failedWrites prometheus.Counter
-	results, refusals                   *prometheus.CounterVec
+	players                                          prometheus.Gauge
+	tickTime                                         prometheus.Histogram
+	overruns, failedBeats, failedWrites, lostReplays prometheus.Counter
+	results, refusals, flags                         *prometheus.CounterVec
 }
 
 func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
@@ -29,6 +29,8 @@ func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 		overruns:     prometheus.NewCounter(counter("tick_overruns_total", "Ticks that took longer than their interval.")),
 		failedBeats:  prometheus.NewCounter(counter("heartbeat_failures_total", "Heartbeats that brought no lease.")),
 		failedWrites: prometheus.NewCounter(counter("outbox_failures_total", "Failed writes of the outbox.")),
+		lostReplays:  prometheus.NewCounter(counter("replays_lost_total", "Replays that were too large, damaged or dropped.")),
+		flags:        prometheus.NewCounterVec(counter("flags_total", "Players who disagreed with their room."), []string{"offence"}),
 		results:      prometheus.NewCounterVec(counter("results_total", "Rooms that ended with a result."), []string{"outcome"}),
 		refusals:     prometheus.NewCounterVec(counter("refusals_total", "Creates that were refused."), []string{"code"}),
 	}
@@ -46,7 +48,8 @@ func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 		return prometheus.NewCounterFunc(opts, func() float64 { return float64(count()) })
 	}
 	for _, collector := range []prometheus.Collector{
-		m.players, m.tickTime, m.overruns, m.failedBeats, m.failedWrites, m.results, m.refusals,
+		m.players, m.tickTime, m.overruns, m.failedBeats, m.failedWrites, m.results, m.refusals, m.flags, m.lostReplays,
+		prometheus.NewGaugeFunc(gauge("replays_waiting", "Replays that the lobby has not answered."), func() float64 { return float64(n.replays.Len()) }),
 		connections("udp", func() int { return n.udp.Stats().Conns }),
 		connections("websocket", func() int { return n.gateway.Conns() }),
 		dropped("forged", func() uint64 { return n.udp.Stats().Forged }),

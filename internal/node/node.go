@@ -24,6 +24,7 @@ import (
 	"github.com/skirmish/skirmish/internal/node/gateway"
 	"github.com/skirmish/skirmish/internal/node/outbox"
 	"github.com/skirmish/skirmish/internal/node/room"
+	"github.com/skirmish/skirmish/internal/node/spool"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/kit/wordfilter"
 )
@@ -71,6 +72,8 @@ type Node struct {
 	began    time.Time
 	folder   *folder
 	outbox   *outbox.Outbox
+	replays  *spool.Spool
+	uploads  chan struct{} // one for each fresh replay on its way
 	lobby    *lobby
 	gateway  *gateway.Gateway
 	udp      *gateway.UDP // nil without Options.UDP
@@ -111,6 +114,7 @@ func New(options Options) (*Node, error) {
 		lobby:      newLobby(options),
 		rooms:      map[string]*hosted{},
 		doors:      map[string][]*hosted{},
+		uploads:    make(chan struct{}, maxUploads),
 		beatSooner: make(chan struct{}, 1),
 	}
 	var games protocol.Games
@@ -176,6 +180,9 @@ func (n *Node) load(dir string) (err error) {
 	if n.folder, err = openFolder(dir); err != nil {
 		return err
 	}
+	if n.replays, err = spool.Open(filepath.Join(dir, replayFolder), spool.DefaultLimits); err != nil {
+		return errors.Join(err, n.folder.close())
+	}
 	var damaged int
 	if n.outbox, n.inherited, damaged, err = outbox.Open(filepath.Join(dir, outboxFile)); err != nil {
 		return errors.Join(err, n.folder.close())
@@ -211,6 +218,7 @@ func (n *Node) Run(ctx context.Context) error {
 
 	var background sync.WaitGroup
 	background.Go(func() { n.tendOutbox(ctx) })
+	background.Go(func() { n.tendReplays(ctx) })
 	n.keepLease(ctx)
 	background.Wait()
 

@@ -175,3 +175,20 @@ func TestAPlayerWhoStopsReadingIsAway(t *testing.T) {
 	frames := r.match("r", 0, 1)[0].awaitEvent(wire.EventAway)
 	equal(t, frames[len(frames)-1].Events[0].Seat, 1)
 }
+
+func TestOnlyAPassOpensARoomToASpectator(t *testing.T) {
+	r := start(t)
+	create := r.creation("r", 0, 1)
+	create.Spectators = protocol.Spectators{Secret: "key-of-watching", Limit: 1}
+	r.expectAdmin("PUT", "/v1/allocations/a-r", create, 200, "")
+	r.allocate("private", 0, 1)
+	for _, join := range []wire.Join{
+		{Room: "r", Spectator: "ann", Key: create.Spectators.Key("bob")},
+		{Room: "r", Spectator: "ann", Key: key("r", 0)},
+		{Room: "r", Key: create.Spectators.Key("0")},
+		{Room: "private", Spectator: "ann", Key: protocol.Spectators{}.Key("ann")},
+	} {
+		equal(t, await[wire.Refusal](r.dial().send(join)).Code, wire.Denied)
+	}
+	await[wire.Welcome](r.dial().send(wire.Join{Room: "r", Spectator: "ann", Key: create.Spectators.Key("ann")}))
+}

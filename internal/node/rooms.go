@@ -13,6 +13,7 @@ import (
 	"github.com/skirmish/skirmish/internal/node/room"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/internal/replay"
 )
 
 // newMatch picks the rules for a kind of game.
@@ -40,13 +41,15 @@ func (n *Node) open(allocation string, create protocol.Create) {
 		h.players = append(h.players, seat.PlayerID)
 	}
 	h.room = room.New(room.Config{
-		Players:  h.players,
-		Teams:    teams,
-		Words:    n.words,
-		Interval: time.Second / time.Duration(spec.FrameRate),
-		NewMatch: func() room.Match { return n.newMatch(spec, create) },
-		Host:     h,
-		Logger:   h.log,
+		Players:    h.players,
+		Teams:      teams,
+		Words:      n.words,
+		Interval:   time.Second / time.Duration(spec.FrameRate),
+		Spectators: create.Spectators.Limit,
+		Delay:      time.Duration(create.Spectators.DelayMS) * time.Millisecond,
+		NewMatch:   func() room.Match { return n.newMatch(spec, create) },
+		Host:       h,
+		Logger:     h.log,
 	})
 	n.rooms[allocation] = h
 	n.doors[create.RoomID] = append(n.doors[create.RoomID], h)
@@ -69,32 +72,42 @@ func (n *Node) forget(h *hosted) {
 	}
 }
 
-// admit returns the room whose seat the key opens, or nil.
-func (n *Node) admit(join wire.Join) *room.Room {
+// keyFor returns the key that opens the room to someone, or "".
+func (h *hosted) keyFor(who wire.Identity) string {
+	seat, err := strconv.Atoi(who.Name)
+	switch seats, watching := h.create.Seats, h.create.Spectators; {
+	case who.Role == wire.Player && err == nil && seat >= 0 && seat < len(seats):
+		return seats[seat].Key
+	case who.Role == wire.Spectator && who.Name != "" && watching.Secret != "":
+		return watching.Key(who.Name)
+	}
+	return ""
+}
+
+// find returns the attempt at a room whose key for someone has their tag, and that key.
+func (n *Node) find(who wire.Identity) (*hosted, string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	for _, h := range n.doors[join.Room] {
-		if seats := h.create.Seats; join.Seat < len(seats) && httpd.SameSecret(join.Key, seats[join.Seat].Key) {
-			return h.room
+	for _, h := range n.doors[who.Room] {
+		if key := h.keyFor(who); key != "" && httpd.SameSecret(wire.KeyTag(key), who.Tag) {
+			return h, key
 		}
+	}
+	return nil, ""
+}
+
+// admit returns the room that the key opens, or nil.
+func (n *Node) admit(join wire.Join) *room.Room {
+	if h, key := n.find(join.Identity()); h != nil && httpd.SameSecret(join.Key, key) {
+		return h.room
 	}
 	return nil
 }
 
 // keyOf returns the key that a UDP client must prove it holds, or "".
 func (n *Node) keyOf(who wire.Identity) string {
-	seat, err := strconv.Atoi(who.Name)
-	if who.Role != wire.Player || err != nil || seat < 0 {
-		return ""
-	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for _, h := range n.doors[who.Room] {
-		if seats := h.create.Seats; seat < len(seats) && wire.KeyTag(seats[seat].Key) == who.Tag {
-			return seats[seat].Key
-		}
-	}
-	return ""
+	_, key := n.find(who)
+	return key
 }
 
 // closeRooms voids what still runs and waits for every room to end.
@@ -163,7 +176,7 @@ func (h *hosted) Left(seat int) {
 	}
 }
 
-func (h *hosted) Ended(end wire.End) (counts bool) {
+func (h *hosted) Ended(end wire.End, record *replay.Replay) (counts bool) {
 	result := protocol.Result{Outcome: protocol.Void, Reason: end.Reason}
 	if end.Outcome == wire.Finished {
 		result.Outcome, result.Ranks = protocol.Finished, end.Ranks
@@ -171,13 +184,25 @@ func (h *hosted) Ended(end wire.End) (counts bool) {
 			result.Forfeited = append(result.Forfeited, h.players[seat])
 		}
 	}
+	for _, flag := range end.Flags {
+		player, offence := h.players[flag.Seat], flag.Offence.Name()
+		result.Flags = append(result.Flags, protocol.Flag{PlayerID: player, Offence: offence, Frame: int(flag.Frame)})
+		h.node.metrics.flags.WithLabelValues(string(offence)).Inc()
+		h.log.Warn("player flagged", "player", player, "offence", offence, "frame", flag.Frame)
+	}
 	n := h.node
 	n.mu.Lock()
 	report, counts := n.admission.Finish(n.now(), h.allocation, result)
 	n.mu.Unlock()
 	if counts {
 		n.store(report) // before the players hear of it
-		n.delivering.Go(func() { n.deliver(report) })
+		n.delivering.Go(func() {
+			if record != nil {
+				record.Info = replay.Info{RoomID: report.RoomID, AllocationID: h.allocation, Queue: h.create.Queue, EndedAt: time.Now().UTC()}
+				n.sendReplay(record)
+			}
+			n.deliver(report)
+		})
 	}
 	return counts
 }

@@ -20,7 +20,7 @@ func (r *rig) dialUDP(join wire.Join, key string, socket net.PacketConn) (*playe
 		Identity: join.Identity().String(), Key: key, Socket: socket,
 		Handler: rudp.Handler{
 			Message: func(_ *rudp.Conn, channel rudp.Channel, data []byte) bool {
-				if channel != wire.ChannelOf(data) {
+				if channel != wire.ChannelOf[rudp.Channel](data) {
 					r.t.Errorf("%x came on channel %d", data, channel)
 				}
 				p.inbox <- data

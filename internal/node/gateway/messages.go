@@ -29,6 +29,9 @@ func open(first wire.Message, admit func(wire.Join) *room.Room) (wire.Join, *roo
 	if target == nil {
 		return join, nil, wire.Refusef(wire.Denied, "no room here has that seat and key")
 	}
+	if join.Spectator != "" {
+		join.Seat = room.NoSeat
+	}
 	return join, target, nil
 }
 

@@ -92,7 +92,7 @@ func (c *udpConn) Send(batch *rudp.Batch, message []byte) bool {
 	if c.conn.Stats().Buffered >= limit {
 		return false
 	}
-	err := batch.Send(c.conn, wire.ChannelOf(message), message)
+	err := batch.Send(c.conn, wire.ChannelOf[rudp.Channel](message), message)
 	if errors.Is(err, rudp.ErrTooLarge) { // waiting would not help
 		c.Close(wire.Refusef(wire.Malformed, "the client's receive buffer is too small for a message of %d bytes", len(message)).Append(nil))
 	}
@@ -101,7 +101,7 @@ func (c *udpConn) Send(batch *rudp.Batch, message []byte) bool {
 
 func (c *udpConn) Close(last []byte) {
 	if len(last) > 0 {
-		_ = c.conn.Send(wire.ChannelOf(last), last) // a player who misses it connects again, or asks the lobby
+		_ = c.conn.Send(wire.ChannelOf[rudp.Channel](last), last) // a player who misses it connects again, or asks the lobby
 	}
 	c.conn.Close("")
 }
@@ -110,8 +110,8 @@ func (c *udpConn) Close(last []byte) {
 // room cannot take now, rudp offers again.
 func (c *udpConn) receive(_ *rudp.Conn, channel rudp.Channel, data []byte) (taken bool) {
 	message, err := decode(data)
-	if err == nil && channel != wire.ChannelOf(data) {
-		err = wire.Refusef(wire.Malformed, "a message of type %02x belongs on channel %d, not %d", data[0], wire.ChannelOf(data), channel)
+	if err == nil && channel != wire.ChannelOf[rudp.Channel](data) {
+		err = wire.Refusef(wire.Malformed, "a message of type %02x belongs on channel %d, not %d", data[0], wire.ChannelOf[rudp.Channel](data), channel)
 	}
 	if err == nil {
 		taken, err = c.post(message)

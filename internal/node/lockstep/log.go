@@ -20,21 +20,12 @@ type frameLog struct {
 func (l *frameLog) len() int { return len(l.frames) }
 
 // add appends the next frame.
-func (l *frameLog) add(events []wire.Event) {
-	l.scratch = wire.Frame{Number: uint32(len(l.frames) + 1), Events: events}.Append(l.scratch[:0])
+func (l *frameLog) add(frame wire.Frame) {
+	l.scratch = frame.Append(l.scratch[:0])
 	if cap(l.chunk)-len(l.chunk) < len(l.scratch) {
 		l.chunk = make([]byte, 0, max(firstChunk, min(2*cap(l.chunk), maxChunk), len(l.scratch)))
 	}
 	from := len(l.chunk)
 	l.chunk = append(l.chunk, l.scratch...)
 	l.frames = append(l.frames, l.chunk[from:len(l.chunk):len(l.chunk)])
-}
-
-// feed sends the frames after the first held, for as long as send takes them,
-// and returns how many are held then.
-func (l *frameLog) feed(held int, send func([]byte) bool) int {
-	for held < len(l.frames) && send(l.frames[held]) {
-		held++
-	}
-	return held
 }

@@ -1,16 +1,20 @@
-// Package lockstep holds the rules of a relay match: it orders inputs into
-// frames, keeps them, and decides the result from forfeits and votes.
+// Package lockstep holds the rules of a lockstep match: it orders inputs into frames,
+// keeps them, judges the players' checksums and decides the result. In a relay match
+// the players' majority is the judge, in a verified one the node's own simulation.
 //
-// It is pure. Its only clock is the frame count, so a node that was paused blames
+// It is pure. Its only clock is the count of ticks, so a node that was paused blames
 // nobody for the pause.
 package lockstep
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/internal/replay"
+	"github.com/skirmish/skirmish/kit/fixed"
 )
 
 const (
@@ -21,20 +25,29 @@ const (
 	MinInputCost = 32
 )
 
-// Match is one relay match.
+// Match is one lockstep match.
 type Match struct {
-	rate                            int
-	maxFrames, awayLimit, voteLimit int // in frames
+	spec  gamedef.Spec
+	setup wire.Start
+	start []byte // setup on the wire
+	teams int
+	delay int // of spectators, in frames
 
-	start    []byte
-	started  bool
-	log      frameLog
-	events   []wire.Event // of the frame being built
-	seats    []seat
-	teams    int
+	started bool
+	ticks   int // since the start; they go on after the last frame
+	log     frameLog
+	events  []wire.Event // of the frame being built
+	seats   []seat
+
+	sim      gamedef.Simulation // nil in a relay match
+	rng      fixed.Rand         // the bot's
+	snapshot snapshot
+	sums     sums
+
 	forfeits []int  // seats, in the order in which they forfeited
 	voting   int    // frames for which the missing votes have been awaited
 	judged   [2]int // the turnout when votes were last counted; only a change calls for a recount
+	ruling   *ruling
 	end      *wire.End
 }
 
@@ -44,35 +57,49 @@ type seat struct {
 	present bool
 	shown   bool // whether the frames so far say that the seat is present
 	away    int  // frames since it last was
+	idle    int  // frames since its last input
+	bot     bool // whether the bot plays it
 
-	hasStart bool // on this connection
-	held     int  // frames
+	feed    feed   // of this connection
+	checked uint32 // the frame of this connection's last checksum
 
 	taken   uint32 // inputs, ever
+	logged  uint32 // those of them that are in frames
 	pending [][]byte
 	credit  int // bytes of input that it may spend, times the frame rate
 
 	vote        []int
-	forfeitedAt int // the frame that says so, or zero
+	flag        wire.Flag // with no Offence while there is none
+	forfeitedAt int       // the frame that says so, or zero
 }
 
 // New makes a match that waits for Start.
 func New(spec gamedef.Spec, create protocol.Create) *Match {
-	frames := func(d time.Duration) int { return max(1, int(d*time.Duration(spec.FrameRate)/time.Second)) }
-	m := &Match{
-		rate:      spec.FrameRate,
-		maxFrames: frames(spec.MatchLimit),
-		awayLimit: frames(spec.AwayLimit),
-		voteLimit: frames(spec.VoteLimit),
+	m := &Match{spec: spec, rng: fixed.NewRand(^create.Seed)}
+	m.setup = wire.Start{
+		Mode:          wire.Relay,
+		FrameRate:     spec.FrameRate,
+		ChecksumEvery: cmp.Or(spec.ChecksumEvery, spec.FrameRate),
+		LogicVersion:  create.LogicVersion,
+		Seed:          create.Seed,
+		Game:          spec.Name,
 	}
-	start := wire.Start{Mode: wire.Relay, FrameRate: spec.FrameRate, LogicVersion: create.LogicVersion, Seed: create.Seed}
 	for _, s := range create.Seats {
-		m.seats = append(m.seats, seat{team: s.Team, shown: true, credit: InputRate * m.rate})
-		m.teams = max(m.teams, s.Team+1)
-		start.Seats = append(start.Seats, wire.Seat{Team: s.Team, HeroID: s.HeroID, Rating: s.Rating, PlayerID: s.PlayerID})
+		m.seats = append(m.seats, seat{team: s.Team, shown: true, credit: InputRate * spec.FrameRate})
+		m.setup.Seats = append(m.setup.Seats, wire.Seat{Team: s.Team, HeroID: s.HeroID, Rating: s.Rating, PlayerID: s.PlayerID})
 	}
-	m.start = start.Append(nil)
+	if spec.Kind == gamedef.Verified {
+		m.setup.Mode = wire.Verified
+		m.sim = spec.Rules.New(m.setup)
+	}
+	m.start, m.teams = m.setup.Append(nil), m.setup.Teams()
+	m.delay = int((create.Spectators.DelayMS*int64(spec.FrameRate) + 999) / 1000)
 	return m
+}
+
+// frames converts one of the game's limits.
+func (m *Match) frames(d time.Duration) int {
+	return max(1, int(d*time.Duration(m.spec.FrameRate)/time.Second))
 }
 
 // Start begins the match.
@@ -80,11 +107,12 @@ func (m *Match) Start() { m.started = true }
 
 // Connect seats a new connection, which is fed from the first frame that it lacks.
 func (m *Match) Connect(join wire.Join) (wire.Welcome, error) {
-	if int64(join.Frames) > int64(m.log.len()) {
-		return wire.Welcome{}, wire.Refusef(wire.Malformed, "the client holds %d frames, but the match has only %d", join.Frames, m.log.len())
+	feed, err := m.newFeed(join)
+	if err != nil {
+		return wire.Welcome{}, err
 	}
 	s := &m.seats[join.Seat]
-	s.present, s.away, s.hasStart, s.held = true, 0, false, int(join.Frames)
+	s.present, s.away, s.idle, s.feed, s.checked = true, 0, 0, feed, 0
 	return wire.Welcome{Started: m.started, Inputs: s.taken}, nil
 }
 
@@ -92,7 +120,7 @@ func (m *Match) Connect(join wire.Join) (wire.Welcome, error) {
 func (m *Match) Disconnect(seat int) { m.seats[seat].present = false }
 
 // Receive takes a player's message. An error is a wire.Refusal.
-func (m *Match) Receive(seat int, message wire.Message) error {
+func (m *Match) Receive(seat int, message wire.Message) (err error) {
 	if !m.started {
 		return wire.Refusef(wire.Malformed, "the match has not started")
 	}
@@ -102,14 +130,17 @@ func (m *Match) Receive(seat int, message wire.Message) error {
 	switch message := message.(type) {
 	case wire.Input:
 		return m.input(&m.seats[seat], message.Data)
+	case wire.Checksum:
+		err = m.checksum(seat, message)
 	case wire.Vote:
-		return m.vote(&m.seats[seat], message.Ranks)
+		err = m.vote(seat, message.Ranks)
 	case wire.Leave:
-		m.forfeit(seat)
-		m.decide()
-		return nil
+		m.leave(seat)
+	default:
+		return wire.Refusef(wire.Malformed, "a player in a lockstep match may send only input, checksums, a vote or a leave")
 	}
-	return wire.Refusef(wire.Malformed, "a player in a relay match may send only input, a vote or a leave")
+	m.decide()
+	return err
 }
 
 func (m *Match) input(s *seat, data []byte) error {
@@ -124,27 +155,42 @@ func (m *Match) input(s *seat, data []byte) error {
 	return nil
 }
 
-// Tick closes the next frame.
+// Tick closes the next frame. Once the match is decided it only moves the clock.
 func (m *Match) Tick() {
-	if !m.started || m.end != nil {
+	if !m.started {
 		return
 	}
-	m.countAway()
+	m.ticks++
+	if m.playing() {
+		m.countAway()
+	}
+	if m.playing() {
+		m.closeFrame()
+		m.awaitVotes()
+	}
+	m.decide()
+}
+
+func (m *Match) playing() bool { return m.ruling == nil && m.end == nil }
+
+func (m *Match) closeFrame() {
 	for i := range m.seats {
 		if m.seats[i].forfeitedAt == 0 {
 			m.gather(i)
 		}
 	}
-	m.log.add(m.events)
+	if m.spec.StandIn {
+		m.standIn()
+	}
+	frame := wire.Frame{Number: uint32(m.log.len() + 1), Events: m.events}
+	m.log.add(frame) // first, so that the replay holds a frame which makes the game panic
+	if m.sim != nil {
+		m.sim.Step(frame)
+		m.sums.settle(frame.Number, m.sim.Checksum())
+		m.ruleBySimulation()
+	}
 	clear(m.events)
 	m.events = m.events[:0]
-
-	if voters, electorate := m.turnout(); 2*voters >= electorate {
-		m.voting++
-	} else {
-		m.voting = 0
-	}
-	m.decide()
 }
 
 // gather adds a seat's comings and goings to the frame, and as many of its inputs
@@ -158,14 +204,23 @@ func (m *Match) gather(i int) {
 		}
 		m.events = append(m.events, wire.Event{Kind: kind, Seat: i})
 	}
-	s.credit = min(s.credit+InputRate, InputRate*m.rate)
+	if s.idle++; len(s.pending) > 0 {
+		s.idle = 0
+	}
+	if s.bot && !m.vacant(s) {
+		s.bot = false
+		m.events = append(m.events, wire.Event{Kind: wire.EventBotOut, Seat: i})
+	}
+	rate := m.spec.FrameRate
+	s.credit = min(s.credit+InputRate, InputRate*rate)
 	spent := 0
 	for _, data := range s.pending {
-		cost := max(MinInputCost, wire.EventHeader+len(data)) * m.rate
+		cost := max(MinInputCost, wire.EventHeader+len(data)) * rate
 		if cost > s.credit {
 			break
 		}
 		s.credit -= cost
+		s.logged++
 		spent++
 		m.events = append(m.events, wire.Event{Kind: wire.EventInput, Seat: i, Data: data})
 	}
@@ -174,22 +229,21 @@ func (m *Match) gather(i int) {
 	s.pending = s.pending[:waiting]
 }
 
-// Feed sends a seat what it lacks for as long as send takes it, and reports
-// whether that was everything.
-func (m *Match) Feed(seat int, send func([]byte) bool) (caughtUp bool) {
-	if !m.started {
-		return true
-	}
-	s := &m.seats[seat]
-	if s.hasStart = s.hasStart || send(m.start); !s.hasStart {
-		return false
-	}
-	s.held = m.log.feed(s.held, send)
-	return s.held == m.log.len()
-}
-
 // Forfeits lists the seats that gave up or stayed away, in order. It only grows.
 func (m *Match) Forfeits() []int { return m.forfeits }
 
 // End is the result, or nil while the match goes on.
 func (m *Match) End() *wire.End { return m.end }
+
+// Simulation is the node's own, or nil in a relay match.
+func (m *Match) Simulation() gamedef.Simulation { return m.sim }
+
+// Record returns the match so far, which nothing changes afterwards. It runs none
+// of the game's code, so it works after a panic.
+func (m *Match) Record() *replay.Replay {
+	r := &replay.Replay{Start: m.setup, Frames: m.log.frames, Checksums: m.sums.list()}
+	if m.end != nil {
+		r.End = *m.end
+	}
+	return r
+}

@@ -53,6 +53,11 @@ func perform(t *testing.T, m *Match, steps string) {
 				vote.Ranks = append(vote.Ranks, int(digit-'0'))
 			}
 			err = m.Receive(n, vote)
+		case "sums": // "0 sums 5=7": after frame 5 the checksum is 7
+			var c wire.Checksum
+			_, _ = fmt.Sscanf(words[2], "%d=%d", &c.Frame, &c.Sum)
+			m.Feed(n, func([]byte) bool { return true })
+			err = m.Receive(n, c)
 		case "plays":
 			err = m.Receive(n, wire.Input{Data: []byte("x")})
 		case "leaves":
@@ -75,21 +80,30 @@ func TestResults(t *testing.T) {
 		{"both agree", "01", "0 votes 21, 1 votes 21", "[2 1] []"},
 		{"two ways to say a draw", "01", "0 votes 11, 1 votes 22", "[1 1] []"},
 		{"a duel in dispute", "01", "0 votes 12, 1 votes 21", "no majority"},
-		{"a liar is outvoted", "0011", "3 votes 21, 0 votes 12, 1 votes 12, 2 votes 12", "[1 2] []"},
-		{"a majority needs no more votes", "012", "0 votes 123, 1 votes 123", "[1 2 3] []"},
+		{"a liar is outvoted", "0011", "3 votes 21, 0 votes 12, 1 votes 12, 2 votes 12", "[1 2] [] [{3 2 0}]"},
+		{"a majority waits only a moment for more votes", "012", "0 votes 123, 1 votes 123, 19 ticks, 1 ticks", "[1 2 3] [] []"},
+		{"and not for the absent", "012", "2 drops, 0 votes 123, 1 votes 123", "[1 2 3] [] []"},
+		{"a late lie is flagged", "012", "0 votes 123, 1 votes 123, 2 votes 321", "[1 2 3] [] [{2 2 0}]"},
+		{"leaving a decided match is no forfeit", "012", "0 votes 123, 1 votes 123, 0 leaves, 2 leaves", "[1 2 3] [] []"},
+		{"checksums have a majority", "012", "9 ticks, 2 sums 3=9, 0 sums 3=7, 1 sums 3=7, 0 leaves, 1 leaves", "[{2 1 3}]"},
+		{"a late checksum is judged", "012", "9 ticks, 0 sums 3=7, 1 sums 3=7, 700 ticks, 2 sums 3=9, 0 leaves, 1 leaves", "[{2 1 3}]"},
+		{"the first frame known to differ", "01234", "9 ticks, 4 sums 3=9, 4 sums 6=9, 0 sums 6=8, 1 sums 6=8, 2 sums 3=7, 2 sums 6=8, 3 sums 3=7, 0 returns, 0 sums 3=7, 0 leaves, 1 leaves, 2 leaves, 3 leaves", "[{4 1 3}]"},
+		{"reconnecting buys no second say", "012", "9 ticks, 0 sums 3=9, 0 returns, 0 sums 3=9, 1 sums 3=7, 2 sums 3=7, 1 leaves, 2 leaves", "[{0 1 3}]"},
+		{"checksums split in half", "0011", "9 ticks, 0 sums 3=7, 1 sums 3=7, 2 sums 3=9, 3 sums 3=9", "frame 3 have no majority [{0 3 3} {1 3 3} {2 3 3} {3 3 3}]"},
+		{"agreement flags nobody", "01", "9 ticks, 0 sums 3=7, 1 sums 3=7, 0 sums 4=8, 0 votes 12, 1 votes 12", "[1 2] [] []"},
 		{"half against half", "0011", "0 votes 12, 1 votes 12, 2 votes 21, 3 votes 21", "no majority"},
 		{"a vote is final", "01", "0 votes 12, 0 votes 21, 1 votes 21", "no majority"},
 		{"a lone vote in a team game does nothing", "0011", "0 votes 12, 999 ticks, 1 ticks", "limit of 1000"},
 		{"a lone vote cannot end a duel in play", "01", "0 votes 12, 49 ticks, 1 plays, 49 ticks, 1 plays, 49 ticks, 1 leaves", "[1 2] [1]"},
 		{"silence cannot stall a duel", "01", "0 votes 12, 49 ticks, 0 plays, 1 ticks", "too few"},
-		{"input cannot stall a vote of most players", "012", "0 votes 123, 1 votes 213, 49 ticks, 2 plays, 1 ticks", "too few"},
+		{"input cannot stall a vote of most players", "012", "0 votes 123, 1 votes 213, 49 ticks, 2 plays, 1 ticks", "no majority [{0 3 0} {1 3 0}]"},
 		{"surrender", "01", "0 leaves", "[2 1] [0]"},
 		{"staying away", "01", "1 drops, 20 ticks, 1 ticks", "[1 2] [1]"},
 		{"returning in time", "01", "1 drops, 20 ticks, 1 returns, 100 ticks, 1 drops, 20 ticks, 0 leaves", "[2 1] [0]"},
 		{"a voter may go", "01", "0 votes 12, 0 drops, 40 ticks, 1 votes 12", "[1 2] []"},
 		{"quitting instead of voting", "01", "0 votes 12, 0 drops, 1 drops, 20 ticks, 1 ticks", "[1 2] [1]"},
 		{"everyone cut off", "01", "0 drops, 5 ticks, 1 drops, 20 ticks, 1 ticks", "every player stayed away"},
-		{"a team wins without its leaver", "0011", "0 leaves, 1 votes 12, 2 votes 12", "[1 2] [0]"},
+		{"a team wins without its leaver", "0011", "0 leaves, 1 votes 12, 2 votes 12, 3 drops, 1 ticks", "[1 2] [0]"},
 		{"a team with nobody left", "0011", "2 leaves, 3 leaves", "[1 2] [2 3]"},
 		{"a leaver's vote is dropped", "0011", "0 votes 12, 0 leaves, 1 votes 12, 2 votes 21, 3 votes 21", "[2 1] [0]"},
 		{"no vote lifts an empty team", "012", "0 leaves, 1 votes 123, 2 votes 312", "[3 1 2] [0]"},
@@ -102,9 +116,9 @@ func TestResults(t *testing.T) {
 			if end == nil {
 				t.Fatal("the match goes on")
 			}
-			got := end.Reason
+			got := fmt.Sprint(end.Reason, " ", end.Flags)
 			if end.Outcome == wire.Finished {
-				got = fmt.Sprint(end.Ranks, end.Seats)
+				got = fmt.Sprint(end.Ranks, end.Seats, end.Flags)
 			}
 			if !strings.Contains(got, c.want) {
 				t.Fatalf("got %q, want %q", got, c.want)
@@ -141,6 +155,8 @@ func TestRefusals(t *testing.T) {
 		"256 inputs wait": m.Receive(0, wire.Input{}),
 		"needs 2 ranks":   m.Receive(0, wire.Vote{}),
 		"from 1 to 2":     m.Receive(0, wire.Vote{Ranks: []int{0, 3}}),
+		"0 frames sent":   m.Receive(0, wire.Checksum{Frame: 1}),
+		"frame 0 came":    m.Receive(0, wire.Checksum{}),
 		"only input":      m.Receive(0, wire.Frame{}),
 		"has not started": New(gamedef.Spec{}, protocol.Create{}).Receive(0, wire.Input{}),
 	} {
@@ -192,4 +208,39 @@ func TestEveryInputReachesEveryFeed(t *testing.T) {
 			t.Fatalf("got %d inputs of %d", len(got), len(sent))
 		}
 	})
+}
+
+func TestSpectatorsStayBehindToTheEnd(t *testing.T) {
+	m := started("01")
+	m.delay = 30
+	feed, _ := m.Watch(wire.Join{})
+	messages := 0
+	count := func([]byte) bool { messages++; return true }
+	for _, c := range []struct {
+		steps  string
+		frames int
+		done   bool
+	}{{"30 ticks", 0, false}, {"20 ticks", 20, false}, {"0 leaves", 20, false}, {"", 49, false}, {"", 50, true}} {
+		if c.steps != "" {
+			perform(t, m, c.steps)
+		} else {
+			for range c.frames - (messages - 1) {
+				m.Tick()
+			}
+		}
+		if done := feed(count); done != c.done || messages-1 != c.frames {
+			t.Fatalf("after %q the spectator has %d frames and is done: %v; want %+v", c.steps, messages-1, done, c)
+		}
+	}
+}
+
+func TestChecksumsWithoutAMajorityAreForgotten(t *testing.T) {
+	m := started("01")
+	m.spec.MatchLimit = time.Hour
+	for frame := 1; frame <= 5000; frame++ {
+		perform(t, m, fmt.Sprintf("1 ticks, 0 sums %d=1", frame))
+	}
+	if held := len(m.sums.open); held > 1201 {
+		t.Fatalf("the checksums of %d frames are held", held)
+	}
 }

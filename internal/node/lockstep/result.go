@@ -4,20 +4,43 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
+	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
+// LastWord is how long a decided match waits for the votes of those who are
+// connected, so that a false one is flagged although it comes too late to matter.
+const LastWord = 2 * time.Second
+
+// ruling is a result that nothing can change any more.
+type ruling struct {
+	ranks  []int
+	reason string
+	due    int // the tick at which the match ends, whoever is still silent
+}
+
 // vote records a seat's first vote. A repeat, as after a reconnect, changes nothing.
-func (m *Match) vote(s *seat, ranks []int) error {
-	if len(ranks) != m.teams || slices.Min(ranks) < 1 || slices.Max(ranks) > m.teams {
-		return wire.Refusef(wire.Malformed, "a vote needs %d ranks, each from 1 to %[1]d", m.teams)
+func (m *Match) vote(seat int, ranks []int) error {
+	if err := gamedef.CheckRanks(ranks, m.teams); err != nil {
+		return wire.Refusef(wire.Malformed, "%v", err)
 	}
-	if s.vote == nil {
+	switch s := &m.seats[seat]; {
+	case m.sim != nil && m.ruling == nil: // the game is not over, and no client is ahead of the node
+		m.flag(seat, wire.FalseResult, 0)
+	case s.vote == nil:
 		s.vote = ranks
-		m.decide()
 	}
 	return nil
+}
+
+func (m *Match) leave(seat int) {
+	if m.ruling == nil {
+		m.forfeit(seat)
+	} else {
+		m.seats[seat].present = false // too late to forfeit
+	}
 }
 
 func (m *Match) forfeit(seat int) {
@@ -30,7 +53,7 @@ func (m *Match) forfeit(seat int) {
 // has finished, and is not away. If everyone is away the fault may be the node's,
 // so nobody forfeits, and the match is void once all have overstayed.
 func (m *Match) countAway() {
-	witnessed, hope := false, false
+	witnessed, hope, limit := false, false, m.frames(m.spec.AwayLimit)
 	for i := range m.seats {
 		switch s := &m.seats[i]; {
 		case s.forfeitedAt != 0:
@@ -38,7 +61,7 @@ func (m *Match) countAway() {
 			witnessed = true
 		default:
 			s.away++
-			hope = hope || s.away <= m.awayLimit
+			hope = hope || s.away <= limit
 		}
 	}
 	if !witnessed {
@@ -48,7 +71,7 @@ func (m *Match) countAway() {
 		return
 	}
 	for i := range m.seats {
-		if s := &m.seats[i]; s.forfeitedAt == 0 && s.away > m.awayLimit {
+		if s := &m.seats[i]; s.forfeitedAt == 0 && s.away > limit {
 			m.forfeit(i)
 		}
 	}
@@ -64,19 +87,30 @@ func (m *Match) turnout() (voters, electorate int) {
 	return voters, len(m.seats) - len(m.forfeits)
 }
 
+func (m *Match) awaitVotes() {
+	if voters, electorate := m.turnout(); 2*voters >= electorate {
+		m.voting++
+	} else {
+		m.voting = 0
+	}
+}
+
 // decide ends the match if it can be ended.
 func (m *Match) decide() {
-	voters, electorate := m.turnout()
-	if m.end == nil && (voters > 0 || len(m.forfeits) > 0) {
+	if voters, electorate := m.turnout(); m.playing() && (voters > 0 || len(m.forfeits) > 0) {
 		m.judge(voters, electorate)
 	}
-	if m.end == nil && m.log.len() >= m.maxFrames {
-		m.void(fmt.Sprintf("the match reached its limit of %d frames", m.maxFrames))
+	if limit := m.frames(m.spec.MatchLimit); m.playing() && m.log.len() >= limit {
+		m.void(fmt.Sprintf("the match reached its limit of %d frames", limit))
+	}
+	if m.ruling != nil && m.end == nil {
+		m.enforce()
 	}
 }
 
 func (m *Match) judge(voters, electorate int) {
-	if m.judged == [2]int{voters, electorate} && m.voting < m.voteLimit {
+	overdue := m.voting >= m.frames(m.spec.VoteLimit)
+	if m.judged == [2]int{voters, electorate} && !overdue {
 		return
 	}
 	m.judged = [2]int{voters, electorate}
@@ -89,12 +123,49 @@ func (m *Match) judge(voters, electorate int) {
 	case standing == 1 && m.teams > 1:
 		m.finish(rank(make([]int, m.teams), out), "the other teams forfeited")
 	case 2*votes > electorate:
-		m.finish(ranks, "the players' vote")
-	case 2*(votes+electorate-voters) <= electorate:
+		m.rule(ranks, "the players' vote")
+	case 2*(votes+electorate-voters) <= electorate || overdue && votes < voters:
+		for i, s := range m.seats {
+			if s.vote != nil && s.forfeitedAt == 0 {
+				m.flag(i, wire.NoMajority, 0)
+			}
+		}
 		m.void("the players' votes have no majority")
-	case m.voting >= m.voteLimit:
+	case overdue:
 		m.void("too few players voted in time")
 	}
+}
+
+func (m *Match) ruleBySimulation() {
+	ranks := m.sim.Ranks()
+	if ranks == nil {
+		return
+	}
+	if err := gamedef.CheckRanks(ranks, m.teams); err != nil {
+		m.void("the game is at fault: " + err.Error())
+		return
+	}
+	out, _ := m.eliminated()
+	m.rule(rank(ranks, out), "the game ended")
+}
+
+func (m *Match) rule(ranks []int, reason string) {
+	m.ruling = &ruling{ranks: ranks, reason: reason, due: m.ticks + m.frames(LastWord)}
+}
+
+// enforce ends a decided match once everyone has had their say.
+func (m *Match) enforce() {
+	silent := func(s seat) bool { return s.present && s.forfeitedAt == 0 && s.vote == nil && s.flag.Offence == 0 }
+	if m.ticks < m.ruling.due && slices.ContainsFunc(m.seats, silent) {
+		return
+	}
+	out, _ := m.eliminated()
+	for i, s := range m.seats {
+		if s.vote != nil && !slices.Equal(rank(s.vote, out), m.ruling.ranks) {
+			m.flag(i, wire.FalseResult, 0)
+		}
+	}
+	m.finish(m.ruling.ranks, m.ruling.reason)
 }
 
 // eliminated returns for each team the frame at which its last player forfeited,
@@ -151,7 +222,16 @@ func rank(vote, out []int) []int {
 }
 
 func (m *Match) finish(ranks []int, reason string) {
-	m.end = &wire.End{Outcome: wire.Finished, Ranks: ranks, Seats: m.forfeits, Reason: reason}
+	m.conclude(wire.End{Outcome: wire.Finished, Ranks: ranks, Seats: m.forfeits, Reason: reason})
 }
 
-func (m *Match) void(reason string) { m.end = &wire.End{Outcome: wire.Void, Reason: reason} }
+func (m *Match) void(reason string) { m.conclude(wire.End{Outcome: wire.Void, Reason: reason}) }
+
+func (m *Match) conclude(end wire.End) {
+	for _, s := range m.seats {
+		if s.flag.Offence != 0 {
+			end.Flags = append(end.Flags, s.flag)
+		}
+	}
+	m.end = &end
+}

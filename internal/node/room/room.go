@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/internal/replay"
 	"github.com/skirmish/skirmish/kit/loop"
 	"github.com/skirmish/skirmish/kit/wordfilter"
 	"github.com/skirmish/skirmish/rudp"
@@ -24,6 +25,8 @@ const (
 	// Linger is how long an ended match is kept for players who have not been sent
 	// its last frames and its result.
 	Linger = 15 * time.Second
+	// NoSeat is the seat of a spectator's connection.
+	NoSeat = -1
 )
 
 // Conn is a player's connection on any transport: reliable, ordered and made of
@@ -44,13 +47,18 @@ type Match interface {
 	Disconnect(seat int)
 	Start()
 	Receive(seat int, message wire.Message) error
+	// Tick goes on after the end, for as long as spectators have yet to see it.
 	Tick()
 	// Feed sends a seat what it lacks and reports whether send took all of it.
 	Feed(seat int, send func([]byte) bool) (caughtUp bool)
+	// Watch returns the Feed of a spectator's new connection.
+	Watch(join wire.Join) (feed func(send func([]byte) bool) (caughtUp bool), err error)
 	// Forfeits lists the seats that are given up, in order. It only grows.
 	Forfeits() []int
 	// End is nil while the match goes on.
 	End() *wire.End
+	// Record returns the match so far, and runs none of the game's code.
+	Record() *replay.Replay
 }
 
 // Host is the node, as a room sees it. It is called on the room's goroutine.
@@ -61,7 +69,8 @@ type Host interface {
 	Left(seat int)
 	// Ended offers a result, and returns once it is safe. If the host has ended
 	// the room already it reports false, and has called Close or is about to.
-	Ended(end wire.End) (counts bool)
+	// The record is nil for a match that never started.
+	Ended(end wire.End, record *replay.Replay) (counts bool)
 	Ticked(took time.Duration, overran bool)
 }
 
@@ -74,6 +83,9 @@ type Config struct {
 	// Words masks chat. Nil masks nothing.
 	Words    *wordfilter.Filter
 	Interval time.Duration
+	// Spectators is how many may watch at once, and Delay how far behind the Match keeps them.
+	Spectators int
+	Delay      time.Duration
 	// NewMatch runs on the room's goroutine, so that its panic too is contained.
 	NewMatch func() Match
 	Host     Host
@@ -93,14 +105,15 @@ type Room struct {
 	posting sync.RWMutex
 
 	// The rest belongs to the room's goroutine.
-	loop     *loop.Loop[event]
-	match    Match
-	seats    []seat
-	speakers []speaker // by seat
-	batch    rudp.Batch
-	started  bool
-	forfeits int    // how many of the match's have been dealt with
-	end      []byte // the End message, once there is one
+	loop       *loop.Loop[event]
+	match      Match
+	seats      []seat
+	speakers   []speaker // by seat
+	spectators []spectator
+	batch      rudp.Batch
+	started    bool
+	forfeits   int    // how many of the match's have been dealt with
+	end        []byte // the End message, once there is one
 }
 
 // event is a connection's message. Without one, the connection is gone.
@@ -203,7 +216,12 @@ func (r *Room) Run() {
 
 // conclude offers the host a result. If another ending came first, it waits to hear which.
 func (r *Room) conclude(end wire.End) (counts bool) {
-	if !r.config.Host.Ended(end) {
+	var record *replay.Replay
+	if r.started {
+		record = r.match.Record()
+		record.End = end
+	}
+	if !r.config.Host.Ended(end, record) {
 		<-r.closing.Done()
 		return false
 	}
@@ -221,6 +239,7 @@ func (r *Room) dismiss() {
 	for i := range r.seats {
 		r.unseat(i, last)
 	}
+	r.dismissSpectators(last, func(spectator) bool { return true })
 	r.posting.Lock()
 	defer r.posting.Unlock()
 	for len(r.inbox) > 0 {

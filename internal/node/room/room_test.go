@@ -13,6 +13,7 @@ import (
 	"github.com/skirmish/skirmish/internal/node/room"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/internal/replay"
 	"github.com/skirmish/skirmish/rudp"
 )
 
@@ -64,18 +65,21 @@ func (c *conn) stick(stuck bool) int {
 // host starts the match when seat 1 connects.
 type host struct{}
 
-func (host) Connected(seat int) bool    { return seat == 1 }
-func (host) Disconnected(int)           {}
-func (host) Left(int)                   {}
-func (host) Ended(wire.End) bool        { return true }
-func (host) Ticked(time.Duration, bool) {}
+func (host) Connected(seat int) bool             { return seat == 1 }
+func (host) Disconnected(int)                    {}
+func (host) Left(int)                            {}
+func (host) Ended(wire.End, *replay.Replay) bool { return true }
+func (host) Ticked(time.Duration, bool)          {}
 
 // duel runs a room at ten frames a second.
 func duel() (r *room.Room, conns [2]*conn, ended chan struct{}) {
 	r = room.New(room.Config{
 		Players: []string{"a", "b"}, Interval: 100 * time.Millisecond, Host: host{}, Logger: slog.New(slog.DiscardHandler),
+		Spectators: 2, Delay: time.Minute,
 		NewMatch: func() room.Match {
-			return lockstep.New(gamedef.Of(game.Relay("g", game.FrameRate(10))), protocol.Create{Seats: []protocol.Seat{{}, {Team: 1}}})
+			return lockstep.New(gamedef.Of(game.Relay("g", game.FrameRate(10))), protocol.Create{
+				Seats: []protocol.Seat{{}, {Team: 1}}, Spectators: protocol.Spectators{DelayMS: 60_000},
+			})
 		},
 	})
 	ended = make(chan struct{})
@@ -139,4 +143,32 @@ func TestEveryConnectionThatRacesACloseIsAnswered(t *testing.T) {
 			t.Fatalf("connection %d was left without a last message", i)
 		}
 	}
+}
+
+func TestSpectatorsAreLimitedAndSeeTheEndOnlyAfterTheDelay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r, players, ended := duel()
+		watch := func(name string) *conn {
+			c := &conn{}
+			r.Post(room.NoSeat, c, wire.Join{Spectator: name})
+			return c
+		}
+		old, meddler, third, again := watch("ann"), watch("bob"), watch("cy"), watch("ann")
+		r.Post(room.NoSeat, meddler, wire.Input{})
+		time.Sleep(90 * time.Second)
+		for c, want := range map[*conn]wire.Code{old: wire.Replaced, meddler: wire.Malformed, third: wire.Full} {
+			if c.stick(false); c.last.(wire.Refusal).Code != want {
+				t.Errorf("got %+v, want code %d", c.last, want)
+			}
+		}
+		if frames := again.stick(false); frames != 300 {
+			t.Errorf("after 90 s the spectator has %d frames", frames)
+		}
+		start := time.Now()
+		r.Post(1, players[1], wire.Leave{})
+		<-ended
+		if _, told := again.last.(wire.End); !told || again.frames != 900 || time.Since(start) != time.Minute {
+			t.Errorf("%v after the end, it has %d frames and %v", time.Since(start), again.frames, again.last)
+		}
+	})
 }

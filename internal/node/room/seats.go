@@ -25,6 +25,10 @@ var (
 
 func (r *Room) handle(e event) {
 	defer r.batch.Flush()
+	if e.seat == NoSeat {
+		r.handleSpectator(e)
+		return
+	}
 	s := &r.seats[e.seat]
 	join, joining := e.message.(wire.Join)
 	var err error
@@ -88,9 +92,14 @@ func (r *Room) receive(seat int, message wire.Message) error {
 	return r.match.Receive(seat, message)
 }
 
-func (r *Room) refuse(e event, err error) {
+func refusalOf(err error) wire.Refusal {
 	refusal := wire.Refusal{Code: wire.Malformed, Reason: err.Error()}
 	errors.As(err, &refusal)
+	return refusal
+}
+
+func (r *Room) refuse(e event, err error) {
+	refusal := refusalOf(err)
 	r.config.Logger.Debug("connection refused", "player", r.config.Players[e.seat], "reason", refusal.Reason)
 	if e.conn == r.seats[e.seat].conn {
 		r.disconnect(e.seat, refusal.Append(nil))
@@ -114,10 +123,9 @@ func (r *Room) unseat(seat int, last []byte) {
 }
 
 func (r *Room) tick(loop.Tick) {
-	if r.end == nil {
-		r.match.Tick()
-	}
+	r.match.Tick()
 	r.feedAll()
+	r.feedSpectators()
 	r.settle()
 }
 
@@ -151,14 +159,18 @@ func (r *Room) settle() {
 		if end := r.match.End(); end == nil {
 			r.release()
 		} else if r.conclude(*end) {
-			r.loop.After(Linger, r.loop.Stop)
+			linger := Linger
+			if len(r.spectators) > 0 {
+				linger += r.config.Delay
+			}
+			r.loop.After(linger, r.loop.Stop)
 			r.feedAll()
 			for _, seat := range r.match.Forfeits() {
 				r.seats[seat].told = true // not worth waiting for
 			}
 		}
 	}
-	if r.end != nil && !slices.ContainsFunc(r.seats, func(s seat) bool { return !s.told }) {
+	if r.end != nil && len(r.spectators) == 0 && !slices.ContainsFunc(r.seats, func(s seat) bool { return !s.told }) {
 		r.loop.Stop()
 	}
 }

@@ -28,13 +28,17 @@ func Decode(b []byte) (Message, error) {
 		if version := r.u8(); r.fault == "" && version != Version {
 			return nil, Refusef(BadVersion, "the client speaks room protocol %d; this node speaks %d", version, Version)
 		}
-		m = Join{Seat: r.u8(), Frames: r.u32(), Room: r.text(), Key: r.text()}
+		m = Join{Seat: r.u8(), Frames: r.u32(), Snapshot: r.bool(), Room: r.text(), Key: r.text(), Spectator: r.text()}
 	case typeInput:
 		m = Input{Data: r.take(r.atMost(len(r.rest), MaxInput, "the input's size"))}
 	case typeVote:
 		m = Vote{Ranks: r.list()}
 	case typeLeave:
 		m = Leave{}
+	case typeChecksum:
+		m = Checksum{Frame: r.u32(), Sum: r.u32()}
+	case typeSnapshot:
+		m = Snapshot{Frame: r.u32(), Inputs: r.counts(), State: r.take(len(r.rest))}
 	case typeSay:
 		m = Say{To: Audience(r.u8()), Text: string(r.take(len(r.rest)))}
 	case typeChat:
@@ -42,13 +46,13 @@ func Decode(b []byte) (Message, error) {
 	case typeChatRefusal:
 		m = ChatRefusal{Code: ChatCode(r.u8()), WaitMS: r.u32(), Reason: r.text()}
 	case typeWelcome:
-		m = Welcome{Started: r.atMost(r.u8(), 1, "a flag") == 1, Inputs: r.u32()}
+		m = Welcome{Started: r.bool(), Inputs: r.u32()}
 	case typeStart:
-		m = Start{Mode: Mode(r.u8()), FrameRate: r.u8(), LogicVersion: int(r.u32()), Seed: r.u64(), Seats: r.seats()}
+		m = Start{Mode: Mode(r.u8()), FrameRate: r.u8(), ChecksumEvery: r.u16(), LogicVersion: int(r.u32()), Seed: r.u64(), Game: r.text(), Seats: r.seats()}
 	case typeFrame:
 		m = Frame{Number: r.u32(), Events: r.events()}
 	case typeEnd:
-		m = End{Outcome: Outcome(r.u8()), Ranks: r.list(), Seats: r.list(), Reason: r.text()}
+		m = End{Outcome: Outcome(r.u8()), Ranks: r.list(), Seats: r.list(), Flags: r.flags(), Reason: r.text()}
 	case typeRefusal:
 		m = Refusal{Code: Code(r.u8()), Reason: r.text()}
 	default:
@@ -106,6 +110,7 @@ func (r *reader) u8() int      { return int(r.uint(1)) }
 func (r *reader) u16() int     { return int(r.uint(2)) }
 func (r *reader) u32() uint32  { return uint32(r.uint(4)) }
 func (r *reader) u64() uint64  { return r.uint(8) }
+func (r *reader) bool() bool   { return r.atMost(r.u8(), 1, "a yes or no") == 1 }
 func (r *reader) text() string { return string(r.take(r.u8())) }
 func (r *reader) count() int   { return r.atMost(r.u16(), protocol.MaxSeats, "a list's length") }
 

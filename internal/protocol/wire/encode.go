@@ -11,8 +11,8 @@ var order = binary.BigEndian
 // Append implements Message.
 func (m Join) Append(b []byte) []byte {
 	b = append(b, typeJoin, Version, byte(m.Seat))
-	b = order.AppendUint32(b, m.Frames)
-	return appendText(appendText(b, m.Room), m.Key)
+	b = appendBool(order.AppendUint32(b, m.Frames), m.Snapshot)
+	return appendText(appendText(appendText(b, m.Room), m.Key), m.Spectator)
 }
 
 // Append implements Message.
@@ -26,18 +26,15 @@ func (Leave) Append(b []byte) []byte { return append(b, typeLeave) }
 
 // Append implements Message.
 func (m Welcome) Append(b []byte) []byte {
-	var started byte
-	if m.Started {
-		started = 1
-	}
-	return order.AppendUint32(append(b, typeWelcome, started), m.Inputs)
+	return order.AppendUint32(appendBool(append(b, typeWelcome), m.Started), m.Inputs)
 }
 
 // Append implements Message.
 func (m Start) Append(b []byte) []byte {
 	b = append(b, typeStart, byte(m.Mode), byte(m.FrameRate))
+	b = order.AppendUint16(b, uint16(m.ChecksumEvery))
 	b = order.AppendUint32(b, uint32(m.LogicVersion))
-	b = order.AppendUint64(b, m.Seed)
+	b = appendText(order.AppendUint64(b, m.Seed), m.Game)
 	b = order.AppendUint16(b, uint16(len(m.Seats)))
 	for _, s := range m.Seats {
 		b = order.AppendUint32(append(b, byte(s.Team)), uint32(s.HeroID))
@@ -60,7 +57,7 @@ func (m Frame) Append(b []byte) []byte {
 // Append implements Message.
 func (m End) Append(b []byte) []byte {
 	b = append(b, typeEnd, byte(m.Outcome))
-	return appendText(appendList(appendList(b, m.Ranks), m.Seats), m.Reason)
+	return appendText(appendFlags(appendList(appendList(b, m.Ranks), m.Seats), m.Flags), m.Reason)
 }
 
 // Append implements Message.
@@ -75,6 +72,13 @@ func appendText(b []byte, s string) []byte {
 		s = strings.ToValidUTF8(s[:MaxText], "")
 	}
 	return append(append(b, byte(len(s))), s...)
+}
+
+func appendBool(b []byte, yes bool) []byte {
+	if yes {
+		return append(b, 1)
+	}
+	return append(b, 0)
 }
 
 func appendList(b []byte, list []int) []byte {

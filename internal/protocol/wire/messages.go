@@ -34,6 +34,7 @@ const (
 	typeVote        = 0x03
 	typeLeave       = 0x04
 	typeSay         = 0x05
+	typeChecksum    = 0x06
 	typeWelcome     = 0x81
 	typeStart       = 0x82
 	typeFrame       = 0x83
@@ -41,6 +42,7 @@ const (
 	typeRefusal     = 0x85
 	typeChat        = 0x86
 	typeChatRefusal = 0x87
+	typeSnapshot    = 0x88
 )
 
 // Message is one of the messages below.
@@ -54,8 +56,12 @@ type Join struct {
 	Seat int
 	// Frames is how many frames the player holds already.
 	Frames uint32
-	Room   string
-	Key    string
+	// Snapshot says that a player who holds no frames would rather start from a Snapshot.
+	Snapshot bool
+	Room     string
+	Key      string
+	// Spectator is the name on a spectator's pass, and empty for a player.
+	Spectator string
 }
 
 // Input is one command of a player. The room does not look inside.
@@ -78,16 +84,30 @@ type Welcome struct {
 // Mode is how a match keeps its players in step.
 type Mode uint8
 
-// Relay is lockstep that the players' vote decides.
-const Relay Mode = 1
+// The modes.
+const (
+	Relay    Mode = 1 // lockstep that the players' vote decides
+	Verified Mode = 2 // lockstep that the node's own simulation decides
+)
 
 // Start comes once on each connection, before any frame.
 type Start struct {
-	Mode         Mode
-	FrameRate    int
-	LogicVersion int
-	Seed         uint64
-	Seats        []Seat
+	Mode      Mode
+	FrameRate int
+	// ChecksumEvery is the number of frames from one Checksum to the next.
+	ChecksumEvery int
+	LogicVersion  int
+	Seed          uint64
+	Game          string
+	Seats         []Seat
+}
+
+// Teams is the number of teams.
+func (m Start) Teams() (teams int) {
+	for _, s := range m.Seats {
+		teams = max(teams, s.Team+1)
+	}
+	return teams
 }
 
 // Seat is one player of a Start.
@@ -107,12 +127,16 @@ type Frame struct {
 // EventKind says what an Event is. Players skip kinds that they do not know.
 type EventKind uint8
 
-// The kinds of event. Only an input has data.
+// The kinds of event. Only the two inputs have data.
 const (
 	EventInput EventKind = iota + 1
 	EventAway
 	EventBack
 	EventForfeit
+	EventBotIn
+	EventBotOut
+	EventBotInput
+	EventDesync
 )
 
 // EventHeader is the size of an event without its data.
@@ -142,6 +166,7 @@ type End struct {
 	Ranks   []int
 	// Seats lists those who forfeited or, after NoShow, those who were absent.
 	Seats  []int
+	Flags  []Flag
 	Reason string
 }
 
@@ -156,6 +181,7 @@ const (
 	Malformed
 	Replaced
 	Flooded
+	Full // of spectators
 )
 
 // Refusal ends a connection but not the match. It is also the error that calls for one.

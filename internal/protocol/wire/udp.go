@@ -4,8 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"strings"
-
-	"github.com/skirmish/skirmish/rudp"
 )
 
 // The buffers of a connection over rudp, whose largest message is half of one.
@@ -16,19 +14,28 @@ const (
 	ToPlayerBuffer = 2 * MaxRoomMessage
 )
 
+// These are rudp's, repeated so that a game's rules compile without a network stack.
+const (
+	reliableChannel  = 0
+	redundantChannel = 16
+)
+
 // ChannelOf returns the rudp channel of an encoded message.
-func ChannelOf(message []byte) rudp.Channel {
+func ChannelOf[Channel ~uint8](message []byte) Channel {
 	if IsChat(message) {
-		return rudp.Reliable
+		return reliableChannel
 	}
-	return rudp.Redundant
+	return redundantChannel
 }
 
 // Role is what a connection is to its room.
 type Role string
 
-// Player is the role of whoever holds a seat. Its name is the seat's number.
-const Player Role = "p"
+// The roles.
+const (
+	Player    Role = "p" // named by the number of their seat
+	Spectator Role = "s" // named as on their pass
+)
 
 // Identity tells a node which key a client dials rudp with. It travels in the clear.
 type Identity struct {
@@ -47,6 +54,9 @@ func KeyTag(key string) string {
 
 // Identity returns who dials in order to send this Join.
 func (m Join) Identity() Identity {
+	if m.Spectator != "" {
+		return Identity{Role: Spectator, Tag: KeyTag(m.Key), Name: m.Spectator, Room: m.Room}
+	}
 	return Identity{Role: Player, Tag: KeyTag(m.Key), Name: fmt.Sprint(m.Seat), Room: m.Room}
 }
 

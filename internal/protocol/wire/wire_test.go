@@ -11,19 +11,25 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"github.com/skirmish/skirmish/rudp"
 )
 
 var vectors = map[string]Message{
-	"join":    Join{Seat: 1, Frames: 300, Room: "r7", Key: "key"},
-	"input":   Input{Data: []byte{0xca, 0xfe}},
-	"vote":    Vote{Ranks: []int{2, 1}},
-	"leave":   Leave{},
-	"welcome": Welcome{Started: true, Inputs: 258},
-	"start": Start{Mode: Relay, FrameRate: 15, LogicVersion: 3, Seed: 1<<64 - 2, Seats: []Seat{
+	"join":     Join{Seat: 1, Frames: 300, Room: "r7", Key: "key"},
+	"restart":  Join{Seat: 1, Snapshot: true, Room: "r7", Key: "key"},
+	"watch":    Join{Room: "r7", Key: "key", Spectator: "c"},
+	"checksum": Checksum{Frame: 15, Sum: 0xdeadbeef},
+	"snapshot": Snapshot{Frame: 300, Inputs: []uint32{2, 7}, State: []byte{0xca, 0xfe}},
+	"input":    Input{Data: []byte{0xca, 0xfe}},
+	"vote":     Vote{Ranks: []int{2, 1}},
+	"leave":    Leave{},
+	"welcome":  Welcome{Started: true, Inputs: 258},
+	"start": Start{Mode: Relay, FrameRate: 15, ChecksumEvery: 30, Game: "g", LogicVersion: 3, Seed: 1<<64 - 2, Seats: []Seat{
 		{Team: 0, HeroID: 7, Rating: 1500, PlayerID: "a"}, {Team: 1, HeroID: 9, Rating: 1516.5, PlayerID: "b"}}},
 	"empty frame":  Frame{Number: 1},
 	"frame":        Frame{Number: 2, Events: []Event{{Kind: EventInput, Data: []byte{0xca, 0xfe}}, {Kind: EventAway, Seat: 1}}},
-	"end":          End{Outcome: Finished, Ranks: []int{1, 2}, Seats: []int{1}, Reason: "ok"},
+	"end":          End{Outcome: Finished, Ranks: []int{1, 2}, Seats: []int{1}, Flags: []Flag{{Seat: 1, Offence: Desync, Frame: 45}}, Reason: "ok"},
 	"refusal":      Refusal{Code: Denied, Reason: "no"},
 	"say":          Say{To: ToTeam, Text: "gg"},
 	"chat":         Chat{Seat: 2, To: ToAll, Text: "é*"},
@@ -106,6 +112,12 @@ func TestTheDocumentedIdentity(t *testing.T) {
 	page, err := os.ReadFile("../../../docs/room-protocol.md")
 	if identity := vectors["join"].(Join).Identity().String(); !bytes.Contains(page, []byte("`"+identity+"`")) {
 		t.Fatal(identity, err)
+	}
+}
+
+func TestTheChannelsAreRudps(t *testing.T) {
+	if ChannelOf[rudp.Channel](Say{}.Append(nil)) != rudp.Reliable || ChannelOf[rudp.Channel](Frame{}.Append(nil)) != rudp.Redundant {
+		t.Fatal("chat is not on the reliable channel, or frames are not on the redundant one")
 	}
 }
 

@@ -1,0 +1,83 @@
+package gametest
+
+import (
+	"iter"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+)
+
+// pipe is one direction of a reliable connection: a late message holds up those behind it.
+type pipe []parcel
+
+type parcel struct {
+	message wire.Message
+	due     time.Duration
+}
+
+// arrivals takes out the messages that are due, with the time at which each was.
+func (p *pipe) arrivals(now time.Duration) iter.Seq2[wire.Message, time.Duration] {
+	return func(yield func(wire.Message, time.Duration) bool) {
+		for len(*p) > 0 && (*p)[0].due <= now {
+			first := (*p)[0]
+			if *p = (*p)[1:]; !yield(first.message, first.due) {
+				return
+			}
+		}
+	}
+}
+
+// carry sends a message's bytes down a pipe.
+func (p *Player[S, I]) carry(to *pipe, b []byte) {
+	m := p.match
+	due := m.now + m.options.RoundTrip/2 + time.Duration(m.rng.Int64N(int64(m.options.Jitter)+1))
+	if n := len(*to); n > 0 {
+		due = max(due, (*to)[n-1].due)
+	}
+	message, err := wire.Decode(b)
+	if p.check(err); err == nil && p.connected {
+		*to = append(*to, parcel{message, due})
+	}
+}
+
+func (p *Player[S, I]) post(message wire.Message) { p.carry(&p.up, message.Append(nil)) }
+
+// conclude posts a message that every later connection repeats.
+func (p *Player[S, I]) conclude(message wire.Message) {
+	p.closing = append(p.closing, message)
+	p.post(message)
+}
+
+func (p *Player[S, I]) reachNode() {
+	for message := range p.up.arrivals(p.match.now) {
+		p.check(p.match.node.Receive(p.seat, message))
+	}
+}
+
+func (p *Player[S, I]) leaveNode() {
+	if p.connected {
+		p.match.node.Feed(p.seat, func(b []byte) bool {
+			p.carry(&p.down, b)
+			return true
+		})
+	}
+}
+
+// uplink is a player's playout.Uplink.
+type uplink[S, I any] struct{ player *Player[S, I] }
+
+func (u uplink[S, I]) Send(data []byte) error {
+	u.player.inputs = append(u.player.inputs, data)
+	u.player.post(wire.Input{Data: data})
+	return nil
+}
+
+func (u uplink[S, I]) Checksum(frame int, sum uint32) error {
+	u.player.post(wire.Checksum{Frame: uint32(frame), Sum: sum})
+	return nil
+}
+
+func (u uplink[S, I]) Vote(ranks ...int) error {
+	u.player.Vote(ranks...)
+	return nil
+}

@@ -1,0 +1,102 @@
+package bots
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/skirmish/skirmish/client"
+	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/gamedef"
+)
+
+// surrenderGrace is how long an interrupted bot tries to free its room.
+const surrenderGrace = 2 * time.Second
+
+// play takes one bot through one match.
+func (r *run) play(ctx context.Context, player *bot) {
+	queued := time.Now()
+	room, err := player.Play(ctx, client.Ticket{Queue: r.Queue, HeroID: r.Hero, LogicVersion: r.LogicVersion})
+	if err != nil {
+		r.abort(err) // without this bot, another has no opponent
+		return
+	}
+	defer func() { room.Close() }()
+	r.tally.seated(time.Since(queued))
+	match := room.Match()
+	if seats := len(match.Seats); r.Players%seats != 0 {
+		r.abort(fmt.Errorf("a room of queue %q takes %d players, so some of %d would be left out; use a multiple of %[2]d", r.Queue, seats, r.Players))
+	}
+
+	var seen string
+	switch i := slices.IndexFunc(r.Games, func(d game.Definition) bool { return d.Name() == match.Game && gamedef.Of(d).Rules.Bot }); {
+	case i >= 0:
+		room, err = r.simulate(ctx, player, room, r.Games[i])
+	case match.Verified:
+		r.abort(fmt.Errorf("queue %q plays %q, for which this program has no bot; run the bots from the game's own server, and give its simulation a Bot method", r.Queue, match.Game))
+	default:
+		r.impair(player, room, nil)
+		seen, err = r.relay(ctx, room)
+	}
+	var counted client.Status
+	if err == nil || errors.Is(err, client.ErrRoomGone) {
+		counted, err = room.Counted(ctx)
+	}
+	if ctx.Err() != nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), surrenderGrace)
+		defer cancel()
+		_ = room.Surrender(ctx) // failing that, the bot forfeits
+		return
+	}
+	r.tally.connected(room.Connection())
+	r.tally.played(match.RoomID, counted.Cause, seen, err)
+	_ = r.bar.Add(1)
+}
+
+// impair starts what the network is to do to a bot while it is in a room.
+func (r *run) impair(player *bot, room *client.Room, restart func()) {
+	if r.Rebind > 0 {
+		go player.roam(room, r.Rebind, r.tally.rebound)
+	}
+	if r.Disconnect > 0 {
+		go player.disturb(room, r.Disconnect, r.tally.disconnected, restart)
+	}
+}
+
+// simulate lets a game's own bot play, and returns the last room that it was in. A room
+// is closed only in order to restart, with nothing kept.
+func (r *run) simulate(ctx context.Context, player *bot, room *client.Room, definition game.Definition) (*client.Room, error) {
+	for {
+		session, err := client.NewSession[any, any](room, definition, client.SessionOptions{})
+		if err != nil {
+			r.abort(err)
+			return room, err
+		}
+		r.impair(player, room, room.Close)
+		frame := 0
+		for view := range session.Views(ctx, time.Second/time.Duration(room.Match().FrameRate)) {
+			if view.Frame > frame {
+				frame = view.Frame
+				r.tally.progressed()
+			}
+			_ = session.Autoplay() // it fails only without a connection, and Result says why
+		}
+		result, err := room.Result(ctx)
+		if i := slices.IndexFunc(result.Flags, func(f game.Flag) bool { return f.Seat == room.Match().Seat }); i >= 0 {
+			return room, fmt.Errorf("seat %d was flagged: %s at frame %d", result.Flags[i].Seat, result.Flags[i].Offence, result.Flags[i].Frame)
+		}
+		if session.Desynced() {
+			return room, fmt.Errorf("seat %d was flagged: desync before frame %d", room.Match().Seat, frame)
+		}
+		if !errors.Is(err, client.ErrClosed) {
+			return room, err
+		}
+		resumed, err := player.Resume(ctx)
+		if err != nil {
+			return room, err
+		}
+		room = resumed
+	}
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/internal/replay"
+)
+
+func replayCommand(games []game.Definition) *cobra.Command {
+	cmd := &cobra.Command{Use: "replay", Short: "Work with the recording of a match"}
+	cmd.AddCommand(
+		onReplay("info FILE", "Describe a replay: its game, players, result and flags", describeReplay),
+		onReplay("verify FILE", "Run a replay again, and name the first frame that differs",
+			func(out io.Writer, r *replay.Replay) error { return verifyReplay(out, r, games) }),
+	)
+	return cmd
+}
+
+func onReplay(use, short string, run func(io.Writer, *replay.Replay) error) *cobra.Command {
+	return &cobra.Command{
+		Use:   use,
+		Short: short,
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			content, err := readReplay(args[0])
+			if err != nil {
+				return err
+			}
+			r, err := replay.Decode(content)
+			if err == nil {
+				err = run(cmd.OutOrStdout(), r)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			return nil
+		},
+	}
+}
+
+func readReplay(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, protocol.MaxReplay+1))
+	if len(content) > protocol.MaxReplay {
+		return nil, fmt.Errorf("%s: the file is not a replay: it is over the limit of %d MiB", path, protocol.MaxReplay>>20)
+	}
+	return content, err
+}
+
+func verifyReplay(out io.Writer, r *replay.Replay, games []game.Definition) error {
+	specs, err := gamedef.Specs(games)
+	if err != nil {
+		return err
+	}
+	i := slices.IndexFunc(specs, func(spec gamedef.Spec) bool { return spec.Name == r.Start.Game })
+	if i < 0 {
+		return fmt.Errorf("the file is whole, but this program does not have game %q; verify it with the game's own server", r.Start.Game)
+	}
+	if specs[i].Rules.New == nil {
+		return fmt.Errorf("the file is whole, but %q is a relay game, which only its own clients can run", r.Start.Game)
+	}
+	sum, err := r.Verify(specs[i])
+	if err == nil {
+		_, err = fmt.Fprintf(out, "ok: %d frames run, %d checksums match, and the last is %08x\n", len(r.Frames), len(r.Checksums), sum)
+	}
+	return err
+}
+
+func describeReplay(out io.Writer, r *replay.Replay) error {
+	start, end := r.Start, r.End
+	mode, outcome := "relay", "void"
+	if start.Mode == wire.Verified {
+		mode = "verified"
+	}
+	if end.Outcome == wire.Finished {
+		outcome = "finished"
+	}
+	length := time.Duration(len(r.Frames)) * time.Second / time.Duration(start.FrameRate)
+	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "game\t%s, %s lockstep, logic version %d\n", printable(start.Game), mode, start.LogicVersion)
+	if r.Info.RoomID != "" {
+		fmt.Fprintf(table, "room\t%s, in queue %s\n", printable(r.Info.RoomID), printable(r.Info.Queue))
+		fmt.Fprintf(table, "ended\t%s\n", r.Info.EndedAt.Format(time.RFC3339))
+	}
+	fmt.Fprintf(table, "seed\t%d\n", start.Seed)
+	fmt.Fprintf(table, "length\t%v: %d frames at %d a second, %d with a checksum\n", length.Round(100*time.Millisecond), len(r.Frames), start.FrameRate, len(r.Checksums))
+	fmt.Fprintf(table, "result\t%s: %s\n", outcome, printable(end.Reason))
+
+	inputs := map[int]int{}
+	for i := range r.Frames {
+		for _, e := range r.Frame(i + 1).Events {
+			if e.Kind == wire.EventInput {
+				inputs[e.Seat]++
+			}
+		}
+	}
+	fmt.Fprintln(table, "\nSEAT\tPLAYER\tTEAM\tHERO\tRATING\tINPUTS\tRANK\tNOTES")
+	for seat, s := range start.Seats {
+		rank := "-"
+		if s.Team < len(end.Ranks) {
+			rank = strconv.Itoa(end.Ranks[s.Team])
+		}
+		fmt.Fprintf(table, "%d\t%s\t%d\t%d\t%.0f\t%d\t%s\t%s\n", seat, printable(s.PlayerID), s.Team, s.HeroID, s.Rating, inputs[seat], rank, notesOn(seat, end))
+	}
+	return table.Flush()
+}
+
+func notesOn(seat int, end wire.End) string {
+	var notes []string
+	if slices.Contains(end.Seats, seat) {
+		notes = append(notes, "forfeited")
+	}
+	for _, flag := range end.Flags {
+		switch {
+		case flag.Seat != seat:
+		case flag.Frame > 0:
+			notes = append(notes, fmt.Sprintf("%s at frame %d", flag.Offence.Name(), flag.Frame))
+		default:
+			notes = append(notes, string(flag.Offence.Name()))
+		}
+	}
+	if notes == nil {
+		return "-"
+	}
+	return strings.Join(notes, ", ")
+}
+
+// printable keeps a file's text from steering the terminal.
+func printable(text string) string {
+	quoted := strconv.QuoteToGraphic(text)
+	return quoted[1 : len(quoted)-1]
+}
