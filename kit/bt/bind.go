@@ -19,10 +19,23 @@ func isPort(attribute string) bool { return !strings.HasPrefix(attribute, "_") }
 // reserved holds the attributes that the format gives a meaning, the hooks first.
 var reserved = append(hookNames[:], autoremap)
 
-// resembles reports whether an attribute is a reserved name in any case, snake_case too.
+// resembles reports whether an attribute is a reserved name in any case, in
+// snake_case, or with one letter too few or too many.
 func resembles(attribute, name string) bool {
 	rest, ok := strings.CutPrefix(attribute, "_")
-	return ok && isPort(rest) && strings.EqualFold(strings.ReplaceAll(rest, "_", ""), name[1:])
+	if !ok || !isPort(rest) {
+		return false
+	}
+	short, long := strings.ToLower(strings.ReplaceAll(rest, "_", "")), strings.ToLower(name[1:])
+	if len(short) > len(long) {
+		short, long = long, short
+	}
+	for i := range long {
+		if short == long[:i]+long[i+1:] {
+			return true
+		}
+	}
+	return short == long
 }
 
 func (c *compiler) hooks(src *document.Node, s *scope) (found *hooks) {

@@ -82,6 +82,7 @@ var badFiles = [][2]string{
 	{file("\n\n<A\n_while='1 +'/>"), `xml:3: A: _while: bad expression "1 +": character 4`},
 	{file(`<A _skipif="1"/>`), "_skipif is spelled _skipIf"},
 	{file(`<A _skip_if="1"/>`), "_skip_if is spelled _skipIf"},
+	{file(`<A _onSucess="a := 1"/>`), "_onSucess is spelled _onSuccess"},
 	{file(`<Subtree ID="X"/>|X|<A/>`), `unknown node "Subtree"; did you mean <SubTree>?`},
 	{file(`<SubTreePlus ID="X"/>|X|<A/>`), "version 4 calls it SubTree"},
 	{file("<Sequence>\n<include path='a.xml'/></Sequence>"), "xml:2: <include> belongs directly in <root>"},

@@ -42,7 +42,7 @@ func (t *Timer) Stop() bool {
 }
 
 // fireTimers runs the timers that are due by then. Those made meanwhile wait for
-// the next round, so a timer that renews itself cannot starve the tick.
+// the next round, so a timer that renews itself cannot hold up a tick that is due.
 func (l *Loop[T]) fireTimers(by time.Time) {
 	ts := &l.timers
 	for newest := ts.made; len(ts.heap) > 0 && !l.stopped; {
