@@ -96,7 +96,8 @@ func TestSIGTERMEndsAMatchInGoodOrder(t *testing.T) {
 
 func (s *server) signal(signal syscall.Signal) {
 	if err := s.cmd.Process.Signal(signal); err != nil {
-		s.t.Fatal(err)
+		<-s.ended
+		s.t.Fatalf("%s has exited: %v", s.name, s.cmd.ProcessState)
 	}
 }
 
