@@ -1,7 +1,6 @@
 package rudp
 
 import (
-	"net/netip"
 	"sync"
 
 	"github.com/skirmish/skirmish/rudp/internal/socket"
@@ -68,14 +67,10 @@ func (w *writer) next(end *endpoint) []byte {
 	return w.space.buffers[w.n][:0]
 }
 
-// add takes the datagram that follows a call of next, and reports whether there was one.
-func (w *writer) add(p []byte, to netip.AddrPort) bool {
-	if p == nil {
-		return false
-	}
-	w.space.datagrams[w.n] = socket.Datagram{Data: p, Addr: to}
+// add takes the datagram that follows a call of next.
+func (w *writer) add(d socket.Datagram) {
+	w.space.datagrams[w.n] = d
 	w.n++
-	return true
 }
 
 func (w *writer) flush() {

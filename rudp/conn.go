@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/rudp/internal/session"
+	"github.com/skirmish/skirmish/rudp/internal/socket"
 	"github.com/skirmish/skirmish/rudp/internal/wire"
 )
 
@@ -24,6 +25,8 @@ type Conn struct {
 	// Guarded by end.serving.
 	handler  Handler
 	accepted bool
+	surplus  bool // admitted to a full listener, so another of its identity must go
+	replaced bool
 	giveUpAt time.Duration // on the messages that an ended connection still holds
 
 	mu      sync.Mutex
@@ -31,6 +34,8 @@ type Conn struct {
 	touched bool          // the endpoint is about to flush it
 	offerAt time.Duration // of the next message
 	err     error         // set once Closed is to be called
+	// On a wildcard socket: the address that the client sends to, and that its unvalidated address does.
+	local, newLocal netip.Addr
 }
 
 // Send queues a copy of data and sends what it can at once. Messages sent during the connection's
@@ -124,7 +129,16 @@ func (c *Conn) transmit(w *writer) {
 		return
 	}
 	now := c.end.now()
-	for w.add(c.session.Poll(now, w.next(c.end))) {
+	for {
+		p, to := c.session.Poll(now, w.next(c.end))
+		if p == nil {
+			break
+		}
+		from := c.local
+		if to != c.session.Peer() {
+			from = c.newLocal
+		}
+		w.add(socket.Datagram{Data: p, Addr: to, Local: from})
 	}
 	at := c.session.Deadline()
 	if _, waiting := c.session.Peek(); waiting {

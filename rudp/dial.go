@@ -33,7 +33,7 @@ type DialConfig struct {
 
 // Dial connects to a listener at host:port, in two round trips. It fails with ErrRefused if the
 // server says no, and with ErrNoAnswer once ctx's deadline or Config.Timeout has passed.
-// ctx has no hold on the connection afterwards.
+// An empty host is the local one. ctx has no hold on the connection afterwards.
 func Dial(ctx context.Context, address string, config DialConfig) (*Conn, error) {
 	d, err := newDialer(ctx, address, config)
 	if err != nil {
@@ -103,11 +103,14 @@ func newDialer(ctx context.Context, address string, config DialConfig) (*dialer,
 	return d, nil
 }
 
-// lookUp resolves host:port. Like package net for UDP, it prefers IPv4.
+// lookUp resolves host:port. Like package net for UDP, it prefers IPv4, and takes no host for this one.
 func lookUp(ctx context.Context, address string) (netip.AddrPort, error) {
 	host, service, err := net.SplitHostPort(address)
 	if err != nil {
 		return netip.AddrPort{}, err
+	}
+	if host == "" {
+		host = "127.0.0.1"
 	}
 	if literal, err := netip.ParseAddrPort(address); err == nil {
 		return netip.AddrPortFrom(literal.Addr().Unmap(), literal.Port()), nil
@@ -126,7 +129,7 @@ func lookUp(ctx context.Context, address string) (netip.AddrPort, error) {
 
 func (d *dialer) send(w *writer) {
 	if d.handshake != nil {
-		d.end.reply(w, d.handshake.Packet(d.end.now()), d.server)
+		d.end.reply(w, d.handshake.Packet(d.end.now()), socket.Datagram{Addr: d.server})
 	}
 }
 
@@ -143,7 +146,7 @@ func (d *dialer) route(w *writer, datagram socket.Datagram) {
 	case step.Refusal != 0:
 		d.settle(nil, refusalError(step.Refusal))
 	case step.Result != nil:
-		c := d.end.open(step.Result, d.server)
+		c := d.end.open(step.Result, d.server, netip.Addr{})
 		c.handler = d.handler
 		d.settle(c, nil)
 	}

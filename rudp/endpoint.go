@@ -60,7 +60,7 @@ func (e *endpoint) now() time.Duration { return time.Since(e.start) }
 // use starts reading conn, and closes the socket that it replaces.
 func (e *endpoint) use(conn net.PacketConn, batch int) {
 	_ = conn.SetDeadline(time.Time{})
-	p := &port{socket.New(conn, batch), conn}
+	p := &port{socket.New(conn, batch, e.config.Server), conn}
 	if old := e.port.Swap(p); old != nil {
 		_ = old.conn.Close()
 	}
@@ -150,15 +150,23 @@ func (e *endpoint) touch(c *Conn, change func(*session.Session)) {
 }
 
 func (e *endpoint) receive(c *Conn, d socket.Datagram) (verdict session.Verdict) {
-	e.touch(c, func(s *session.Session) { verdict = s.Receive(e.now(), d.Addr, d.Data) })
+	e.touch(c, func(s *session.Session) {
+		peer := s.Peer()
+		if verdict = s.Receive(e.now(), d.Addr, d.Data); verdict != session.Authentic || d.Addr == peer {
+			return
+		}
+		if c.newLocal = d.Local; d.Addr == s.Peer() {
+			c.local = d.Local
+		}
+	})
 	return verdict
 }
 
 // open adds the connection that a handshake has agreed. The caller holds serving.
-func (e *endpoint) open(agreed *handshake.Result, peer netip.AddrPort) *Conn {
+func (e *endpoint) open(agreed *handshake.Result, peer netip.AddrPort, local netip.Addr) *Conn {
 	c := &Conn{
 		end: e, id: agreed.ID, identity: agreed.Identity, done: make(chan struct{}),
-		session: session.New(e.now(), e.config, agreed, peer),
+		session: session.New(e.now(), e.config, agreed, peer), local: local,
 	}
 	e.conns[c.id] = c
 	e.touch(c, func(*session.Session) {})
@@ -171,7 +179,11 @@ func (e *endpoint) abortAll(err error) {
 	}
 }
 
-func (e *endpoint) reply(w *writer, p []byte, to netip.AddrPort) { w.add(append(w.next(e), p...), to) }
+// reply sends p back the way that a datagram came.
+func (e *endpoint) reply(w *writer, p []byte, to socket.Datagram) {
+	to.Data = append(w.next(e), p...)
+	w.add(to)
+}
 
 func (e *endpoint) write(datagrams []socket.Datagram) {
 	size := 0

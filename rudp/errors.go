@@ -12,8 +12,14 @@ import (
 var (
 	// ErrNoAnswer means that Dial ran out of time. UDP may be blocked, so try another transport.
 	ErrNoAnswer = errors.New("rudp: no answer")
-	// ErrRefused means that the server answered Dial and said no. The text says why.
+	// ErrRefused means that the server answered Dial and said no. The next three say why, and each is also an ErrRefused.
 	ErrRefused = errors.New("rudp: refused")
+	// ErrWrongKey means that the server does not know the identity, or has another key for it.
+	ErrWrongKey = fmt.Errorf("%w: unknown identity or wrong key", ErrRefused)
+	// ErrServerFull means that the server takes no connection now, and may later.
+	ErrServerFull = fmt.Errorf("%w: the server is full or closing, or this identity connects too often", ErrRefused)
+	// ErrVersion means that the server speaks another version of the protocol.
+	ErrVersion = fmt.Errorf("%w: the server does not speak version %d", ErrRefused, wire.Version)
 
 	// ErrBackPressure means that the send buffer has no room for the message now. Nothing was queued.
 	ErrBackPressure = session.ErrBackPressure
@@ -24,6 +30,9 @@ var (
 
 	// ErrTimeout ends a connection whose peer was silent for Config.Timeout.
 	ErrTimeout = session.ErrTimeout
+	// ErrNarrowPath ends, at both ends, a connection whose path drops large datagrams while small ones pass.
+	// It is also an ErrTimeout. Dialling again will not help, so try another transport.
+	ErrNarrowPath = session.ErrNarrowPath
 	// ErrReset ends a client's connection whose server has restarted, or has timed it out.
 	ErrReset = session.ErrReset
 )
@@ -52,11 +61,11 @@ func publicError(err error) error {
 func refusalError(why wire.Refusal) error {
 	switch why {
 	case wire.RefusedKey:
-		return fmt.Errorf("%w: unknown identity or wrong key", ErrRefused)
+		return ErrWrongKey
 	case wire.RefusedFull:
-		return fmt.Errorf("%w: the server is full or closing, or this identity connects too often", ErrRefused)
+		return ErrServerFull
 	case wire.RefusedVersion:
-		return fmt.Errorf("%w: the server does not speak version %d", ErrRefused, wire.Version)
+		return ErrVersion
 	}
 	return fmt.Errorf("%w: code %d", ErrRefused, why)
 }

@@ -16,6 +16,8 @@ import (
 
 const (
 	defaultMaxConns = 1 << 16
+	// defaultMaxPerIdentity leaves room for the connections that a client has left behind and that have yet to time out.
+	defaultMaxPerIdentity = 4
 	// socketBuffer rides out a pause of the reader with thousands of clients. The system may grant less.
 	socketBuffer = 4 << 20
 )
@@ -30,7 +32,11 @@ type ListenConfig struct {
 	// before its first message. It may send on the connection, or close it with a reason.
 	Accept func(*Conn) Handler
 	// MaxConns is the number of connections beyond which clients are refused. Zero means 65,536.
+	// An identity that has a connection is still admitted, in place of its oldest.
 	MaxConns int
+	// MaxPerIdentity is how many connections one identity may have. One more closes its oldest,
+	// with the reason "replaced by a newer connection". Zero means 4.
+	MaxPerIdentity int
 }
 
 // Listener serves many connections on one socket.
@@ -41,6 +47,7 @@ type Listener struct {
 
 	// Guarded by end.serving.
 	handshakes *handshake.Server
+	identities map[string][]*Conn // oldest first
 	closing    bool
 
 	conns                          atomic.Int64
@@ -57,13 +64,14 @@ func Listen(conn net.PacketConn, config ListenConfig) (*Listener, error) {
 	}
 	resolved, err := config.resolve(true)
 	config.MaxConns = setting(&err, "MaxConns", config.MaxConns, defaultMaxConns, 1, math.MaxInt32)
+	config.MaxPerIdentity = setting(&err, "MaxPerIdentity", config.MaxPerIdentity, defaultMaxPerIdentity, 1, math.MaxInt32)
 	if err != nil {
 		return nil, err
 	}
 	if udp, ok := conn.(*net.UDPConn); ok {
 		_, _ = udp.SetReadBuffer(socketBuffer), udp.SetWriteBuffer(socketBuffer)
 	}
-	l := &Listener{end: newEndpoint(resolved), config: config}
+	l := &Listener{end: newEndpoint(resolved), config: config, identities: map[string][]*Conn{}}
 	l.handshakes = handshake.NewServer((*host)(l), uint32(resolved.ReceiveBuffer), resolved.Random)
 	l.end.route, l.end.forget, l.close = l.route, l.forget, sync.OnceValue(l.shutDown)
 	l.end.use(conn, socket.BatchSize)
@@ -115,7 +123,7 @@ func (l *Listener) route(w *writer, d socket.Datagram) {
 	c := l.end.conns[header.ID]
 	if c == nil {
 		l.unknown.Add(1)
-		l.end.reply(w, wire.Reset(header.ID, wire.TokenOf(d.Data)), d.Addr)
+		l.end.reply(w, wire.Reset(header.ID, wire.TokenOf(d.Data)), d)
 		return
 	}
 	switch verdict := l.end.receive(c, d); {
@@ -123,10 +131,10 @@ func (l *Listener) route(w *writer, d socket.Datagram) {
 		l.forged.Add(1)
 	case verdict == session.Replayed:
 		l.replayed.Add(1)
-	case !c.accepted && !l.closing:
+	case !c.accepted && !c.replaced && !l.closing:
 		// Not at the handshake: a Connect that was delayed until its client
 		// had dialled again would pass for the newer connection.
-		c.accepted = true
+		l.promote(c)
 		l.accepted.Add(1)
 		l.conns.Add(1)
 		c.handler = l.config.Accept(c)
@@ -140,17 +148,20 @@ func (l *Listener) greet(w *writer, d socket.Datagram) {
 		l.forged.Add(1)
 		return
 	case agreed != nil:
-		l.end.open(agreed, d.Addr)
+		l.enrol(l.end.open(agreed, d.Addr, d.Local))
+	case kind == wire.TypeCookie && wire.TypeOf(d.Data) == wire.TypeConnect:
+		l.forged.Add(1) // its cookie is void
 	case kind == wire.TypeAccept:
 		l.replayed.Add(1)
 	case kind == wire.TypeRefuse:
 		l.refused.Add(1)
 	}
-	l.end.reply(w, reply, d.Addr)
+	l.end.reply(w, reply, d)
 }
 
 func (l *Listener) forget(c *Conn) {
 	delete(l.end.conns, c.id)
+	l.unlist(c)
 	if c.accepted {
 		l.conns.Add(-1)
 	}
@@ -161,8 +172,8 @@ type host Listener
 
 func (h *host) Secret(identity string) (string, bool) { return h.config.Key(identity) }
 
-func (h *host) NewID() (uint32, bool) {
-	for !h.closing && len(h.end.conns) < h.config.MaxConns {
+func (h *host) NewID(identity string) (uint32, bool) {
+	for !h.closing && (len(h.end.conns) < h.config.MaxConns || len(h.identities[identity]) > 0) {
 		var b [4]byte
 		handshake.Fill(h.end.config.Random, b[:])
 		if id := binary.BigEndian.Uint32(b[:]); h.end.conns[id] == nil {

@@ -48,7 +48,7 @@ type Handler struct {
 	// Receipt is called once for each SendTracked. If acked, the message or, on a
 	// Latest channel, a newer one has reached the peer. If not, it most likely has not.
 	Receipt func(c *Conn, tag uint64, acked bool)
-	// Closed is the last call. err is a *CloseError, ErrTimeout, ErrReset or the socket's failure.
+	// Closed is the last call. err is a *CloseError, ErrTimeout, ErrNarrowPath, ErrReset or the socket's failure.
 	Closed func(c *Conn, err error)
 }
 

@@ -135,6 +135,9 @@ func TestDialTellsRefusalFromSilence(t *testing.T) {
 		}
 		check := func(err, want error, text string) {
 			t.Helper()
+			if errors.Is(err, rudp.ErrWrongKey) == errors.Is(err, rudp.ErrServerFull) == errors.Is(err, rudp.ErrRefused) {
+				t.Errorf("%v: a refusal has one cause, and nothing else has any", err)
+			}
 			if !errors.Is(err, want) || !strings.Contains(err.Error(), text) || errors.Is(err, rudp.ErrNoAnswer) != errors.Is(want, rudp.ErrNoAnswer) {
 				t.Errorf("got %v, want %v with %q", err, want, text)
 			}
@@ -148,10 +151,10 @@ func TestDialTellsRefusalFromSilence(t *testing.T) {
 		check(dial(ctx, "a", "key of a"), context.Canceled, "")
 
 		s := listen(t, w.at(serverAddr), 1)
-		check(dial(t.Context(), "a", "key of b"), rudp.ErrRefused, "wrong key")
+		check(dial(t.Context(), "a", "key of b"), rudp.ErrWrongKey, "wrong key")
 		check(dial(t.Context(), "nobody", "key of nobody"), rudp.ErrRefused, "unknown identity")
 		s.dial(t, strings.Repeat("x", 255), w.at("198.51.100.2:1"))
-		check(dial(t.Context(), "a", "key of a"), rudp.ErrRefused, "full")
+		check(dial(t.Context(), "a", "key of a"), rudp.ErrServerFull, "full")
 		if got := s.Stats(); got.Conns != 1 || got.Accepted != 1 || got.Refused != 3 {
 			t.Errorf("%+v", got)
 		}
@@ -318,7 +321,7 @@ func TestABatchSharesPacketsAndGetsReceipts(t *testing.T) {
 	inWorld(t, func(t *testing.T, w *world) {
 		var acked atomic.Uint64
 		accepted := make(chan *rudp.Conn, 1)
-		l := must(rudp.Listen(w.at(serverAddr), rudp.ListenConfig{Key: keyOf, Accept: func(c *rudp.Conn) rudp.Handler {
+		l := must(rudp.Listen(w.at(serverAddr), rudp.ListenConfig{Key: keyOf, MaxPerIdentity: 50, Accept: func(c *rudp.Conn) rudp.Handler {
 			accepted <- c
 			return rudp.Handler{Receipt: func(_ *rudp.Conn, tag uint64, ok bool) {
 				if ok {

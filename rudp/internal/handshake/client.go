@@ -12,8 +12,10 @@ import (
 const (
 	// ResendEvery is short because handshake packets are tiny and a player is waiting.
 	ResendEvery = 150 * time.Millisecond
-	// restartAfter gives up on a cookie, which is void once the client's address changes or the server restarts.
+	// restartAfter gives up on a cookie that earns no answer.
 	restartAfter = 3 * time.Second
+	// maxRenewals is how many void cookies are replaced before that, so that an address that never holds still makes no flood.
+	maxRenewals = 8
 )
 
 // Result is what both sides have agreed.
@@ -35,13 +37,14 @@ type Client struct {
 	packet     []byte
 	seal, open *wire.Key // nil until a cookie arrives
 	cookieAt   time.Duration
+	renewals   int
 }
 
 // Packet returns what to send now: at the start, after progress, and every ResendEvery.
 func (c *Client) Packet(now time.Duration) []byte {
 	if c.packet == nil || c.seal != nil && now-c.cookieAt >= restartAfter {
 		Fill(c.Random, c.nonce[:])
-		c.packet, c.seal, c.open = wire.Hello(c.nonce), nil, nil
+		c.packet, c.seal, c.open, c.renewals = wire.Hello(c.nonce), nil, nil, 0
 	}
 	return c.packet
 }
@@ -58,9 +61,13 @@ func (c *Client) Receive(now time.Duration, p []byte) Step {
 	if nonce, why, ok := wire.ParseRefuse(p); ok && nonce == c.nonce {
 		return Step{Refusal: why}
 	}
-	// Only the first cookie counts: two Connects under one key would share a GCM nonce.
+	nonce, cookie, ok := wire.ParseCookieReply(p)
+	if ok && c.seal != nil && nonce == wire.NextNonce(c.packet) && c.renewals < maxRenewals {
+		c.nonce, c.seal = nonce, nil
+		c.renewals++
+	}
+	// Only the first cookie for a nonce counts: two Connects under one key would share a GCM nonce.
 	if c.seal == nil {
-		nonce, cookie, ok := wire.ParseCookieReply(p)
 		if !ok || nonce != c.nonce {
 			return Step{}
 		}

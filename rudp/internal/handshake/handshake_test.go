@@ -18,7 +18,7 @@ var (
 type oneSeat struct{ full bool }
 
 func (oneSeat) Secret(identity string) (string, bool) { return "secret", identity == "seat" }
-func (h oneSeat) NewID() (uint32, bool)               { return 7, !h.full }
+func (h oneSeat) NewID(string) (uint32, bool)         { return 7, !h.full }
 
 func random(seed byte) *rand.ChaCha8 { return rand.NewChaCha8([32]byte{seed}) }
 
@@ -99,16 +99,16 @@ func TestAReplayedConnectNeverOpensASecondConnection(t *testing.T) {
 	for start := time.Duration(0); start < 2*cookieLife; start += cookieLife / 4 {
 		s := newServer(oneSeat{})
 		p := connect(t, start, newClient("seat", "secret"), s)
-		if reply, _ := s.Receive(start, elsewhere, p); reply != nil {
+		if reply, opened := s.Receive(start, elsewhere, p); opened != nil || wire.TypeOf(reply) != wire.TypeCookie {
 			t.Fatal("the cookie worked from another address")
 		}
-		if reply, _ := NewServer(oneSeat{}, wire.MinBuffer, random(9)).Receive(start, home, p); reply != nil {
+		if reply, opened := NewServer(oneSeat{}, wire.MinBuffer, random(9)).Receive(start, home, p); opened != nil || wire.TypeOf(reply) != wire.TypeCookie {
 			t.Fatal("the cookie worked after a restart")
 		}
 		accept, _ := s.Receive(start, home, p)
 		for age := time.Duration(0); age < 4*cookieLife; age += time.Second {
 			reply, opened := s.Receive(start+age, home, p)
-			if opened != nil || age < cookieLife != bytes.Equal(reply, accept) || age >= cookieLife && reply != nil {
+			if opened != nil || age < cookieLife != bytes.Equal(reply, accept) || age >= cookieLife && wire.TypeOf(reply) != wire.TypeCookie {
 				t.Fatalf("from %v, after %v: reply %x, opened %v", start, age, reply, opened)
 			}
 		}
@@ -128,6 +128,22 @@ func TestAReplayedHelloOrCookieGivesOtherKeys(t *testing.T) {
 	c.Receive(0, first)
 	if again := c.Packet(restartAfter); wire.TypeOf(again) != wire.TypeHello || bytes.Equal(again, hello) || c.Receive(0, first).Progress {
 		t.Error("the client started over with its old nonce")
+	}
+}
+
+func TestARenewedCookieNeverRepeatsAKeyOrFloods(t *testing.T) {
+	c := newClient("seat", "secret")
+	p := connect(t, 0, c, newServer(oneSeat{}))
+	nonces := map[wire.Nonce]bool{c.nonce: true}
+	for i := range maxRenewals + 1 {
+		renewal := wire.CookieReply(wire.NextNonce(p), wire.Cookie{39: byte(i)}) // always the same server nonce
+		if c.Receive(0, renewal).Progress != (i < maxRenewals) || c.Receive(0, renewal).Progress {
+			t.Fatalf("renewal %d", i)
+		}
+		p, nonces[c.nonce] = c.Packet(0), true
+	}
+	if len(nonces) != maxRenewals+1 {
+		t.Errorf("%d Connects had %d nonces", maxRenewals+1, len(nonces))
 	}
 }
 

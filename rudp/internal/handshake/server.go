@@ -16,7 +16,7 @@ const (
 	cookieLife = 10 * time.Second
 	// maxSpent bounds the cookies remembered from one cookieLife: 13,000 connections a second.
 	maxSpent = 1 << 17
-	// maxPerIdentity keeps the holder of one key from using those up, or from filling the listener with silent connections.
+	// maxPerIdentity keeps the holder of one key from using those up.
 	maxPerIdentity = 1024
 
 	cookieTimeAt = len(wire.Nonce{})
@@ -28,7 +28,7 @@ type Host interface {
 	// Secret returns the pre-shared key of an identity.
 	Secret(identity string) (secret string, ok bool)
 	// NewID returns an unused connection id, unless there is no room.
-	NewID() (id uint32, ok bool)
+	NewID(identity string) (id uint32, ok bool)
 }
 
 // Server is the listening side. It remembers a client only once that client
@@ -59,19 +59,16 @@ func (s *Server) Receive(now time.Duration, from netip.AddrPort, p []byte) (repl
 		if version != wire.Version {
 			return wire.Refuse(client, wire.RefusedVersion), nil
 		}
-		var cookie wire.Cookie
-		Fill(s.random, cookie[:cookieTimeAt])
-		binary.BigEndian.PutUint64(cookie[cookieTimeAt:], uint64(now))
-		copy(cookie[cookieMACAt:], s.mac(from, client, cookie))
-		return wire.CookieReply(client, cookie), nil
+		return s.cookieReply(now, from, client), nil
 	}
 	c, ok := wire.ParseConnect(p)
-	if !ok || !hmac.Equal(c.Cookie[cookieMACAt:], s.mac(from, c.Client, c.Cookie)) {
+	if !ok {
 		return nil, nil
 	}
 	age := now - time.Duration(binary.BigEndian.Uint64(c.Cookie[cookieTimeAt:]))
-	if age >= cookieLife {
-		return nil, nil
+	if !hmac.Equal(c.Cookie[cookieMACAt:], s.mac(from, c.Client, c.Cookie)) || age >= cookieLife {
+		// The client may have moved, or this server restarted. The Connect serves as a new Hello.
+		return s.cookieReply(now, from, wire.NextNonce(p)), nil
 	}
 	if accept := s.answered(now, c.Cookie.Nonce()); accept != nil {
 		return accept, nil
@@ -81,7 +78,7 @@ func (s *Server) Receive(now time.Duration, from netip.AddrPort, p []byte) (repl
 	if !wire.VerifyConnect(p, open) || !known || secret == "" {
 		return wire.Refuse(c.Client, wire.RefusedKey), nil
 	}
-	id, ok := s.host.NewID()
+	id, ok := s.host.NewID(c.Identity)
 	if !ok || len(s.spent) >= maxSpent || s.opened[c.Identity] >= maxPerIdentity {
 		return wire.Refuse(c.Client, wire.RefusedFull), nil
 	}
@@ -89,6 +86,14 @@ func (s *Server) Receive(now time.Duration, from netip.AddrPort, p []byte) (repl
 	s.spent[c.Cookie.Nonce()] = reply
 	s.opened[c.Identity]++
 	return reply, &Result{ID: id, Identity: c.Identity, Seal: seal, Open: open, PeerBuffer: c.Buffer, RTT: age}
+}
+
+func (s *Server) cookieReply(now time.Duration, to netip.AddrPort, client wire.Nonce) []byte {
+	var cookie wire.Cookie
+	Fill(s.random, cookie[:cookieTimeAt])
+	binary.BigEndian.PutUint64(cookie[cookieTimeAt:], uint64(now))
+	copy(cookie[cookieMACAt:], s.mac(to, client, cookie))
+	return wire.CookieReply(client, cookie)
 }
 
 // answered returns the Accept that a cookie has earned already, if any.

@@ -115,6 +115,7 @@ func (s *Session) onAcked(now time.Duration, p *sentPacket, overdue bool) {
 	for i := range p.pieces {
 		s.out.acked(f.piece(p, i))
 	}
+	s.width.acked(now, p)
 	s.window.Acked(now, p.at, &s.rtt)
 	s.budget.Acked(s.rtt.Load(now < s.bulkUntil))
 	if p.close {
@@ -148,6 +149,9 @@ func (s *Session) giveUp(p *sentPacket) (resend bool) {
 	s.closeDue = s.closeDue || p.close
 	for i := range p.pieces {
 		resend = s.out.lost(s.flight.piece(p, i), p.number) || resend
+	}
+	if resend {
+		s.width.lost(p)
 	}
 	return resend
 }

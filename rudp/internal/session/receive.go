@@ -100,7 +100,7 @@ func (s *Session) onFrames(now time.Duration, from netip.AddrPort, number uint64
 			s.onResponse(now, from, wire.Token(f.Data))
 		case wire.KindClose:
 			wantsAck, hurry = true, true
-			s.Abort(&Closed{Reason: strings.ToValidUTF8(string(f.Data), "\uFFFD"), Remote: true, Undelivered: !s.out.drained()})
+			s.onClose(string(f.Data))
 		}
 	}
 	if declined {
@@ -112,6 +112,14 @@ func (s *Session) onFrames(now time.Duration, from netip.AddrPort, number uint64
 		// A new gap is reported at once, so that it is filled sooner.
 		s.arrivals.take(now, number, len(body), hurry || s.in.gaps > gaps)
 	}
+}
+
+func (s *Session) onClose(reason string) {
+	if reason == narrowReason {
+		s.Abort(ErrNarrowPath)
+		return
+	}
+	s.Abort(&Closed{Reason: strings.ToValidUTF8(reason, "\uFFFD"), Remote: true, Undelivered: !s.out.drained()})
 }
 
 // onReset believes a Reset only if it quotes a packet in flight, which a stranger off the

@@ -84,6 +84,7 @@ type Session struct {
 	seal, open *wire.Key
 	number     uint64 // of the last packet sent
 	path       path
+	width      width
 	arrivals   arrivals
 	in         inbox
 	out        outbox
@@ -95,6 +96,7 @@ type Session struct {
 
 	state             state
 	pingDue, closeDue bool
+	lastWord          bool    // a Close is due though the session has ended
 	closed            *Closed // set by Close
 	err               error
 	heardAt, pingedAt time.Duration
@@ -181,6 +183,16 @@ func (s *Session) Close(now time.Duration, reason string) {
 	}
 }
 
+// Dismiss is Close without the waiting: the session ends now, and its last packet tells the peer why.
+func (s *Session) Dismiss(now time.Duration, reason string) {
+	s.Close(now, reason)
+	if s.state != ended {
+		s.closed.Undelivered = !s.out.drained()
+		s.Abort(s.closed)
+		s.lastWord = s.stats.PacketsReceived > 0
+	}
+}
+
 // Abort ends the session at once, without a word to the peer.
 func (s *Session) Abort(err error) {
 	if s.state == ended {
@@ -213,7 +225,7 @@ func (s *Session) Deadline() time.Duration {
 		return Never
 	}
 	return min(s.heardAt+s.config.Timeout, s.keepAliveAt(), s.timeoutAt(), s.arrivals.dueAt,
-		s.earlyAt, s.pacedAt(), s.out.staleAt(), s.closeBy, s.resetAt)
+		s.earlyAt, s.pacedAt(), s.out.staleAt(), s.closeBy, s.resetAt, s.trialAt())
 }
 
 func (s *Session) keepAliveAt() time.Duration {
@@ -229,8 +241,10 @@ func (s *Session) keepAliveAt() time.Duration {
 
 // advance does what time alone causes.
 func (s *Session) advance(now time.Duration) {
-	switch {
-	case s.state == closing && (now >= s.closeBy || s.resetAt != Never):
+	switch done := s.state == closing && (now >= s.closeBy || s.resetAt != Never); {
+	case done && s.width.narrow:
+		s.Abort(ErrNarrowPath)
+	case done:
 		s.Abort(s.closed)
 	case now >= s.resetAt:
 		s.Abort(ErrReset)
@@ -250,7 +264,19 @@ func (s *Session) advance(now time.Duration) {
 	s.pingDue = s.pingDue || now >= s.keepAliveAt()
 	if s.state == draining && (now >= s.closeBy || s.out.drained()) {
 		s.closed.Undelivered = !s.out.drained()
-		s.state, s.closeDue, s.closeBy = closing, true, now+min(closeTries*s.timeout(), maxFarewell)
-		s.flight.timeouts = 0
+		s.sayFarewell(now)
 	}
+	s.judgeWidth(now)
+}
+
+func (s *Session) sayFarewell(now time.Duration) {
+	s.state, s.closeDue, s.closeBy = closing, true, now+min(closeTries*s.timeout(), maxFarewell)
+	s.flight.timeouts = 0
+}
+
+func (s *Session) closeFrame() *wire.Frame {
+	if s.width.narrow {
+		return &wire.Frame{Kind: wire.KindClose, Data: []byte(narrowReason)}
+	}
+	return &wire.Frame{Kind: wire.KindClose, Data: []byte(s.closed.Reason)}
 }

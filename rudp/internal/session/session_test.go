@@ -237,3 +237,11 @@ func wantClosed(t *testing.T, e *side, want Closed) {
 		t.Fatalf("ended with %#v, want %+v", e.Err(), want)
 	}
 }
+
+func TestHeavyLossIsNotTakenForANarrowPath(t *testing.T) {
+	for seed := range uint64(10) {
+		s := newSim(t, lossy(0.5), seed)
+		s.send(s.server, wire.Reliable, make([]byte, 200_000))
+		s.until(2*time.Minute, "message", func() bool { return len(s.client.got) == 1 })
+	}
+}

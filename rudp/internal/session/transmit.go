@@ -25,6 +25,12 @@ type builder struct {
 
 func (b *builder) add(f *wire.Frame) { b.bytes = f.Append(b.bytes) }
 
+func (b *builder) padTo(size int) {
+	for len(b.bytes)+wire.TagSize < size {
+		b.add(&wire.Frame{Kind: wire.KindPadding})
+	}
+}
+
 func (b *builder) fits(p *piece) bool {
 	return len(b.bytes)+p.PieceSize()+wire.TagSize <= wire.MaxDatagram
 }
@@ -39,11 +45,17 @@ func (s *Session) Poll(now time.Duration, buf []byte) ([]byte, netip.AddrPort) {
 	if s.path.probe != nil && s.path.probe.due {
 		return s.challenge(now, buf)
 	}
+	if now >= s.trialAt() {
+		return s.trial(now, buf)
+	}
 	b := s.begin(buf)
 	b.bytes = s.arrivals.appendAck(b.bytes, now)
 	empty, ackDue := len(b.bytes), now >= s.arrivals.dueAt
 	if s.state != ended {
 		s.addControl(now, &b)
+	} else if s.lastWord {
+		b.add(s.closeFrame())
+		s.lastWord = false
 	}
 	if s.state < closing {
 		s.addMessages(now, &b)
@@ -67,8 +79,8 @@ func (s *Session) begin(buf []byte) builder {
 // finish is the one place that seals a packet, each under a number of its own.
 func (s *Session) finish(now time.Duration, b *builder) []byte {
 	r := &b.record
-	for r.ping && len(b.bytes)+wire.TagSize < challengeSize {
-		b.add(&wire.Frame{Kind: wire.KindPadding})
+	if r.ping {
+		b.padTo(challengeSize)
 	}
 	s.number++
 	p := s.seal.Seal(b.bytes, b.header, s.number)
@@ -96,7 +108,7 @@ func (s *Session) addControl(now time.Duration, b *builder) {
 		b.record.ping, s.pingDue, s.pingedAt = true, false, now
 	}
 	if s.closeDue {
-		b.add(&wire.Frame{Kind: wire.KindClose, Data: []byte(s.closed.Reason)})
+		b.add(s.closeFrame())
 		b.record.close, s.closeDue = true, false
 	}
 }

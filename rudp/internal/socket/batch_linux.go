@@ -15,14 +15,21 @@ type batched struct {
 	read     []Datagram
 }
 
-func newBatched(conn net.PacketConn, batch int) Socket {
+func newBatched(conn net.PacketConn, batch int, server bool) Socket {
 	udp, ok := conn.(*net.UDPConn)
 	if !ok {
 		return nil
 	}
 	s := &batched{conn: ipv4.NewPacketConn(udp), messages: make([]ipv4.Message, batch), read: make([]Datagram, batch)}
+	wildcard := server && AddrPort(udp.LocalAddr()).Addr().IsUnspecified()
+	if wildcard {
+		askForLocal(udp)
+	}
 	for i := range s.messages {
 		s.messages[i].Buffers = [][]byte{make([]byte, readSize)}
+		if wildcard {
+			s.messages[i].OOB = make([]byte, controlSize)
+		}
 	}
 	return s
 }
@@ -33,7 +40,7 @@ func (s *batched) Read() ([]Datagram, error) {
 		return nil, err
 	}
 	for i, m := range s.messages[:n] {
-		s.read[i] = Datagram{m.Buffers[0][:m.N], AddrPort(m.Addr)}
+		s.read[i] = Datagram{m.Buffers[0][:m.N], AddrPort(m.Addr), parseLocal(m.OOB[:m.NN])}
 	}
 	return s.read[:n], nil
 }
@@ -44,6 +51,7 @@ type writeSpace struct {
 	buffers  [BatchSize][1][]byte
 	addrs    [BatchSize]net.UDPAddr
 	ips      [BatchSize][net.IPv6len]byte
+	sources  [BatchSize]source
 }
 
 var writeSpaces = sync.Pool{New: func() any { return new(writeSpace) }}
@@ -55,6 +63,9 @@ func (s *batched) Write(datagrams []Datagram) (failed int) {
 		w.buffers[i][0], w.ips[i] = d.Data, d.Addr.Addr().As16()
 		w.addrs[i] = net.UDPAddr{IP: w.ips[i][:], Port: int(d.Addr.Port()), Zone: d.Addr.Addr().Zone()}
 		w.messages[i] = ipv4.Message{Buffers: w.buffers[i][:], Addr: &w.addrs[i]}
+		if d.Local.IsValid() {
+			w.messages[i].OOB = w.sources[i].control(d.Local)
+		}
 	}
 	for rest := w.messages[:len(datagrams)]; len(rest) > 0; {
 		n, err := s.conn.WriteBatch(rest, syscall.MSG_DONTWAIT)

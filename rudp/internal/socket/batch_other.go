@@ -4,4 +4,4 @@ package socket
 
 import "net"
 
-func newBatched(net.PacketConn, int) Socket { return nil }
+func newBatched(net.PacketConn, int, bool) Socket { return nil }

@@ -20,6 +20,8 @@ const (
 type Datagram struct {
 	Data []byte
 	Addr netip.AddrPort
+	// Local is the address of this end. It is zero where the system is left to choose it.
+	Local netip.Addr
 }
 
 // Socket is a net.PacketConn that takes datagrams in batches.
@@ -31,9 +33,10 @@ type Socket interface {
 	Write([]Datagram) (failed int)
 }
 
-// New returns a socket that reads up to batch datagrams at a time.
-func New(conn net.PacketConn, batch int) Socket {
-	if s := newBatched(conn, batch); s != nil {
+// New returns a socket that reads up to batch datagrams at a time. A server's socket on a
+// wildcard address also reports, where the system can, the address that each one came to.
+func New(conn net.PacketConn, batch int, server bool) Socket {
+	if s := newBatched(conn, batch, server); s != nil {
 		return s
 	}
 	return &portable{conn: conn, buf: make([]byte, readSize)}
@@ -62,7 +65,7 @@ func (s *portable) Read() ([]Datagram, error) {
 	if err != nil && n < readSize { // Windows reports a datagram that is too long as an error
 		return nil, err
 	}
-	s.read[0] = Datagram{s.buf[:n], AddrPort(from)}
+	s.read[0] = Datagram{Data: s.buf[:n], Addr: AddrPort(from)}
 	return s.read[:], nil
 }
 

@@ -133,6 +133,10 @@ func VerifyConnect(p []byte, key *Key) bool {
 	return ok
 }
 
+// NextNonce returns the client nonce that follows a Connect whose cookie was void: its tag.
+// So the next Connect has other keys, whatever cookie the client is given.
+func NextNonce(connect []byte) Nonce { return Nonce(connect[len(connect)-TagSize:]) }
+
 // Accept names the new connection and proves that the server holds the key.
 type Accept struct{ ID, Buffer uint32 }
 
