@@ -53,7 +53,7 @@ func (r *Room) enter(ctx context.Context) error {
 		l.close()
 		return err
 	}
-	r.match, r.first, r.earlier = newMatch(r.seat, r.start), l.welcome.Inputs, l.welcome.Inputs
+	r.match, r.first, r.welcome = newMatch(r.seat, r.start), l.welcome.Inputs, l.welcome
 	if r.received = r.snapshot.Frame; r.spectator == "" && r.seat.Seat < len(r.snapshot.Inputs) {
 		r.echoed = r.snapshot.Inputs[r.seat.Seat]
 	}

@@ -37,7 +37,7 @@ type Room struct {
 	match    Match
 	start    wire.Start
 	snapshot wire.Snapshot
-	earlier  uint32 // inputs that the seat had sent before it
+	welcome  wire.Welcome
 
 	// life ends, with the reason as its cause, when no more frames will come.
 	life context.Context

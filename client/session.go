@@ -32,7 +32,7 @@ type Session[S, I any] struct {
 func NewSession[S, I any](room *Room, definition game.Definition, options SessionOptions) (*Session[S, I], error) {
 	config := playout.Config{
 		Spec: gamedef.Of(definition), Start: room.start, Snapshot: room.snapshot, Seat: room.match.Seat,
-		Earlier: room.earlier, Predict: options.Predict, RoundTrip: room.Connection().RTT,
+		Welcome: room.welcome, Predict: options.Predict, RoundTrip: room.Connection().RTT,
 	}
 	if err := gamedef.Typed[S, I](config.Spec); err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (s *Session[S, I]) Views(ctx context.Context, interval time.Duration) iter.
 			if !yield(view) || s.over {
 				return
 			}
-			if view.Behind == 0 {
+			if view.Behind == 0 || s.player.Queued() == 0 {
 				select {
 				case <-ticker.C:
 				case <-ctx.Done():

@@ -158,8 +158,8 @@ func TestARestartBeginsAtASnapshotIfThereIsOne(t *testing.T) {
 		m := race(t, gametest.Options{}, option)
 		m.Run(2 * time.Minute)
 		p := m.Players[0]
-		if p.Restart(); p.View().Frame != from {
-			t.Fatalf("the player begins at frame %d, want %d", p.View().Frame, from)
+		if p.Restart(); p.View().Frame != from || p.View().Behind != 1800-from {
+			t.Fatalf("the player begins at %+v, want frame %d", p.View(), from)
 		}
 		if m.Run(gametest.RenderInterval); (p.View().Behind > 0) != (from == 0) {
 			t.Fatalf("from frame %d, the player is %d behind", from, p.View().Behind)

@@ -70,9 +70,10 @@ func (p *Player[S, I]) Reconnect() {
 // Restart returns with nothing, and so from a snapshot or from the first frame.
 func (p *Player[S, I]) Restart() {
 	m := p.match
-	p.earlier, p.inputs, p.closing = p.connect(wire.Join{Seat: p.seat, Snapshot: true}).Inputs, nil, nil
+	welcome := p.connect(wire.Join{Seat: p.seat, Snapshot: true})
+	p.earlier, p.inputs, p.closing = welcome.Inputs, nil, nil
 	config := playout.Config{
-		Spec: m.spec, Seat: p.seat, Uplink: uplink[S, I]{p}, Earlier: p.earlier,
+		Spec: m.spec, Seat: p.seat, Uplink: uplink[S, I]{p}, Welcome: welcome,
 		Predict: m.options.Predict, RoundTrip: m.options.RoundTrip,
 	}
 	m.node.Feed(p.seat, func(b []byte) bool {

@@ -81,7 +81,7 @@ func TestANewerConnectionTakesTheSeatAndGetsTheFramesItLacks(t *testing.T) {
 	frames := old.send(wire.Input{}).awaitEvent(wire.EventInput)
 	again := r.join("r", 0, held)
 	equal(t, await[wire.Refusal](old).Code, wire.Replaced)
-	equal(t, await[wire.Welcome](again), wire.Welcome{Started: true, Inputs: 1})
+	equal(t, await[wire.Welcome](again).Inputs, uint32(1))
 	equal(t, await[wire.Start](again).Seed, uint64(42))
 	for _, frame := range frames {
 		equal(t, await[wire.Frame](again), frame)

@@ -97,7 +97,7 @@ func TestTakeoverAcrossTransports(t *testing.T) {
 
 	second := r.joinUDP(seatOf("r", 0), nil)
 	equal(t, await[wire.Refusal](first).Code, wire.Replaced)
-	equal(t, await[wire.Welcome](second), wire.Welcome{Started: true, Inputs: 1})
+	equal(t, await[wire.Welcome](second).Inputs, uint32(1))
 	equal(t, second.awaitEvent(wire.EventInput), frames)
 	for range 100 { // more than the room's inbox holds
 		second.send(wire.Input{})

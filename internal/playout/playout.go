@@ -36,8 +36,8 @@ type Config struct {
 	Seat     int
 	// Uplink is nil for a spectator.
 	Uplink Uplink
-	// Earlier is how many inputs the seat had sent before this Player began.
-	Earlier uint32
+	// Welcome is that of the first connection: what had happened before this Player began.
+	Welcome wire.Welcome
 	Predict bool
 	// RoundTrip is a first guess.
 	RoundTrip time.Duration
@@ -62,6 +62,7 @@ type Player struct {
 	paced    bool // whether position follows the network yet
 	view     View
 
+	earlier uint32  // inputs from before a restart that have yet to come in a frame
 	pending []input // sent, and not in confirmed yet
 	stale   bool    // whether view lacks something that prediction should show
 }
@@ -89,10 +90,11 @@ func New(config Config) (*Player, error) {
 		received:  from,
 		stepped:   from,
 		botFrame:  -1,
+		earlier:   config.Welcome.Inputs,
 		position:  float64(from),
 	}
 	if inputs := config.Snapshot.Inputs; config.Seat >= 0 && config.Seat < len(inputs) {
-		p.Earlier -= min(p.Earlier, inputs[config.Seat]) // those will not come in a frame
+		p.earlier -= min(p.earlier, inputs[config.Seat]) // those will not come in a frame
 	}
 	if from > 0 {
 		if err := p.confirmed.Restore(config.Snapshot.State); err != nil {
@@ -124,11 +126,11 @@ func (p *Player) Desynced() bool { return p.desynced }
 // Update steps the frames that are due. The view is valid until the next Update.
 func (p *Player) Update(now time.Duration) View {
 	p.pace(now)
-	due := p.received
-	if !p.Predict {
+	due := max(p.received, int(p.Welcome.Frames))
+	if !p.Predict && due == p.received {
 		due = min(due, p.frame())
 	}
-	p.confirm(min(due, p.stepped+MaxSteps))
+	p.confirm(min(due, p.received, p.stepped+MaxSteps))
 
 	p.view.Behind = 0
 	switch {
@@ -173,7 +175,7 @@ func (p *Player) pace(now time.Duration) {
 	if len(p.timing.offsets) == 0 {
 		return
 	}
-	aim, least, most := p.timing.buffered(now), p.position, float64(p.received)
+	aim, least, most := p.timing.buffered(now), max(p.position, float64(p.stepped-1)), float64(p.received)
 	if p.Predict {
 		aim, least = p.timing.predicted(now), max(least, most)
 		most += math.Ceil(MaxLead.Seconds() * p.timing.rate)

@@ -65,8 +65,8 @@ func (p *Player) notice(frame wire.Frame) {
 		case e.Kind == wire.EventDesync:
 			p.desynced = true
 		case e.Kind != wire.EventInput:
-		case p.Earlier > 0:
-			p.Earlier--
+		case p.earlier > 0:
+			p.earlier--
 		case len(p.pending) > 0:
 			p.timing.echoed(p.pending[0].sent, int(frame.Number))
 			p.pending = p.pending[1:]

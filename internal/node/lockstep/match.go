@@ -113,7 +113,7 @@ func (m *Match) Connect(join wire.Join) (wire.Welcome, error) {
 	}
 	s := &m.seats[join.Seat]
 	s.present, s.away, s.idle, s.feed, s.checked = true, 0, 0, feed, 0
-	return wire.Welcome{Started: m.started, Inputs: s.taken}, nil
+	return wire.Welcome{Started: m.started, Inputs: s.taken, Frames: uint32(m.log.len())}, nil
 }
 
 // Disconnect starts the seat's time away.

@@ -139,7 +139,7 @@ func TestFramesShowComingsAndGoings(t *testing.T) {
 	welcome, _ := m.Connect(wire.Join{Seat: 1, Frames: 1})
 	var got [][]byte
 	m.Feed(1, func(b []byte) bool { got = append(got, b); return true })
-	if !reflect.DeepEqual(got, want) || welcome != (wire.Welcome{Started: true, Inputs: 2}) {
+	if !reflect.DeepEqual(got, want) || welcome != (wire.Welcome{Started: true, Inputs: 2, Frames: 3}) {
 		t.Fatalf("got %+v and %x, want %x", welcome, got, want)
 	}
 }

@@ -46,7 +46,7 @@ func Decode(b []byte) (Message, error) {
 	case typeChatRefusal:
 		m = ChatRefusal{Code: ChatCode(r.u8()), WaitMS: r.u32(), Reason: r.text()}
 	case typeWelcome:
-		m = Welcome{Started: r.bool(), Inputs: r.u32()}
+		m = Welcome{Started: r.bool(), Inputs: r.u32(), Frames: r.u32()}
 	case typeStart:
 		m = Start{Mode: Mode(r.u8()), FrameRate: r.u8(), ChecksumEvery: r.u16(), LogicVersion: int(r.u32()), Seed: r.u64(), Game: r.text(), Seats: r.seats()}
 	case typeFrame:

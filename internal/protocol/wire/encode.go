@@ -26,7 +26,8 @@ func (Leave) Append(b []byte) []byte { return append(b, typeLeave) }
 
 // Append implements Message.
 func (m Welcome) Append(b []byte) []byte {
-	return order.AppendUint32(appendBool(append(b, typeWelcome), m.Started), m.Inputs)
+	b = appendBool(append(b, typeWelcome), m.Started)
+	return order.AppendUint32(order.AppendUint32(b, m.Inputs), m.Frames)
 }
 
 // Append implements Message.

@@ -79,6 +79,9 @@ type Welcome struct {
 	// Inputs is how many inputs the room has taken from this seat, on any
 	// connection. The player sends the rest again.
 	Inputs uint32
+	// Frames is how many the match has now, so that a player can show how far they have
+	// to catch up. It is zero for a spectator.
+	Frames uint32
 }
 
 // Mode is how a match keeps its players in step.

@@ -24,7 +24,7 @@ var vectors = map[string]Message{
 	"input":    Input{Data: []byte{0xca, 0xfe}},
 	"vote":     Vote{Ranks: []int{2, 1}},
 	"leave":    Leave{},
-	"welcome":  Welcome{Started: true, Inputs: 258},
+	"welcome":  Welcome{Started: true, Inputs: 258, Frames: 300},
 	"start": Start{Mode: Relay, FrameRate: 15, ChecksumEvery: 30, Game: "g", LogicVersion: 3, Seed: 1<<64 - 2, Seats: []Seat{
 		{Team: 0, HeroID: 7, Rating: 1500, PlayerID: "a"}, {Team: 1, HeroID: 9, Rating: 1516.5, PlayerID: "b"}}},
 	"empty frame":  Frame{Number: 1},
