@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 )
@@ -13,6 +14,14 @@ const (
 	MaxNodeRooms = 50_000
 	// MaxReplay is the most bytes in the body of PUT /v1/rooms/{room_id}/replay.
 	MaxReplay = 32 << 20
+	// MaxName is the most bytes in a player's display name.
+	MaxName = 128
+	// MaxProfile is the most bytes of JSON in a player's profile.
+	MaxProfile = 4 << 10
+	// MaxSeatData is the most bytes of JSON in a ticket's data, and in a result's data for one seat.
+	MaxSeatData = 1 << 10
+	// MaxSettings is the most bytes of JSON in a queue's settings.
+	MaxSettings = 16 << 10
 )
 
 // NodeIDRule says in words what ValidNodeID checks. An id appears in URLs, logs and metrics.
@@ -65,6 +74,8 @@ type Result struct {
 	Absent       []string `json:"absent,omitempty" maxItems:"256" doc:"If no_show: the players who never joined"`
 	Flags        []Flag   `json:"flags,omitempty" maxItems:"512" doc:"Players whose checksums or votes disagreed with the room's"`
 	Reason       string   `json:"reason,omitempty" doc:"Why the match ended this way, for operators; the first 256 characters are kept"`
+
+	Data []json.RawMessage `json:"data,omitempty" maxItems:"256" doc:"If finished: what the game reports of each seat, in order; any JSON of at most 1,024 bytes, or null"`
 }
 
 // Offence is why a player was flagged.
@@ -103,6 +114,8 @@ type Games []Game
 type Game struct {
 	Name          string `json:"name"`
 	LogicVersions []int  `json:"logic_versions"`
+	// Bots says that the node can play this game's empty seats.
+	Bots bool `json:"bots,omitempty"`
 }
 
 // Hosts reports whether the list has the game at that logic version.
@@ -124,6 +137,8 @@ type Create struct {
 	Seats        []Seat `json:"seats"`
 	// Spectators is missing if the room allows none.
 	Spectators Spectators `json:"spectators,omitzero"`
+	// Settings is the queue's own JSON for the game.
+	Settings json.RawMessage `json:"settings,omitempty"`
 }
 
 // Seat is one player's place in a Create.
@@ -133,6 +148,12 @@ type Seat struct {
 	HeroID   int     `json:"hero_id"`
 	Rating   float64 `json:"rating"`
 	Key      string  `json:"key"`
+	// Bot marks a seat that the node plays. It has no key, and its id names no player.
+	Bot  bool   `json:"bot,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Profile is written by the operator. Data is the client's choice, so untrusted.
+	Profile json.RawMessage `json:"profile,omitempty"`
+	Data    json.RawMessage `json:"data,omitempty"`
 }
 
 // Entry is where players reach a room. It answers a Create.
