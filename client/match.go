@@ -24,9 +24,9 @@ type Frame = game.Frame[[]byte]
 
 func newMatch(seat protocol.Room, start wire.Start) Match {
 	m := Match{RoomID: seat.ID, Game: start.Game, Verified: start.Mode == wire.Verified, ChecksumEvery: start.ChecksumEvery, Seat: seat.Seat, Team: -1}
-	m.Match = game.Match{Seed: start.Seed, FrameRate: start.FrameRate, LogicVersion: start.LogicVersion, Teams: start.Teams()}
+	m.Match = game.Match{Seed: start.Seed, FrameRate: start.FrameRate, LogicVersion: start.LogicVersion, Teams: start.Teams(), Settings: start.Settings}
 	for i, s := range start.Seats {
-		if m.Seats = append(m.Seats, game.Seat{PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating}); i == m.Seat {
+		if m.Seats = append(m.Seats, game.Seat(s)); i == m.Seat {
 			m.Team = s.Team
 		}
 	}

@@ -3,6 +3,7 @@
 package game
 
 import (
+	"io/fs"
 	"slices"
 	"time"
 
@@ -88,4 +89,9 @@ func StandIn(idle time.Duration) Option {
 // The players' checksums and votes decide; clients, load bots and replays still run it.
 func Relayed() Option {
 	return Option{func(s *gamedef.Spec) { s.Kind = gamedef.Relay }}
+}
+
+// Pages gives the game's web client, with index.html at its root, for the lobby to serve.
+func Pages(files fs.FS) Option {
+	return Option{func(s *gamedef.Spec) { s.Pages = files }}
 }

@@ -1,6 +1,9 @@
 package game
 
-import "iter"
+import (
+	"encoding/json"
+	"iter"
+)
 
 // Match is what every player knows at the start.
 type Match struct {
@@ -10,15 +13,25 @@ type Match struct {
 	LogicVersion int
 	Teams        int
 	Seats        []Seat
+	// Settings is the queue's own JSON for the game, or nil.
+	Settings json.RawMessage
 }
 
-// Seat is one player of a match.
+// Seat is one player of a match. In lockstep, every player and spectator sees all of it.
 type Seat struct {
 	PlayerID string
 	Team     int
 	HeroID   int
 	// Rating is for display. A lockstep simulation must not use floats.
 	Rating float64
+	// Bot marks a seat that no player took. The node plays it with the game's [Bot].
+	Bot bool
+	// Name is for display, and may be empty.
+	Name string
+	// Profile is the JSON that the operator keeps for the player, or nil.
+	Profile json.RawMessage
+	// Data is the JSON on the player's ticket, or nil. Their client chose it, so expect anything.
+	Data json.RawMessage
 }
 
 // Frame is one step of a lockstep match. Every player gets the same frames,

@@ -1,5 +1,7 @@
 package game
 
+import "encoding/json"
+
 // Result is the end of a match.
 type Result struct {
 	Outcome Outcome
@@ -10,6 +12,8 @@ type Result struct {
 	Flags     []Flag
 	// Reason is for people.
 	Reason string
+	// Data is empty, or holds what the game reports of each seat: JSON, or nil.
+	Data []json.RawMessage
 }
 
 // Outcome is how a match ended.

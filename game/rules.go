@@ -53,9 +53,9 @@ func newRules[S Simulation[I], I any](start func(Match) S) (rules gamedef.Rules,
 }
 
 func newMatch(start wire.Start) Match {
-	m := Match{Seed: start.Seed, FrameRate: start.FrameRate, LogicVersion: start.LogicVersion, Teams: start.Teams()}
+	m := Match{Seed: start.Seed, FrameRate: start.FrameRate, LogicVersion: start.LogicVersion, Teams: start.Teams(), Settings: start.Settings}
 	for _, s := range start.Seats {
-		m.Seats = append(m.Seats, Seat{PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating})
+		m.Seats = append(m.Seats, Seat(s))
 	}
 	return m
 }

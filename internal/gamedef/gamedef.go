@@ -4,6 +4,7 @@ package gamedef
 
 import (
 	"fmt"
+	"io/fs"
 	"math"
 	"regexp"
 	"slices"
@@ -48,6 +49,8 @@ type Spec struct {
 	// StandIn lets the bot play for those who are away, or idle for IdleLimit unless that is zero.
 	StandIn   bool
 	IdleLimit time.Duration
+	// Pages is the game's web client, or nil.
+	Pages fs.FS
 	// Rules is zero for a game whose simulation is not in this program.
 	Rules Rules
 	// Fault is what was found wrong with the game's types.

@@ -19,7 +19,7 @@ func Result(end wire.End) game.Result {
 	result := game.Result{Outcome: game.Void, Reason: end.Reason}
 	switch end.Outcome {
 	case wire.Finished:
-		result.Outcome, result.Ranks, result.Forfeited = game.Finished, end.Ranks, end.Seats
+		result.Outcome, result.Ranks, result.Forfeited, result.Data = game.Finished, end.Ranks, end.Seats, end.Data
 	case wire.Left:
 		result.Outcome = game.Left
 	}

@@ -83,10 +83,14 @@ func New(spec gamedef.Spec, create protocol.Create) *Match {
 		LogicVersion:  create.LogicVersion,
 		Seed:          create.Seed,
 		Game:          spec.Name,
+		Settings:      create.Settings,
 	}
 	for _, s := range create.Seats {
 		m.seats = append(m.seats, seat{team: s.Team, shown: true, credit: InputRate * spec.FrameRate})
-		m.setup.Seats = append(m.setup.Seats, wire.Seat{Team: s.Team, HeroID: s.HeroID, Rating: s.Rating, PlayerID: s.PlayerID})
+		m.setup.Seats = append(m.setup.Seats, wire.Seat{
+			PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
+			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data,
+		})
 	}
 	if spec.Kind == gamedef.Verified {
 		m.setup.Mode = wire.Verified

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 
@@ -48,11 +49,14 @@ func Decode(b []byte) (Message, error) {
 	case typeWelcome:
 		m = Welcome{Started: r.bool(), Inputs: r.u32(), Frames: r.u32()}
 	case typeStart:
-		m = Start{Mode: Mode(r.u8()), FrameRate: r.u8(), ChecksumEvery: r.u16(), LogicVersion: int(r.u32()), Seed: r.u64(), Game: r.text(), Seats: r.seats()}
+		m = Start{
+			Mode: Mode(r.u8()), FrameRate: r.u8(), ChecksumEvery: r.u16(), LogicVersion: int(r.u32()), Seed: r.u64(),
+			Game: r.text(), Settings: r.json(), Seats: r.seats(),
+		}
 	case typeFrame:
 		m = Frame{Number: r.u32(), Events: r.events()}
 	case typeEnd:
-		m = End{Outcome: Outcome(r.u8()), Ranks: r.list(), Seats: r.list(), Flags: r.flags(), Reason: r.text()}
+		m = End{Outcome: Outcome(r.u8()), Ranks: r.list(), Seats: r.list(), Flags: r.flags(), Reason: r.text(), Data: r.jsons()}
 	case typeRefusal:
 		m = Refusal{Code: Code(r.u8()), Reason: r.text()}
 	default:
@@ -114,6 +118,15 @@ func (r *reader) bool() bool   { return r.atMost(r.u8(), 1, "a yes or no") == 1 
 func (r *reader) text() string { return string(r.take(r.u8())) }
 func (r *reader) count() int   { return r.atMost(r.u16(), protocol.MaxSeats, "a list's length") }
 
+func (r *reader) json() json.RawMessage { return r.take(r.u16()) }
+
+func (r *reader) jsons() (values []json.RawMessage) {
+	for range r.count() {
+		values = append(values, r.json())
+	}
+	return values
+}
+
 func (r *reader) list() (list []int) {
 	for range r.count() {
 		list = append(list, r.u16())
@@ -123,7 +136,10 @@ func (r *reader) list() (list []int) {
 
 func (r *reader) seats() (seats []Seat) {
 	for range r.count() {
-		seats = append(seats, Seat{Team: r.u8(), HeroID: int(r.u32()), Rating: math.Float64frombits(r.u64()), PlayerID: r.text()})
+		seats = append(seats, Seat{
+			Team: r.u8(), HeroID: int(r.u32()), Rating: math.Float64frombits(r.u64()), PlayerID: r.text(),
+			Bot: r.bool(), Name: r.text(), Profile: r.json(), Data: r.json(),
+		})
 	}
 	return seats
 }

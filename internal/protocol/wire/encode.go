@@ -36,11 +36,12 @@ func (m Start) Append(b []byte) []byte {
 	b = order.AppendUint16(b, uint16(m.ChecksumEvery))
 	b = order.AppendUint32(b, uint32(m.LogicVersion))
 	b = appendText(order.AppendUint64(b, m.Seed), m.Game)
-	b = order.AppendUint16(b, uint16(len(m.Seats)))
+	b = order.AppendUint16(appendJSON(b, m.Settings), uint16(len(m.Seats)))
 	for _, s := range m.Seats {
 		b = order.AppendUint32(append(b, byte(s.Team)), uint32(s.HeroID))
 		b = order.AppendUint64(b, math.Float64bits(s.Rating))
-		b = appendText(b, s.PlayerID)
+		b = appendText(appendBool(appendText(b, s.PlayerID), s.Bot), s.Name)
+		b = appendJSON(appendJSON(b, s.Profile), s.Data)
 	}
 	return b
 }
@@ -58,7 +59,12 @@ func (m Frame) Append(b []byte) []byte {
 // Append implements Message.
 func (m End) Append(b []byte) []byte {
 	b = append(b, typeEnd, byte(m.Outcome))
-	return appendText(appendFlags(appendList(appendList(b, m.Ranks), m.Seats), m.Flags), m.Reason)
+	b = appendText(appendFlags(appendList(appendList(b, m.Ranks), m.Seats), m.Flags), m.Reason)
+	b = order.AppendUint16(b, uint16(len(m.Data)))
+	for _, data := range m.Data {
+		b = appendJSON(b, data)
+	}
+	return b
 }
 
 // Append implements Message.
@@ -73,6 +79,11 @@ func appendText(b []byte, s string) []byte {
 		s = strings.ToValidUTF8(s[:MaxText], "")
 	}
 	return append(append(b, byte(len(s))), s...)
+}
+
+// appendJSON takes a value whose size was checked where it entered.
+func appendJSON(b, value []byte) []byte {
+	return append(order.AppendUint16(b, uint16(len(value))), value...)
 }
 
 func appendBool(b []byte, yes bool) []byte {

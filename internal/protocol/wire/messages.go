@@ -3,7 +3,10 @@
 // the transport.
 package wire
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // PingInterval is the longest that a node leaves a connection silent.
 const PingInterval = 3 * time.Second
@@ -22,8 +25,8 @@ const (
 	MaxText = 255
 	// MaxPlayerMessage is the size of the largest message to a room: a full Input.
 	MaxPlayerMessage = 1 + MaxInput
-	// MaxRoomMessage is above the largest message to a player: a frame in which
-	// 256 seats each spend a second's allowance.
+	// MaxRoomMessage is above the largest message to a player: a Start of 256 full
+	// seats, or a frame in which each of them spends a second's allowance.
 	MaxRoomMessage = 2 << 20
 )
 
@@ -102,6 +105,7 @@ type Start struct {
 	LogicVersion  int
 	Seed          uint64
 	Game          string
+	Settings      json.RawMessage
 	Seats         []Seat
 }
 
@@ -113,12 +117,16 @@ func (m Start) Teams() (teams int) {
 	return teams
 }
 
-// Seat is one player of a Start.
+// Seat is one player of a Start. It converts to a game.Seat.
 type Seat struct {
+	PlayerID string
 	Team     int
 	HeroID   int
 	Rating   float64
-	PlayerID string
+	// Bot marks a seat that the node plays from the start.
+	Bot           bool
+	Name          string
+	Profile, Data json.RawMessage
 }
 
 // Frame is what happened in one step of a match. Numbers count from 1.
@@ -171,6 +179,8 @@ type End struct {
 	Seats  []int
 	Flags  []Flag
 	Reason string
+	// Data is empty, or holds what the game reports of each seat.
+	Data []json.RawMessage
 }
 
 // Code is why a connection is refused.

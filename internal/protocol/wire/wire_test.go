@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -25,11 +26,12 @@ var vectors = map[string]Message{
 	"vote":     Vote{Ranks: []int{2, 1}},
 	"leave":    Leave{},
 	"welcome":  Welcome{Started: true, Inputs: 258, Frames: 300},
-	"start": Start{Mode: Relay, FrameRate: 15, ChecksumEvery: 30, Game: "g", LogicVersion: 3, Seed: 1<<64 - 2, Seats: []Seat{
-		{Team: 0, HeroID: 7, Rating: 1500, PlayerID: "a"}, {Team: 1, HeroID: 9, Rating: 1516.5, PlayerID: "b"}}},
+	"start": Start{Mode: Relay, FrameRate: 15, ChecksumEvery: 30, Game: "g", LogicVersion: 3, Seed: 1<<64 - 2, Settings: []byte("{}"), Seats: []Seat{
+		{Team: 0, HeroID: 7, Rating: 1500, PlayerID: "a", Name: "é", Profile: []byte("[1]"), Data: []byte("2")},
+		{Team: 1, HeroID: 9, Rating: 1516.5, PlayerID: "b", Bot: true}}},
 	"empty frame":  Frame{Number: 1},
 	"frame":        Frame{Number: 2, Events: []Event{{Kind: EventInput, Data: []byte{0xca, 0xfe}}, {Kind: EventAway, Seat: 1}}},
-	"end":          End{Outcome: Finished, Ranks: []int{1, 2}, Seats: []int{1}, Flags: []Flag{{Seat: 1, Offence: Desync, Frame: 45}}, Reason: "ok"},
+	"end":          End{Outcome: Finished, Ranks: []int{1, 2}, Seats: []int{1}, Flags: []Flag{{Seat: 1, Offence: Desync, Frame: 45}}, Reason: "ok", Data: []json.RawMessage{[]byte("7"), nil}},
 	"refusal":      Refusal{Code: Denied, Reason: "no"},
 	"say":          Say{To: ToTeam, Text: "gg"},
 	"chat":         Chat{Seat: 2, To: ToAll, Text: "é*"},
