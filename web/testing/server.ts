@@ -1,0 +1,83 @@
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { TestContext } from "node:test";
+import { root } from "../tools/files.js";
+import { until } from "./until.js";
+
+export interface ServerOptions {
+	/** The text of a configuration file. Without it, each game has its default queue. */
+	config?: string;
+	/** More flags for `serve`. */
+	flags?: string[];
+}
+
+const binary = join(root, ".build", process.platform === "win32" ? "skirmish.exe" : "skirmish");
+let built = false;
+
+/** Builds the stock binary and runs `serve` on free ports, until the test ends. */
+export async function startServer(t: TestContext, options: ServerOptions = {}): Promise<Server> {
+	if (!built) execFileSync("go", ["build", "-buildvcs=false", "-o", binary, "./cmd/skirmish"], { cwd: root, stdio: "inherit" });
+	built = true;
+	const folder = mkdtempSync(join(tmpdir(), "skirmish-"));
+	const flags = ["--data", join(folder, "data"), ...(options.flags ?? [])];
+	if (options.config !== undefined) {
+		writeFileSync(join(folder, "skirmish.yaml"), options.config);
+		flags.push("--config", join(folder, "skirmish.yaml"));
+	}
+	const server = new Server(flags);
+	t.after(async () => {
+		await server.kill();
+		rmSync(folder, { recursive: true });
+	});
+	await server.start();
+	return server;
+}
+
+export class Server {
+	/** The stock binary, for its other commands. */
+	readonly binary: string = binary;
+	readonly adminToken = "an-admin-token-for-tests";
+	/** The player listener, with no final slash. */
+	url = "http://127.0.0.1:0";
+	adminUrl = "http://127.0.0.1:0";
+	/** All that it has printed and logged. */
+	output = "";
+	#process: ChildProcess | undefined;
+
+	constructor(private readonly flags: string[]) {}
+
+	/** Starts the process, on the same ports and data if it ran before. */
+	async start(): Promise<void> {
+		const listen = ["--listen", new URL(this.url).host, "--admin-listen", new URL(this.adminUrl).host];
+		const env = { ...process.env, SKIRMISH_ADMIN_TOKEN: this.adminToken };
+		const child = spawn(binary, ["serve", ...listen, ...this.flags], { env });
+		this.#process = child;
+		this.output = "";
+		for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (this.output += text));
+		await until("the server to be ready", async () => {
+			if (child.exitCode !== null) throw new Error(`the server ended:\n${this.output}`);
+			const [, players, admin] = /msg=listening players=(\S+) admin=(\S+)\s/.exec(this.output) ?? [];
+			if (!admin) return false;
+			this.url = `http://${players}`;
+			this.adminUrl = `http://${admin}`;
+			return (await fetch(`${this.adminUrl}/readyz`).catch(() => undefined))?.ok;
+		});
+	}
+
+	/** Ends the process as a crash would. */
+	async kill(): Promise<void> {
+		if (this.#process?.kill("SIGKILL")) await once(this.#process, "exit");
+	}
+
+	/** Calls the operator API, and throws unless it succeeds. */
+	async admin<T>(method: string, path: string, body?: unknown): Promise<T> {
+		const headers = { Authorization: `Bearer ${this.adminToken}` };
+		const response = await fetch(this.adminUrl + path, { method, headers, body: JSON.stringify(body) });
+		const text = await response.text();
+		if (!response.ok) throw new Error(`${method} ${path}: ${response.status} ${text}`);
+		return text === "" ? (undefined as T) : JSON.parse(text);
+	}
+}
