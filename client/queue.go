@@ -54,6 +54,8 @@ type Ticket struct {
 	HeroID int
 	// LogicVersion is the version of the game's rules; only equal ones share a room. Zero means 1.
 	LogicVersion int
+	// NoBots waits for people, however long, in a queue that fills empty seats with bots.
+	NoBots bool
 }
 
 // Enqueue queues the player, or refreshes their ticket. A ticket ends unless the
@@ -63,6 +65,7 @@ func (c *Client) Enqueue(ctx context.Context, ticket Ticket) (Status, error) {
 		Queue:        ticket.Queue,
 		HeroID:       cmp.Or(ticket.HeroID, 1),
 		LogicVersion: cmp.Or(ticket.LogicVersion, 1),
+		NoBots:       ticket.NoBots,
 	}})
 }
 

@@ -41,6 +41,7 @@ type Queue struct {
 	Split      Split         `yaml:"split"`
 	Rating     Rating        `yaml:"rating"`
 	Spectators Spectators    `yaml:"spectators"`
+	BotFill    BotFill       `yaml:"bot_fill"`
 }
 
 // Seats is the number of players in one of the queue's rooms.
@@ -83,6 +84,14 @@ type Spectators struct {
 	Delay time.Duration `json:"delay" yaml:"delay"`
 	// Limit is how many watch one room at once. Zero allows none.
 	Limit int `json:"limit" yaml:"limit"`
+}
+
+// BotFill says when the game's bot takes a room's empty seats.
+type BotFill struct {
+	// After is how long a ticket waits for people alone. Zero is for ever.
+	After time.Duration `yaml:"after"`
+	// Rated lets a match with bots change its players' ratings.
+	Rated bool `yaml:"rated"`
 }
 
 // MaxRating bounds ratings that people set, in both directions.

@@ -163,6 +163,12 @@ func decodeScalar(v value, into reflect.Value) error {
 			return errors.New("is not a finite number; write one such as 100 or 12.5")
 		}
 		into.SetFloat(number)
+	case into.Kind() == reflect.Bool:
+		word := strings.ToLower(v.text)
+		if !slices.Contains([]string{"true", "yes", "on", "false", "no", "off"}, word) {
+			return errors.New("is neither true nor false; write one of the two")
+		}
+		into.SetBool(word == "true" || word == "yes" || word == "on")
 	case v.kind != scalar:
 		return errors.New("is not a name; write one word")
 	default:

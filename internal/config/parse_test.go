@@ -36,6 +36,7 @@ queues:
     split: snake
     rating: {system: elo, initial: -5, k: 40, master_k: 10, master_from: 2000}
     spectators: {delay: 0s, limit: 4}
+    bot_fill: {after: 8s, rated: Yes}
 `
 
 func encodeUTF16(text string, order binary.AppendByteOrder) string {
@@ -60,7 +61,7 @@ func TestEveryKeyHoweverItIsSaved(t *testing.T) {
 		Queues: []Queue{{
 			Name: "ranked-5v5", Game: "arena", Teams: 3, TeamSize: 5, Capacity: 2000, TicketTTL: 10 * time.Second,
 			Heroes: []int{1, 2, 30}, Window: Window{0, 12.5, time.Second, 1000}, Split: Snake, Rating: Rating{"elo", -5, 40, 10, 2000},
-			Spectators: Spectators{0, 4},
+			Spectators: Spectators{0, 4}, BotFill: BotFill{8 * time.Second, true},
 		}},
 	}
 	windows := strings.ReplaceAll(everyKey, "\n", "\r\n")

@@ -108,6 +108,12 @@ func (q *Queue) check(fail checker) {
 		fail.duration("spectators.delay", q.Spectators.Delay, maxDelay)
 	}
 	fail.integer("spectators.limit", q.Spectators.Limit, 0, maxSpectators)
+
+	if q.BotFill.After != 0 {
+		fail.duration("bot_fill.after", q.BotFill.After, maxWait)
+	} else if q.BotFill.Rated {
+		fail("bot_fill.rated", "has no effect without bot_fill.after; add a wait, such as after: 10s")
+	}
 }
 
 func (fail checker) name(key, name string) {

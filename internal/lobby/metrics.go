@@ -64,7 +64,7 @@ func newMetrics(registry prometheus.Registerer, stats func() (queue.Stats, alloc
 		commitFailures:  counter("commit_failures_total", "Writes to the store that failed.").WithLabelValues(),
 	}
 	// A series that starts at zero lets an alert see its first event.
-	for _, cause := range []store.Cause{store.Played, store.NoShow, store.Voided, store.NodeLost, store.RoomAbsent} {
+	for _, cause := range []store.Cause{store.Played, store.NoShow, store.Voided, store.NodeLost, store.RoomAbsent, store.OperatorVoid} {
 		m.results.WithLabelValues(string(cause))
 	}
 	for _, cause := range []store.Cause{store.RoomUndone, store.OthersAbsent} {

@@ -89,7 +89,7 @@ func (m *monitor) observeRoom(r *store.RoomChange, now time.Time) {
 	if m.log.Enabled(context.Background(), level) {
 		players := make([]string, len(r.Seats))
 		for i, seat := range r.Seats {
-			players[i] = seat.Player.String()
+			players[i] = seat.ID()
 		}
 		m.log.Log(context.Background(), level, "room "+string(r.State), "room", r.ID, "queue", r.Setup.Queue,
 			"allocation", last.ID, "node", last.Node, "cause", last.End, "players", players)

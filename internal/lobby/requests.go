@@ -27,7 +27,7 @@ func (l *Lobby) Enqueue(ctx context.Context, id store.PlayerID, ticket protocol.
 		return protocol.Status{}, fmt.Errorf("%w: queue %q has no hero_id %d", ErrUnknownHero, q.Name, ticket.HeroID)
 	}
 	l.touch(id)
-	return l.status(l.store.Enqueue(ctx, id, q, ticket.LogicVersion, ticket.HeroID))
+	return l.status(l.store.Enqueue(ctx, id, q, ticket))
 }
 
 // Cancel ends a player's ticket, if they have one.
@@ -42,11 +42,11 @@ func (l *Lobby) Status(ctx context.Context, id store.PlayerID) (protocol.Status,
 }
 
 // SetRating sets a player's rating in one queue.
-func (l *Lobby) SetRating(ctx context.Context, id store.PlayerID, queue string, rating float64) (protocol.Rating, error) {
+func (l *Lobby) SetRating(ctx context.Context, id store.PlayerID, queue string, rating float64, reason string) (protocol.Rating, error) {
 	if _, err := l.queue(queue); err != nil {
 		return protocol.Rating{}, err
 	}
-	return l.store.SetRating(ctx, id, queue, rating)
+	return l.store.SetRating(ctx, id, queue, rating, reason)
 }
 
 // Heartbeat renews a node's lease.

@@ -120,9 +120,16 @@ type Game struct {
 
 // Hosts reports whether the list has the game at that logic version.
 func (gs Games) Hosts(name string, logicVersion int) bool {
-	return slices.ContainsFunc(gs, func(g Game) bool {
-		return g.Name == name && (len(g.LogicVersions) == 0 || slices.Contains(g.LogicVersions, logicVersion))
-	})
+	return slices.ContainsFunc(gs, func(g Game) bool { return g.is(name, logicVersion) })
+}
+
+// PlaysBots reports whether the list has the game at that logic version, with its bot.
+func (gs Games) PlaysBots(name string, logicVersion int) bool {
+	return slices.ContainsFunc(gs, func(g Game) bool { return g.Bots && g.is(name, logicVersion) })
+}
+
+func (g Game) is(name string, logicVersion int) bool {
+	return g.Name == name && (len(g.LogicVersions) == 0 || slices.Contains(g.LogicVersions, logicVersion))
 }
 
 // Create is the body of PUT /v1/allocations/{id}.

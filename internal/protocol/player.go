@@ -46,6 +46,7 @@ type Ticket struct {
 	Queue        string `json:"queue" minLength:"1" maxLength:"64"`
 	HeroID       int    `json:"hero_id" minimum:"1" maximum:"2147483647"`
 	LogicVersion int    `json:"logic_version" minimum:"1" maximum:"2147483647" doc:"Only equal versions share a room"`
+	NoBots       bool   `json:"no_bots,omitempty" doc:"Wait for people, however long, in a queue that fills seats with bots"`
 }
 
 // Status says where a player is.

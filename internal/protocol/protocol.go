@@ -29,6 +29,8 @@ const (
 	CodeNoReplay        Code = "no_replay"
 	CodeNotWatchable    Code = "not_watchable"
 	CodeInRoom          Code = "in_room"
+	CodeBanned          Code = "banned"
+	CodeRoomEnded       Code = "room_ended"
 	CodeQueueFull       Code = "queue_full"
 	CodeNodeIDTaken     Code = "node_id_taken"
 	CodeStaleAllocation Code = "stale_allocation"

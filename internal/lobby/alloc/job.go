@@ -174,7 +174,7 @@ func (j *job) create() *Create {
 	}
 	for i, seat := range j.room.Seats {
 		request.Seats = append(request.Seats, protocol.Seat{
-			PlayerID: seat.Player.String(), Team: seat.Team, HeroID: seat.HeroID, Rating: seat.Rating, Key: attempt.Keys[i],
+			PlayerID: seat.ID(), Bot: seat.IsBot(), Team: seat.Team, HeroID: seat.HeroID, Rating: seat.Rating, Key: attempt.Keys[i],
 		})
 	}
 	return &Create{Call: j.call(j.slot), Request: request}

@@ -107,7 +107,7 @@ func TestOnlySoManyCreatesRunAtOnce(t *testing.T) {
 	if got := r.placements(); len(got) != 1 {
 		t.Errorf("a failed write freed %d slots, want 1", len(got))
 	}
-	if got := r.Space(r.now).Free("g", 1); got != 80 {
+	if got := r.Space(r.now).Free(store.Need{Game: "g", LogicVersion: 1}); got != 80 {
 		t.Errorf("space for %d rooms, want 80", got)
 	}
 }
@@ -117,7 +117,7 @@ func TestAnAnswerServesForASecond(t *testing.T) {
 	r.now = answerLife
 	question := next[*Capacity](r)[0]
 	r.reserve(1)
-	if got := r.placements(); got != nil || r.Space(r.now).Free("g", 1) != 0 {
+	if got := r.placements(); got != nil || r.Space(r.now).Free(store.Need{Game: "g", LogicVersion: 1}) != 0 {
 		t.Fatalf("got %v before the node has answered again", got)
 	}
 	question.Err = errDown
@@ -170,11 +170,11 @@ func TestSpaceIsSharedBetweenGamesAndBounded(t *testing.T) {
 	both := holding(0, 3)
 	both.Games = append(both.Games, protocol.Game{Name: "h"})
 	space := newRig(map[string]protocol.Capacity{"a": both, "b": holding(0, 2)}).Space(0)
-	space.Take("h", 1, 2)
-	if g, h := space.Free("g", 1), space.Free("h", 1); g != 3 || h != 1 {
+	space.Take(store.Need{Game: "h", LogicVersion: 1}, 2)
+	if g, h := space.Free(store.Need{Game: "g", LogicVersion: 1}), space.Free(store.Need{Game: "h", LogicVersion: 1}); g != 3 || h != 1 {
 		t.Errorf("space for %d and %d, want 3 and 1", g, h)
 	}
-	if got := newRig(map[string]protocol.Capacity{"a": holding(0, math.MaxInt)}).Space(0).Free("g", 1); got != maxUnplaced {
+	if got := newRig(map[string]protocol.Capacity{"a": holding(0, math.MaxInt)}).Space(0).Free(store.Need{Game: "g", LogicVersion: 1}); got != maxUnplaced {
 		t.Errorf("space for %d, want %d", got, maxUnplaced)
 	}
 }
@@ -201,7 +201,7 @@ func TestAnAttemptAbandonedBeforeItsCreateGivesBackItsSlot(t *testing.T) {
 		if abandonedFirst {
 			r.Done(begin, r.now)
 		}
-		if got := r.placements(); !slices.Equal(got, []string{"b"}) || r.creating != 1 || r.Space(r.now+minBackOff).Free("g", 1) != 1 {
+		if got := r.placements(); !slices.Equal(got, []string{"b"}) || r.creating != 1 || r.Space(r.now+minBackOff).Free(store.Need{Game: "g", LogicVersion: 1}) != 1 {
 			t.Errorf("abandoned first %v: placed on %v, with %d slots taken", abandonedFirst, got, r.creating)
 		}
 	}

@@ -114,12 +114,13 @@ func (n *node) before(other *node) bool {
 // choose returns the best node that a room has not tried, the smaller id on a
 // tie. If there is none, awaited says whether one may yet turn up in an answer.
 func (m *Machine) choose(r *store.Room, now time.Duration) (best *node, awaited bool) {
+	need := r.Need()
 	for _, n := range m.nodes {
 		switch {
 		case n.unreachable || r.Tried(n.ID):
 		case now >= n.expires, n.onTrial() && n.slots > 0:
 			awaited = true
-		case n.free(now) > 0 && n.capacity.Games.Hosts(r.Setup.Game, r.Setup.LogicVersion):
+		case n.free(now) > 0 && need.MetBy(n.capacity.Games):
 			if best == nil || n.before(best) {
 				best = n
 			}

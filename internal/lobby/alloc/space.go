@@ -3,6 +3,7 @@ package alloc
 import (
 	"time"
 
+	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
@@ -31,28 +32,28 @@ func (m *Machine) Space(now time.Duration) *Space {
 	}
 	for _, j := range m.jobs {
 		if j.unplaced() {
-			s.Take(j.room.Setup.Game, j.room.Setup.LogicVersion, 1)
+			s.Take(j.room.Need(), 1)
 		}
 	}
 	return s
 }
 
-// Free returns how many rooms of a game fit.
-func (s *Space) Free(game string, logicVersion int) int {
+// Free returns how many rooms with that need fit.
+func (s *Space) Free(need store.Need) int {
 	free := 0
 	for _, v := range s.nodes {
-		if v.games.Hosts(game, logicVersion) {
+		if need.MetBy(v.games) {
 			free = min(free+v.rooms, maxUnplaced)
 		}
 	}
 	return max(min(free, s.left), 0)
 }
 
-// Take spends space on rooms of a game.
-func (s *Space) Take(game string, logicVersion, rooms int) {
+// Take spends space on rooms with that need.
+func (s *Space) Take(need store.Need, rooms int) {
 	s.left -= rooms
 	for i := 0; i < len(s.nodes) && rooms > 0; i++ {
-		if v := &s.nodes[i]; v.games.Hosts(game, logicVersion) {
+		if v := &s.nodes[i]; need.MetBy(v.games) {
 			taken := min(v.rooms, rooms)
 			v.rooms -= taken
 			rooms -= taken

@@ -69,7 +69,7 @@ func (s *server) setRating(ctx context.Context, in *setRatingRequest) (protocol.
 	if math.Abs(in.Body.Rating) > config.MaxRating {
 		return protocol.Rating{}, fmt.Errorf("%w: rating is %g, and the limit is ±%d", errInvalid, in.Body.Rating, config.MaxRating)
 	}
-	return s.Lobby.SetRating(ctx, id, in.Queue, in.Body.Rating)
+	return s.Lobby.SetRating(ctx, id, in.Queue, in.Body.Rating, "")
 }
 
 func parsePlayer(text string) (store.PlayerID, error) {

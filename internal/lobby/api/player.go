@@ -11,10 +11,10 @@ import (
 
 func (s *server) mountPlayerRoutes(open, loggedIn door) {
 	register(open, route{http.MethodPost, "/v1/login", "login", "Log in with a device id",
-		map[int]string{429: "rate_limited"}}, s.login)
+		map[int]string{403: "banned", 429: "rate_limited"}}, s.login)
 	register(loggedIn, route{http.MethodGet, "/v1/me", "me", "Read your ratings", nil}, s.me)
 	register(loggedIn, route{http.MethodPut, "/v1/me/ticket", "enqueue", "Join a queue, or refresh your ticket",
-		map[int]string{404: "unknown_queue", 409: "in_room", 503: "queue_full, unavailable"}}, s.enqueue)
+		map[int]string{403: "banned", 404: "unknown_queue", 409: "in_room", 503: "queue_full, unavailable"}}, s.enqueue)
 	register(loggedIn, route{http.MethodDelete, "/v1/me/ticket", "cancel", "Leave the queue",
 		map[int]string{409: "in_room"}}, s.cancel)
 	register(loggedIn, route{http.MethodGet, "/v1/me/status", "status", "Read where you are, or wait for that to change", nil}, s.status)

@@ -15,7 +15,7 @@ func (s *site) activeRoom() store.Room {
 	group := store.Group{Queue: &q, LogicVersion: 1}
 	for team, session := range []protocol.Session{s.session, s.login(device + "2")} {
 		id, _ := store.ParsePlayerID(session.PlayerID)
-		p, _ := s.store.Enqueue(ctx, id, &q, 1, 1)
+		p, _ := s.store.Enqueue(ctx, id, &q, protocol.Ticket{LogicVersion: 1, HeroID: 1})
 		group.Picks = append(group.Picks, store.Pick{Player: id, Rating: p.Ticket.Rating, QueuedAt: p.Ticket.QueuedAt, Team: team})
 	}
 	_ = s.store.Reserve(ctx, []store.Group{group})

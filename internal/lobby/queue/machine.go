@@ -50,6 +50,7 @@ type ticket struct {
 	pool     *pool // nil while allocating
 	version  int64
 	queuedAt int64 // Unix microseconds
+	rating   float64
 	seen     time.Duration
 	widened  int
 }
@@ -64,6 +65,7 @@ type pool struct {
 	poolKey
 	settings *config.Queue // nil if the queue has been removed
 	tickets  match.Pool
+	fillable match.Pool // those of the tickets that may be given bots
 	served   bool
 }
 
@@ -124,6 +126,7 @@ func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
 	if t.pool != nil {
 		m.countWidenings(t, wall)
 		t.pool.tickets.Remove(int64(p.ID))
+		t.pool.fillable.Remove(int64(p.ID))
 		t.pool = nil
 	}
 	if p.State != protocol.Queued && p.State != protocol.Allocating {
@@ -133,9 +136,13 @@ func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
 	m.tickets[p.ID] = t
 	if p.State == protocol.Queued {
 		t.pool = m.pool(poolKey{p.Ticket.Queue, p.Ticket.LogicVersion})
-		t.version, t.queuedAt = p.Version, p.Ticket.QueuedAt.UnixMicro()
+		t.version, t.queuedAt, t.rating = p.Version, p.Ticket.QueuedAt.UnixMicro(), p.Ticket.Rating
 		t.widened = t.steps(wall)
-		t.pool.tickets.Put(match.Ticket{Player: int64(p.ID), Rating: p.Ticket.Rating, Since: t.queuedAt})
+		waiting := match.Ticket{Player: int64(p.ID), Rating: p.Ticket.Rating, Since: t.queuedAt}
+		t.pool.tickets.Put(waiting)
+		if q := t.pool.settings; q != nil && q.BotFill.After > 0 && !p.Ticket.NoBots {
+			t.pool.fillable.Put(waiting)
+		}
 	}
 }
 

@@ -13,8 +13,8 @@ const maxPassSeats = 2048
 
 // Space is how many more rooms the nodes can take.
 type Space interface {
-	Free(game string, logicVersion int) int
-	Take(game string, logicVersion, rooms int)
+	Free(need store.Need) int
+	Take(need store.Need, rooms int)
 }
 
 // Pass asks for store.Reserve on its Groups.
@@ -26,9 +26,10 @@ type Pass struct {
 }
 
 type snapshot struct {
-	pool    *pool
-	tickets []match.Ticket
-	served  bool
+	pool     *pool
+	tickets  []match.Ticket
+	fillable []match.Ticket
+	served   bool
 }
 
 // scratch is memory that one pass hands to the next.
@@ -42,14 +43,21 @@ func (m *Machine) newPass(wall time.Time, space Space) *Pass {
 	m.rotate()
 	var snapshots []snapshot
 	for _, p := range m.turns {
-		if p.settings == nil || p.tickets.Len() < p.settings.Seats() || space.Free(p.settings.Game, p.logicVersion) == 0 {
+		if p.settings == nil || space.Free(p.need(false)) == 0 {
+			continue
+		}
+		var fillable []match.Ticket
+		if space.Free(p.need(true)) > 0 {
+			fillable = p.fillable.Snapshot(nil)
+		}
+		if p.tickets.Len() < p.settings.Seats() && len(fillable) == 0 {
 			continue
 		}
 		var into []match.Ticket
 		if i := len(snapshots); i < len(m.scratch.tickets) {
 			into = m.scratch.tickets[i][:0]
 		}
-		snapshots = append(snapshots, snapshot{pool: p, tickets: p.tickets.Snapshot(into)})
+		snapshots = append(snapshots, snapshot{pool: p, tickets: p.tickets.Snapshot(into), fillable: fillable})
 	}
 	if snapshots == nil {
 		return nil
@@ -64,12 +72,16 @@ func (p *Pass) Groups() []store.Group {
 	for i := range p.snapshots {
 		s := &p.snapshots[i]
 		q, version := s.pool.settings, s.pool.logicVersion
-		limit := min(p.space.Free(q.Game, version), seats/q.Seats())
+		limit := min(p.space.Free(s.pool.need(false)), seats/q.Seats())
 		if limit == 0 {
 			continue
 		}
 		formed := p.matcher.Pass(s.tickets, q, p.now, limit)
-		p.space.Take(q.Game, version, len(formed))
+		p.space.Take(s.pool.need(false), len(formed))
+		// Space that people could have used among themselves is never spent on bots.
+		short := match.Fill(s.fillable, formed, q, p.now, min(limit-len(formed), p.space.Free(s.pool.need(true))))
+		p.space.Take(s.pool.need(true), len(short))
+		formed = append(formed, short...)
 		seats -= len(formed) * q.Seats()
 		s.served = len(formed) > 0
 		for _, group := range formed {
@@ -77,6 +89,10 @@ func (p *Pass) Groups() []store.Group {
 		}
 	}
 	return groups
+}
+
+func (p *pool) need(bots bool) store.Need {
+	return store.Need{Game: p.settings.Game, LogicVersion: p.logicVersion, Bots: bots}
 }
 
 func picks(group match.Group) []store.Pick {

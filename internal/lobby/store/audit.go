@@ -55,11 +55,12 @@ func (a *auditor) checkRooms() {
 		var r Room
 		var node, allocation, rated string
 		a.Rooms++
-		if err := row.Scan(&r.ID, (*string)(&r.State), &node, &allocation, &rated, decoded{&r.Seats}, decoded{&r.Attempts}); err != nil {
+		if err := row.Scan(&r.ID, (*string)(&r.State), &node, &allocation, &rated, decoded{&r.Setup}, decoded{&r.Seats}, decoded{&r.Attempts}); err != nil {
 			a.report("room %q cannot be read: %v", r.ID, err)
 			return nil
 		}
 		a.checkAttempts(&r, node, allocation)
+		a.checkBots(&r)
 		a.checkChanges(&r, strings.Fields(rated))
 		if r.State.Live() {
 			a.LiveRooms++
@@ -68,7 +69,7 @@ func (a *auditor) checkRooms() {
 		return nil
 	}, `SELECT id, state, node_id, allocation_id,
 		coalesce((SELECT string_agg(CAST(player_id AS TEXT), ' ') FROM rating_changes WHERE room_id = rooms.id), ''),
-		seats, attempts FROM rooms ORDER BY id`)
+		setup, seats, attempts FROM rooms ORDER BY id`)
 }
 
 func (a *auditor) checkAttempts(r *Room, node, allocation string) {
@@ -94,7 +95,23 @@ func (a *auditor) checkAttempts(r *Room, node, allocation string) {
 	}
 }
 
-// checkChanges wants one rating change for each seat of a finished room, and no other.
+// checkBots wants a player in each room, and neither a player nor a key in a bot's seat.
+func (a *auditor) checkBots(r *Room) {
+	keys, bots := r.Attempt().Keys, 0
+	for i, seat := range r.Seats {
+		if !seat.IsBot() {
+			continue
+		}
+		if bots++; seat.Player != 0 || i < len(keys) && keys[i] != "" {
+			a.report("room %q has a player or a key in the seat of %s", r.ID, seat.ID())
+		}
+	}
+	if bots == len(r.Seats) {
+		a.report("room %q seats no player", r.ID)
+	}
+}
+
+// checkChanges wants one rating change for each rated seat of a finished room, and no other.
 func (a *auditor) checkChanges(r *Room, rated []string) {
 	type tally struct{ has, due int }
 	tallies := map[string]tally{}
@@ -102,7 +119,7 @@ func (a *auditor) checkChanges(r *Room, rated []string) {
 		tallies[player] = tally{has: tallies[player].has + 1}
 	}
 	for _, seat := range r.Seats {
-		if player := seat.Player.String(); r.State == Finished {
+		if player := seat.Player.String(); r.State == Finished && r.rates(seat) {
 			tallies[player] = tally{has: tallies[player].has, due: 1}
 		}
 	}
@@ -115,7 +132,7 @@ func (a *auditor) checkChanges(r *Room, rated []string) {
 
 func (a *auditor) holdSeats(r *Room) {
 	for i, seat := range r.Seats {
-		if seat.Left {
+		if seat.Left || seat.IsBot() {
 			continue
 		}
 		if other, twice := a.held[seat.Player]; twice {
@@ -156,6 +173,8 @@ func (a *auditor) checkPlace(p *Player) {
 		a.report("player %s is %q, which is not a state", p.ID, p.State)
 	case inRoom != (p.RoomID != "") || (p.State == protocol.Idle) != (p.Ticket.Queue == "") || (p.State == protocol.Matched) != (p.Seat != nil):
 		a.report("player %s is %s, which does not fit their queue %q, room %q and key", p.ID, p.State, p.Ticket.Queue, p.RoomID)
+	case p.Banned && p.State == protocol.Queued:
+		a.report("player %s is banned, and holds a ticket", p.ID)
 	case inRoom && !seated:
 		a.report("player %s is %s in room %q, but no live room seats them", p.ID, p.State, p.RoomID)
 	case seated && (p.RoomID != held.room || p.State != held.state):

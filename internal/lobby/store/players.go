@@ -39,6 +39,8 @@ const (
 	Voided       Cause = "void"
 	NodeLost     Cause = "node_lost"
 	RoomAbsent   Cause = "room_absent"
+	OperatorVoid Cause = "operator_void"
+	Banned       Cause = "banned"
 )
 
 // Player is the one row that says where a player is.
@@ -53,6 +55,8 @@ type Player struct {
 	// RoomID is set while allocating or matched, and Seat only while matched.
 	RoomID string
 	Seat   *protocol.Room
+	// Banned players are never queued. A room that holds one already goes on.
+	Banned bool
 }
 
 // Ticket is a player's request to play.
@@ -62,6 +66,7 @@ type Ticket struct {
 	HeroID       int
 	Rating       float64
 	QueuedAt     time.Time
+	NoBots       bool
 }
 
 // Event is one transition in a player's history.
@@ -76,15 +81,17 @@ type Event struct {
 // Login returns the player who owns a device, and registers one if there is none.
 func (s *Store) Login(ctx context.Context, deviceHash []byte) (id PlayerID, err error) {
 	find := func(t *tx) error {
-		id, _ = one(t, scanValue[PlayerID], `SELECT id FROM players WHERE device_hash = $1`, deviceHash)
-		return nil
+		p, _ := one(t, func(row Scanner, p *Player) error { return row.Scan((*int64)(&p.ID), &p.Banned) },
+			`SELECT id, banned FROM players WHERE device_hash = $1`, deviceHash)
+		id = p.ID
+		return p.checkBan()
 	}
 	if err := s.read(ctx, find); err != nil || id != 0 {
 		return id, err
 	}
 	err = s.writeForPlayer(ctx, func(t *tx) error {
-		if _ = find(t); id != 0 {
-			return nil
+		if err := find(t); id != 0 {
+			return err
 		}
 		id = PlayerID(t.options.Random.Uint64()>>1 | 1<<62)
 		t.exec(`INSERT INTO players (id, device_hash, state, cause, revision, version) VALUES ($1, $2, $3, $4, 1, 1)`,
@@ -116,12 +123,12 @@ func (s *Store) History(ctx context.Context, id PlayerID) (events []Event, err e
 }
 
 const selectPlayers = `SELECT id, state, cause, revision, version,
-	queue, logic_version, hero_id, rating, queued_at, room_id, seat FROM players `
+	queue, logic_version, hero_id, rating, queued_at, room_id, seat, no_bots, banned FROM players `
 
 func scanPlayer(row Scanner, p *Player) error {
 	k := &p.Ticket
 	return row.Scan((*int64)(&p.ID), (*string)(&p.State), (*string)(&p.Cause), &p.Revision, &p.Version,
-		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &p.RoomID, decoded{&p.Seat})
+		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &p.RoomID, decoded{&p.Seat}, &k.NoBots, &p.Banned)
 }
 
 func (t *tx) player(id PlayerID) (Player, error) {
@@ -140,6 +147,9 @@ func (t *tx) player(id PlayerID) (Player, error) {
 
 // move stores a transition, dropping whatever the new state has no use for.
 func (t *tx) move(p *Player, to protocol.State, cause Cause) {
+	if to == protocol.Queued && p.Banned {
+		to, cause = protocol.Idle, Banned
+	}
 	from := p.State
 	p.State, p.Cause = to, cause
 	p.Revision++
@@ -161,9 +171,9 @@ func (t *tx) savePlayer(p *Player, from protocol.State) {
 	}
 	k := &p.Ticket
 	t.exec(`UPDATE players SET state = $2, cause = $3, revision = $4, version = $5, queue = $6, logic_version = $7,
-		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12 WHERE id = $1`,
+		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12, no_bots = $13, banned = $14 WHERE id = $1`,
 		int64(p.ID), string(p.State), string(p.Cause), p.Revision, p.Version, k.Queue, k.LogicVersion,
-		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, seat)
+		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, seat, k.NoBots, p.Banned)
 	t.written.players[p.ID] = *p
 	t.changes.Players = append(t.changes.Players, PlayerChange{*p, from})
 }

@@ -29,12 +29,17 @@ func (s *Store) Record(ctx context.Context, id PlayerID) (protocol.Me, error) {
 }
 
 // SetRating is the operator's correction. It is recorded like any other change.
-func (s *Store) SetRating(ctx context.Context, id PlayerID, queue string, value float64) (standing protocol.Rating, err error) {
+func (s *Store) SetRating(ctx context.Context, id PlayerID, queue string, value float64, reason string) (standing protocol.Rating, err error) {
 	err = s.write(ctx, func(t *tx) error {
 		if _, err := t.player(id); err != nil {
 			return err
 		}
-		standing, _ = t.rating(id, queue)
+		var rated bool
+		change := RatingChange{To: value}
+		if standing, rated = t.rating(id, queue); rated {
+			change.From = new(standing.Rating)
+		}
+		t.logAction(Action{Kind: SetRating, Reason: reason, Player: id, Queue: queue, Rating: &change})
 		t.recordChange(id, queue, value-standing.Rating, "operator", nil)
 		standing.Rating = value
 		t.saveRating(id, queue, standing)
@@ -50,6 +55,9 @@ func (t *tx) rate(r *Room) {
 	queue := r.Setup.Queue
 	for i, change := range r.ratingChanges() {
 		seat := r.Seats[i]
+		if !r.rates(seat) {
+			continue
+		}
 		standing, found := t.rating(seat.Player, queue)
 		if !found {
 			standing.Rating = seat.Rating

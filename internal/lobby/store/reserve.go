@@ -10,7 +10,7 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
-// Group is the matcher's proposal for one room.
+// Group is the matcher's proposal for one room. Bots take the seats that its picks leave empty.
 type Group struct {
 	Queue        *config.Queue
 	LogicVersion int
@@ -44,7 +44,8 @@ func (t *tx) reserve(g Group) {
 		twice := slices.ContainsFunc(players[:i], func(other Player) bool { return other.ID == p.ID })
 		// The hero plays no part in grouping, so a new one spoils nothing.
 		intact = intact && !twice && p.State == protocol.Queued && p.Ticket.Queue == g.Queue.Name &&
-			p.Ticket.LogicVersion == g.LogicVersion && p.Ticket.Rating == pick.Rating && p.Ticket.QueuedAt.Equal(pick.QueuedAt)
+			p.Ticket.LogicVersion == g.LogicVersion && p.Ticket.Rating == pick.Rating && p.Ticket.QueuedAt.Equal(pick.QueuedAt) &&
+			(!p.Ticket.NoBots || len(g.Picks) == g.Queue.Seats())
 		players[i] = p
 	}
 	if !intact {
@@ -60,6 +61,7 @@ func (t *tx) reserve(g Group) {
 		p.RoomID = r.ID
 		t.move(&p, protocol.Allocating, RoomReserved)
 	}
+	r.seatBots(g.Queue)
 	t.exec(`INSERT INTO rooms (id, state, version, created_at, setup, seats) VALUES ($1, $2, $3, $4, $5, $6)`,
 		r.ID, string(r.State), r.Version, micros(r.CreatedAt), t.encode(r.Setup), t.encode(r.Seats))
 	t.wroteRoom(r, "")

@@ -78,6 +78,9 @@ func (t *tx) settle(r *Room) {
 	for _, id := range flagged(*r.Result) {
 		t.exec(`UPDATE players SET disputed = disputed + 1 WHERE id = $1`, int64(r.Seats[r.seatOf(id)].Player))
 	}
+	if len(r.Result.Flags) > 0 {
+		t.exec(`UPDATE rooms SET flagged = TRUE WHERE id = $1`, r.ID)
+	}
 	switch r.Result.Outcome {
 	case protocol.Finished:
 		t.endRoom(r, Finished, Played, protocol.Idle)
@@ -100,7 +103,7 @@ func (t *tx) settle(r *Room) {
 func (t *tx) release(roomID, playerID string) {
 	r, _ := t.room(roomID)
 	seat := r.seatOf(playerID)
-	if r.State != Active || seat < 0 || r.Seats[seat].Left {
+	if r.State != Active || seat < 0 || r.Seats[seat].Left || r.Seats[seat].IsBot() {
 		return
 	}
 	r.Seats[seat].Left = true

@@ -51,6 +51,8 @@ type Setup struct {
 	Teams        int               `json:"teams"`
 	Rating       config.Rating     `json:"rating"`
 	Spectators   config.Spectators `json:"spectators"`
+	// Unrated rooms change no rating and count as no game, whatever their result.
+	Unrated bool `json:"unrated,omitempty"`
 }
 
 // Seat is one player's place in a room.
@@ -61,6 +63,8 @@ type Seat struct {
 	Rating float64  `json:"rating"`
 	// Left marks a player who gave up and was freed while the match went on.
 	Left bool `json:"left,omitempty"`
+	// Bot numbers the seats that the node plays, from 1. They have no Player and no key.
+	Bot int `json:"bot,omitempty"`
 }
 
 // Attempt is one try at hosting a room on one node.
@@ -98,8 +102,7 @@ func (r *Room) endedBy(allocation string) bool {
 
 // seatOf returns the index of a player's seat, or -1.
 func (r *Room) seatOf(playerID string) int {
-	id, _ := ParsePlayerID(playerID)
-	return slices.IndexFunc(r.Seats, func(seat Seat) bool { return seat.Player == id })
+	return slices.IndexFunc(r.Seats, func(seat Seat) bool { return seat.ID() == playerID })
 }
 
 // endAttempt closes the attempt that counts, if there is one.
@@ -167,6 +170,9 @@ func (t *tx) publishRoom(r Room) {
 // eachSeated visits the players that a live room holds.
 func (t *tx) eachSeated(r *Room, visit func(seat int, p *Player)) {
 	for i, seat := range r.Seats {
+		if seat.IsBot() {
+			continue
+		}
 		if p, _ := t.player(seat.Player); p.RoomID == r.ID {
 			visit(i, &p)
 		}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -10,10 +11,10 @@ import (
 
 // Enqueue gives a player their one ticket, or refreshes it. A refresh keeps the
 // waiting time unless the queue or the logic version changed.
-func (s *Store) Enqueue(ctx context.Context, id PlayerID, q *config.Queue, logicVersion, heroID int) (p Player, err error) {
+func (s *Store) Enqueue(ctx context.Context, id PlayerID, q *config.Queue, asked protocol.Ticket) (p Player, err error) {
 	admit := func(t *tx) (err error) {
-		if p, err = t.playerOutsideRooms(id); err != nil || p.Ticket.Queue == q.Name {
-			return err
+		if p, err = t.playerOutsideRooms(id); err != nil || p.Banned || p.Ticket.Queue == q.Name {
+			return cmp.Or(err, p.checkBan())
 		}
 		if size, _ := one(t, scanValue[int], `SELECT tickets FROM queue_sizes WHERE queue = $1`, q.Name); size >= q.Capacity {
 			return fmt.Errorf("%w: %q holds its limit of %d tickets", ErrQueueFull, q.Name, q.Capacity)
@@ -28,12 +29,12 @@ func (s *Store) Enqueue(ctx context.Context, id PlayerID, q *config.Queue, logic
 		if err := admit(t); err != nil {
 			return err
 		}
-		if p.Ticket.Queue == q.Name && p.Ticket.LogicVersion == logicVersion {
-			p.Ticket.HeroID = heroID
+		if p.Ticket.Queue == q.Name && p.Ticket.LogicVersion == asked.LogicVersion {
+			p.Ticket.HeroID, p.Ticket.NoBots = asked.HeroID, asked.NoBots
 			t.savePlayer(&p, p.State)
 			return nil
 		}
-		p.Ticket = Ticket{Queue: q.Name, LogicVersion: logicVersion, HeroID: heroID, Rating: q.Rating.Initial, QueuedAt: t.now}
+		p.Ticket = Ticket{Queue: q.Name, LogicVersion: asked.LogicVersion, HeroID: asked.HeroID, NoBots: asked.NoBots, Rating: q.Rating.Initial, QueuedAt: t.now}
 		if standing, found := t.rating(id, q.Name); found {
 			p.Ticket.Rating = standing.Rating
 		}

@@ -74,8 +74,11 @@ func (t *tx) advance(r *Room, tr Transition) (legal bool) {
 
 func (t *tx) beginAttempt(r *Room, node, stamp string) {
 	attempt := Attempt{ID: t.random(), Node: node, Stamp: stamp, At: t.now, Secret: t.random()}
-	for range r.Seats {
-		attempt.Keys = append(attempt.Keys, t.random())
+	attempt.Keys = make([]string, len(r.Seats))
+	for i, seat := range r.Seats {
+		if !seat.IsBot() {
+			attempt.Keys[i] = t.random()
+		}
 	}
 	r.Attempts = append(r.Attempts, attempt)
 	t.saveRoom(r, Reserved)

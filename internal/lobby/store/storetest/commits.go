@@ -62,7 +62,7 @@ func (f *fixture) together(writes ...func() error) []error {
 
 func (f *fixture) enqueueing(id store.PlayerID) func() error {
 	return func() error {
-		_, err := f.Enqueue(f.Context(), id, &f.queue, 1, 1)
+		_, err := f.Enqueue(f.Context(), id, &f.queue, protocol.Ticket{LogicVersion: 1, HeroID: 1})
 		return err
 	}
 }

@@ -122,7 +122,7 @@ var resultTests = map[string]func(*fixture){
 
 	"a rating set during a match is the base for its change": func(f *fixture) {
 		r := f.active()
-		_, err := f.SetRating(f.Context(), r.Seats[0].Player, "q", 2000)
+		_, err := f.SetRating(f.Context(), r.Seats[0].Player, "q", 2000, "")
 		f.check(err)
 		f.check(f.report(r, finished(1, 2)))
 		f.equal(f.ratingsOf(r), []float64{2016, 1484})

@@ -12,8 +12,11 @@ var roomTests = map[string]func(*fixture){
 	"a group with one spoiled ticket is dropped whole": func(f *fixture) {
 		for name, spoil := range map[string]func(store.PlayerID) error{
 			"cancelled": func(id store.PlayerID) error { _, err := f.Cancel(f.Context(), id); return err },
-			"rerated":   func(id store.PlayerID) error { _, err := f.SetRating(f.Context(), id, "q", 3000); return err },
-			"upgraded":  func(id store.PlayerID) error { _, err := f.Enqueue(f.Context(), id, &f.queue, 2, 1); return err },
+			"rerated":   func(id store.PlayerID) error { _, err := f.SetRating(f.Context(), id, "q", 3000, ""); return err },
+			"upgraded": func(id store.PlayerID) error {
+				_, err := f.Enqueue(f.Context(), id, &f.queue, protocol.Ticket{LogicVersion: 2, HeroID: 1})
+				return err
+			},
 			"queued anew": func(id store.PlayerID) error {
 				f.pass(time.Second)
 				_, err := f.Cancel(f.Context(), id)
@@ -45,7 +48,7 @@ var roomTests = map[string]func(*fixture){
 
 	"a seat has the latest hero": func(f *fixture) {
 		g := f.group()
-		_, err := f.Enqueue(f.Context(), g.Picks[1].Player, &f.queue, 1, 7)
+		_, err := f.Enqueue(f.Context(), g.Picks[1].Player, &f.queue, protocol.Ticket{LogicVersion: 1, HeroID: 7})
 		f.check(err)
 		f.equal(f.reserve(g).Seats[1], store.Seat{Player: g.Picks[1].Player, Team: 1, HeroID: 7, Rating: 1500})
 	},

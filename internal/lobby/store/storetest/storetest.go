@@ -141,7 +141,7 @@ func (f *fixture) record(id store.PlayerID) protocol.Me {
 
 func (f *fixture) enqueue(id store.PlayerID) store.Player {
 	f.Helper()
-	p, err := f.Enqueue(f.Context(), id, &f.queue, 1, 1)
+	p, err := f.Enqueue(f.Context(), id, &f.queue, protocol.Ticket{LogicVersion: 1, HeroID: 1})
 	f.check(err)
 	return p
 }

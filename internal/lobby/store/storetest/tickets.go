@@ -31,10 +31,10 @@ var ticketTests = map[string]func(*fixture){
 	"a refresh keeps the waiting time unless the pool changes": func(f *fixture) {
 		first := f.enqueue(f.login())
 		later := f.pass(time.Minute)
-		p, err := f.Enqueue(f.Context(), first.ID, &f.queue, 1, 9)
+		p, err := f.Enqueue(f.Context(), first.ID, &f.queue, protocol.Ticket{LogicVersion: 1, HeroID: 9})
 		f.check(err)
 		f.equal([]any{p.Ticket.QueuedAt, p.Ticket.HeroID, p.Revision}, []any{first.Ticket.QueuedAt, 9, first.Revision})
-		p, err = f.Enqueue(f.Context(), first.ID, &f.queue, 2, 9)
+		p, err = f.Enqueue(f.Context(), first.ID, &f.queue, protocol.Ticket{LogicVersion: 2, HeroID: 9})
 		f.check(err)
 		f.equal([]any{p.Ticket.QueuedAt, p.Revision, f.player(p.ID)}, []any{later, first.Revision + 1, p})
 	},
@@ -43,9 +43,9 @@ var ticketTests = map[string]func(*fixture){
 		f.queue.Capacity = 1
 		inside, outside := f.enqueue(f.login()).ID, f.login()
 		other := config.DefaultQueue("other", "relay")
-		_, err := f.Enqueue(f.Context(), outside, &other, 1, 1)
+		_, err := f.Enqueue(f.Context(), outside, &other, protocol.Ticket{LogicVersion: 1, HeroID: 1})
 		f.check(err)
-		_, err = f.Enqueue(f.Context(), outside, &f.queue, 1, 1)
+		_, err = f.Enqueue(f.Context(), outside, &f.queue, protocol.Ticket{LogicVersion: 1, HeroID: 1})
 		f.refused(err, store.ErrQueueFull)
 		f.equal(f.player(outside).Ticket.Queue, "other")
 		f.enqueue(inside)
@@ -56,7 +56,7 @@ var ticketTests = map[string]func(*fixture){
 
 	"a player in a room can neither enqueue nor cancel": func(f *fixture) {
 		for _, r := range []store.Room{f.reserve(f.group()), f.active()} {
-			_, err := f.Enqueue(f.Context(), r.Seats[0].Player, &f.queue, 1, 1)
+			_, err := f.Enqueue(f.Context(), r.Seats[0].Player, &f.queue, protocol.Ticket{LogicVersion: 1, HeroID: 1})
 			f.refused(err, store.ErrInRoom)
 			_, err = f.Cancel(f.Context(), r.Seats[0].Player)
 			f.refused(err, store.ErrInRoom)
@@ -65,10 +65,10 @@ var ticketTests = map[string]func(*fixture){
 
 	"a ticket carries the stored rating and follows it": func(f *fixture) {
 		id := f.login()
-		_, err := f.SetRating(f.Context(), id, "q", 1613.25)
+		_, err := f.SetRating(f.Context(), id, "q", 1613.25, "")
 		f.check(err)
 		f.equal(f.enqueue(id).Ticket.Rating, 1613.25)
-		_, err = f.SetRating(f.Context(), id, "q", 900)
+		_, err = f.SetRating(f.Context(), id, "q", 900, "")
 		f.check(err)
 		f.equal([]any{f.published().Players[0].Ticket.Rating, f.rating(id)}, []any{900.0, protocol.Rating{Rating: 900}})
 	},

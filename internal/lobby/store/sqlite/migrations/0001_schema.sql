@@ -14,9 +14,11 @@ CREATE TABLE players (
     hero_id       INTEGER NOT NULL DEFAULT 0,
     rating        REAL    NOT NULL DEFAULT 0,
     queued_at     INTEGER,
+    no_bots       INTEGER NOT NULL DEFAULT 0,
     room_id       TEXT    NOT NULL DEFAULT '',
     seat          TEXT, -- JSON, with the seat's key
     disputed      INTEGER NOT NULL DEFAULT 0, -- matches in which the player was flagged
+    banned        INTEGER NOT NULL DEFAULT 0,
     CHECK (CASE state
         WHEN 'idle'       THEN queue =  '' AND room_id =  '' AND seat IS NULL
         WHEN 'queued'     THEN queue <> '' AND room_id =  '' AND seat IS NULL
@@ -27,6 +29,7 @@ CREATE TABLE players (
 ) STRICT;
 
 CREATE INDEX tickets ON players (queued_at) WHERE state = 'queued';
+CREATE INDEX bans ON players (id) WHERE banned;
 
 -- Counting the tickets for each enqueue would cost as much as the queue is long.
 CREATE TABLE queue_sizes (
@@ -61,6 +64,7 @@ CREATE TABLE rooms (
     ended_at      INTEGER,
     node_id       TEXT    NOT NULL DEFAULT '', -- of the attempt that counts
     allocation_id TEXT    NOT NULL DEFAULT '',
+    flagged       INTEGER NOT NULL DEFAULT 0, -- its result has cheat flags
     setup         TEXT    NOT NULL, -- JSON
     seats         TEXT    NOT NULL, -- JSON
     attempts      TEXT,             -- JSON
@@ -70,6 +74,8 @@ CREATE TABLE rooms (
 CREATE INDEX rooms_in_allocation ON rooms (id) WHERE state IN ('reserved', 'cancelling');
 CREATE INDEX rooms_by_node ON rooms (node_id, id) WHERE node_id <> '';
 CREATE INDEX rooms_by_end ON rooms (ended_at) WHERE ended_at IS NOT NULL;
+CREATE INDEX rooms_unplayed ON rooms (state, ended_at) WHERE state IN ('void', 'rolled_back');
+CREATE INDEX rooms_flagged ON rooms (ended_at) WHERE flagged;
 
 CREATE TABLE replays (
     room_id TEXT    NOT NULL UNIQUE,
@@ -99,6 +105,21 @@ CREATE TABLE rating_changes (
 ) STRICT;
 
 CREATE UNIQUE INDEX one_change_a_room ON rating_changes (room_id, player_id) WHERE room_id IS NOT NULL;
+
+-- What operators did.
+CREATE TABLE actions (
+    id        INTEGER PRIMARY KEY,
+    at        INTEGER NOT NULL,
+    kind      TEXT    NOT NULL,
+    reason    TEXT    NOT NULL,
+    player_id INTEGER NOT NULL, -- or 0
+    room_id   TEXT    NOT NULL,
+    queue     TEXT    NOT NULL,
+    rating    TEXT              -- JSON
+) STRICT;
+
+CREATE INDEX actions_by_player ON actions (player_id, id);
+CREATE INDEX actions_by_room ON actions (room_id, id);
 
 CREATE TABLE nodes (
     id       TEXT    PRIMARY KEY,
