@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"net"
+	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,13 +21,14 @@ import (
 // nodeSetup is what a node needs, from its flags and from its command.
 type nodeSetup struct {
 	node.Options
-	advertise, words, allow string
+	advertise, webSocketURL, words, allow string
 }
 
 func (s *nodeSetup) add(flags *pflag.FlagSet) {
 	flags.IntVar(&s.MaxRooms, "max-rooms", node.DefaultMaxRooms, "rooms at once")
 	flags.DurationVar(&s.JoinTimeout, "join-timeout", node.DefaultJoinTimeout, "how long matched players have to join")
-	flags.StringVar(&s.advertise, "advertise", "", "the host name or IP address that players are given (default: that of --listen)")
+	flags.StringVar(&s.advertise, "advertise", "", "the `HOST[:PORT]` that players are given (default: those of --listen)")
+	flags.StringVar(&s.webSocketURL, "websocket-url", "", "the ws:// or wss:// `URL` that players are given, if a proxy passes it on to "+node.PlayPath)
 	flags.StringVar(&s.words, "words", "", "a `file` of words to mask in chat, as the filter command reads it")
 	flags.StringVar(&s.allow, "allow", "", "a `file` of words and phrases in which a match of --words does not count")
 }
@@ -37,14 +40,31 @@ func (s *nodeSetup) check() (err error) {
 		return usagef("--max-rooms is %d, and must be from 1 to %d", s.MaxRooms, protocol.MaxNodeRooms)
 	case s.JoinTimeout < time.Second:
 		return usagef("--join-timeout is %s, and must be 1s or more", s.JoinTimeout)
-	case strings.ContainsAny(s.advertise, ":/ ") && net.ParseIP(s.advertise) == nil:
-		return usagef("--advertise is %q, and must be a host name or an IP address with no port", s.advertise)
+	case s.advertise != "" && !validAdvertised(s.advertise):
+		return usagef("--advertise is %q, and must be a host name or an IP address, with or without a port", s.advertise)
+	case s.webSocketURL != "" && !validWebSocketURL(s.webSocketURL):
+		return usagef("--websocket-url is %q, and must look like wss://host%s", s.webSocketURL, node.PlayPath)
 	case s.words != "":
 		s.Words, err = wordfilter.Load(s.words, s.allow)
 	case s.allow != "":
 		return usagef("--allow needs --words")
 	}
 	return err
+}
+
+func validAdvertised(address string) bool {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		host = address
+	} else if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
+		return false
+	}
+	return net.ParseIP(host) != nil || host != "" && !strings.ContainsAny(host, ":/ ")
+}
+
+func validWebSocketURL(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && (u.Scheme == "ws" || u.Scheme == "wss") && u.Hostname() != "" && u.Path != "" && u.Fragment == ""
 }
 
 func nodeCommand(games []game.Definition) *cobra.Command {
@@ -89,7 +109,7 @@ func nodeCommand(games []game.Definition) *cobra.Command {
 
 func (p *process) addNode(s nodeSetup) error {
 	address := reachable(p.playerListener, s.advertise)
-	s.Entry = protocol.Entry{UDP: address, WebSocket: "ws://" + address + node.PlayPath}
+	s.Entry = protocol.Entry{UDP: address, WebSocket: cmp.Or(s.webSocketURL, "ws://"+address+node.PlayPath)}
 	s.UDP, s.Logger, s.Metrics = p.playerSocket, p.log, p.metrics
 	n, err := node.New(s.Options)
 	if err != nil {

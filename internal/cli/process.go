@@ -161,6 +161,9 @@ func (p *process) ready() bool {
 // reachable returns the host and port at which others can reach a listener:
 // on host if given, else where it is bound, else at this machine's own address.
 func reachable(listener net.Listener, host string) string {
+	if _, _, err := net.SplitHostPort(host); err == nil { // it names a port too
+		return host
+	}
 	bound := listener.Addr().(*net.TCPAddr)
 	switch {
 	case host != "":
