@@ -6,7 +6,7 @@ import (
 )
 
 // Simulation is the state and the rules of a lockstep game whose players send
-// inputs of type I. It may also be a [Snapshotter], a [Cloner] and a [Bot].
+// inputs of type I. It may also be a [Snapshotter], a [Cloner], a [Bot] and a [Reporter].
 //
 // The same frames must give the same state on every machine. So use kit/fixed in
 // place of floats and math/rand, never range over a map, and read no clock.
@@ -37,12 +37,20 @@ type Cloner[S any] interface {
 	Clone() S
 }
 
-// Bot is a simulation that can play a seat: in load tests, in gametest, and for an
-// absent player with [StandIn].
+// Bot is a simulation that can play a seat: in load tests, in gametest, where a queue
+// fills empty seats, and for an absent player with [StandIn].
 type Bot[I any] interface {
 	// Bot is asked once a frame, and reports false to send nothing. It must not change
 	// the state. It need not be deterministic: its inputs travel as a player's do.
 	Bot(seat int, rng *fixed.Rand) (input I, ok bool)
+}
+
+// Reporter is a simulation that has more to say of each seat than its rank, such as
+// statistics. That goes to the lobby and to every player, as [Result.Data].
+type Reporter interface {
+	// Report is called on the node once a verified match has finished, by forfeit too. Its
+	// value is left out if it is over 1,024 bytes as JSON, and the result's Reason says so.
+	Report(seat int) any
 }
 
 // Lockstep defines a verified lockstep game. Every client computes the game from the

@@ -12,7 +12,7 @@ type Result struct {
 	Flags     []Flag
 	// Reason is for people.
 	Reason string
-	// Data is empty, or holds what the game reports of each seat: JSON, or nil.
+	// Data is empty, or holds what a [Reporter] says of each seat: JSON, or nil.
 	Data []json.RawMessage
 }
 

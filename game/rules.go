@@ -36,11 +36,13 @@ func newRules[S Simulation[I], I any](start func(Match) S) (rules gamedef.Rules,
 	_, rules.Snapshots = rules.State.(Snapshotter)
 	_, rules.Clones = rules.State.(Cloner[S])
 	_, rules.Bot = rules.State.(Bot[I])
+	_, rules.Reports = rules.State.(Reporter)
 
 	// A method that just misses its interface would be passed over in silence.
 	_, snapshot := t.MethodByName("Snapshot")
 	_, clone := t.MethodByName("Clone")
 	_, bot := t.MethodByName("Bot")
+	_, report := t.MethodByName("Report")
 	switch {
 	case snapshot && !rules.Snapshots:
 		err = fmt.Errorf("%v needs both Snapshot() ([]byte, error) and Restore([]byte) error", t)
@@ -48,6 +50,8 @@ func newRules[S Simulation[I], I any](start func(Match) S) (rules gamedef.Rules,
 		err = fmt.Errorf("the Clone method of %v must be Clone() %[1]v", t)
 	case bot && !rules.Bot:
 		err = fmt.Errorf("the Bot method of %v must be Bot(seat int, rng *fixed.Rand) (%T, bool)", t, rules.Input)
+	case report && !rules.Reports:
+		err = fmt.Errorf("the Report method of %v must be Report(seat int) any", t)
 	}
 	return rules, err
 }
@@ -89,6 +93,7 @@ func (r *running[S, I]) State() any       { return r.state }
 
 func (r *running[S, I]) Snapshot() ([]byte, error) { return any(r.state).(Snapshotter).Snapshot() }
 func (r *running[S, I]) Restore(b []byte) error    { return any(r.state).(Snapshotter).Restore(b) }
+func (r *running[S, I]) Report(seat int) any       { return any(r.state).(Reporter).Report(seat) }
 
 func (r *running[S, I]) Clone() gamedef.Simulation {
 	return &running[S, I]{state: any(r.state).(Cloner[S]).Clone(), inputs: r.inputs, seats: r.seats}

@@ -7,6 +7,7 @@ package gametest
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"time"
@@ -25,8 +26,10 @@ const RenderInterval = time.Second / 60
 // Options describes a match. The zero value is the game's own teams on a perfect network.
 type Options struct {
 	Seed uint64
-	// Seats replaces the game's teams, in which every hero is 1.
+	// Seats replaces the game's teams, in which every hero is 1. The node plays those marked Bot.
 	Seats []game.Seat
+	// Settings is the queue's JSON for the game.
+	Settings json.RawMessage
 	// LogicVersion is the game's latest if zero.
 	LogicVersion int
 	// RoundTrip is each player's. Jitter holds each message up by as much again, at most.
@@ -38,9 +41,10 @@ type Options struct {
 // Match is a room and its players, for a game whose simulation is S and whose input is I.
 // A panic in the game passes through to the test.
 type Match[S, I any] struct {
-	// Players is indexed by seat.
+	// Players is indexed by seat, and nil where that is a bot's.
 	Players []*Player[S, I]
 
+	players []*Player[S, I] // without the gaps
 	spec    gamedef.Spec
 	options Options
 	node    *lockstep.Match
@@ -66,15 +70,19 @@ func start[S, I any](spec gamedef.Spec, options Options) (*Match[S, I], error) {
 	}
 	m := &Match[S, I]{spec: spec, options: options, node: lockstep.New(spec, create), rng: rand.New(rand.NewPCG(options.Seed, 0))}
 	m.node.Start()
-	for seat := range create.Seats {
-		m.Players = append(m.Players, &Player[S, I]{match: m, seat: seat})
-		m.Players[seat].Restart()
+	m.Players = make([]*Player[S, I], len(create.Seats))
+	for seat, s := range create.Seats {
+		if !s.Bot {
+			p := &Player[S, I]{match: m, seat: seat}
+			m.Players[seat], m.players = p, append(m.players, p)
+			p.Restart()
+		}
 	}
 	return m, m.err
 }
 
 func (o Options) create(spec gamedef.Spec) (protocol.Create, error) {
-	create := protocol.Create{Seed: o.Seed, LogicVersion: cmp.Or(o.LogicVersion, spec.LatestVersion())}
+	create := protocol.Create{Seed: o.Seed, Settings: o.Settings, LogicVersion: cmp.Or(o.LogicVersion, spec.LatestVersion())}
 	if o.RoundTrip < 0 || o.Jitter < 0 || len(o.Seats) > protocol.MaxSeats {
 		return create, fmt.Errorf("a round trip of %v, a jitter of %v and %d seats: none may be negative, and the most seats is %d",
 			o.RoundTrip, o.Jitter, len(o.Seats), protocol.MaxSeats)
@@ -89,14 +97,20 @@ func (o Options) create(spec gamedef.Spec) (protocol.Create, error) {
 		if s.Team < 0 || s.Team >= len(seats) {
 			return create, fmt.Errorf("seat %d is on team %d; teams count from 0, and there are %d seats", seat, s.Team, len(seats))
 		}
-		create.Seats = append(create.Seats, protocol.Seat{PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating})
+		if s.Bot && !spec.PlaysBots() {
+			return create, fmt.Errorf("seat %d is a bot's, which needs a verified game with a Bot method", seat)
+		}
+		create.Seats = append(create.Seats, protocol.Seat{
+			PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
+			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data,
+		})
 	}
-	return create, nil
+	return create, gamedef.CheckContent(create)
 }
 
 // Autoplay hands every seat to the game's bot. See [Player.Autoplay].
 func (m *Match[S, I]) Autoplay() {
-	for _, p := range m.Players {
+	for _, p := range m.players {
 		p.Autoplay(true)
 	}
 }
@@ -112,14 +126,14 @@ func (m *Match[S, I]) Run(d time.Duration) {
 			return
 		}
 		m.now = min(tick, render)
-		for _, p := range m.Players {
+		for _, p := range m.players {
 			p.reachNode()
 		}
 		if m.now == tick {
 			m.ticks++
 			m.node.Tick()
 		}
-		for _, p := range m.Players {
+		for _, p := range m.players {
 			p.leaveNode()
 			if m.now == render {
 				p.render()

@@ -70,6 +70,24 @@ func TestCheatsAreCaughtInBothModes(t *testing.T) {
 	}
 }
 
+func TestARestartRepairsADesyncAndTheNextIsToldToo(t *testing.T) {
+	m := race(t, gametest.Options{})
+	p := m.Players[1]
+	m.Run(time.Second)
+	p.Restart() // the snapshot that this takes is older than the desyncs, and serves again
+	for round := range 2 {
+		m.Run(100 * time.Millisecond)
+		p.State().Runners[0].Distance++
+		if m.Run(1400 * time.Millisecond); !p.Desynced() {
+			t.Fatalf("desync %d was not told", round)
+		}
+		p.Restart()
+		if m.Run(500 * time.Millisecond); p.Desynced() {
+			t.Fatalf("desync %d outlived its repair", round)
+		}
+	}
+}
+
 // Whatever the link does, and however much was predicted wrongly, nobody is flagged,
 // everyone ends on one state and the replay verifies.
 func TestHonestPlayersAgree(t *testing.T) {

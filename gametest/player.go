@@ -43,6 +43,9 @@ func (p *Player[S, I]) View() game.View[S] { return playout.Typed[S](p.view) }
 // State is the player's confirmed state, never a predicted one. Change it to cheat.
 func (p *Player[S, I]) State() S { return p.playout.Confirmed().State().(S) }
 
+// Desynced reports whether the room has found the player's state wrong since their last restart.
+func (p *Player[S, I]) Desynced() bool { return p.playout.Desynced() }
+
 // Vote gives the player's word on the result, ahead of their simulation's. Use it to lie.
 func (p *Player[S, I]) Vote(ranks ...int) { p.conclude(wire.Vote{Ranks: slices.Clone(ranks)}) }
 

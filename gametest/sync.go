@@ -41,9 +41,9 @@ func Sync(t *testing.T, definition game.Definition, options Options) error {
 	}
 	m.Autoplay()
 	m.Run(time.Second)
-	m.Players[0].Disconnect()
+	m.players[0].Disconnect()
 	m.Run(time.Second)
-	m.Players[0].Reconnect()
+	m.players[0].Reconnect()
 	for m.now < syncLength && m.node.End() == nil {
 		m.Run(time.Second)
 	}

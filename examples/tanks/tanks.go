@@ -196,6 +196,18 @@ func (w *World) Ranks() []int {
 	return ranks
 }
 
+// Stats is how a tank did. It reaches the players and the lobby with the result.
+type Stats struct {
+	Health   int  `json:"health"`
+	Seconds  int  `json:"seconds"`
+	Knockout bool `json:"knockout"` // whether it destroyed the other
+}
+
+// Report returns a seat's Stats.
+func (w *World) Report(seat int) any {
+	return Stats{Health: int(w.Tanks[seat].Health), Seconds: int(w.Frame / second), Knockout: w.Tanks[1-seat].Health == 0}
+}
+
 // Checksum hashes the snapshot, so no field can be forgotten.
 func (w *World) Checksum() uint32 {
 	var buffer [256]byte

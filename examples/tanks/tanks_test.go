@@ -30,7 +30,10 @@ func Example() {
 	match.Players[1].Autoplay(true) // against a player who does nothing
 	result, _ := match.Finish()
 	fmt.Println(result.Outcome, result.Ranks)
-	// Output: finished [2 1]
+	fmt.Printf("%s\n", result.Data[1])
+	// Output:
+	// finished [2 1]
+	// {"health":8,"seconds":14,"knockout":true}
 }
 
 func TestSync(t *testing.T) {

@@ -26,7 +26,8 @@ func (r *run) play(ctx context.Context, player *bot) {
 	defer func() { room.Close() }()
 	r.tally.seated(time.Since(queued))
 	match := room.Match()
-	if seats := len(match.Seats); r.Players%seats != 0 {
+	filled := slices.ContainsFunc(match.Seats, func(s game.Seat) bool { return s.Bot })
+	if seats := len(match.Seats); r.Players%seats != 0 && !filled {
 		r.abort(fmt.Errorf("a room of queue %q takes %d players, so some of %d would be left out; use a multiple of %[2]d", r.Queue, seats, r.Players))
 	}
 

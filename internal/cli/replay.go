@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -100,30 +101,37 @@ func describeReplay(out io.Writer, r *replay.Replay) error {
 		fmt.Fprintf(table, "ended\t%s\n", r.Info.EndedAt.Format(time.RFC3339))
 	}
 	fmt.Fprintf(table, "seed\t%d\n", start.Seed)
+	if len(start.Settings) > 0 {
+		fmt.Fprintf(table, "settings\t%s\n", printable(string(start.Settings)))
+	}
 	fmt.Fprintf(table, "length\t%v: %d frames at %d a second, %d with a checksum\n", length.Round(100*time.Millisecond), len(r.Frames), start.FrameRate, len(r.Checksums))
 	fmt.Fprintf(table, "result\t%s: %s\n", outcome, printable(end.Reason))
 
 	inputs := map[int]int{}
 	for i := range r.Frames {
 		for _, e := range r.Frame(i + 1).Events {
-			if e.Kind == wire.EventInput {
+			if e.Kind == wire.EventInput || e.Kind == wire.EventBotInput && e.Seat < len(start.Seats) && start.Seats[e.Seat].Bot {
 				inputs[e.Seat]++
 			}
 		}
 	}
-	fmt.Fprintln(table, "\nSEAT\tPLAYER\tTEAM\tHERO\tRATING\tINPUTS\tRANK\tNOTES")
+	fmt.Fprintln(table, "\nSEAT\tPLAYER\tNAME\tTEAM\tHERO\tRATING\tINPUTS\tRANK\tNOTES")
 	for seat, s := range start.Seats {
 		rank := "-"
 		if s.Team < len(end.Ranks) {
 			rank = strconv.Itoa(end.Ranks[s.Team])
 		}
-		fmt.Fprintf(table, "%d\t%s\t%d\t%d\t%.0f\t%d\t%s\t%s\n", seat, printable(s.PlayerID), s.Team, s.HeroID, s.Rating, inputs[seat], rank, notesOn(seat, end))
+		fmt.Fprintf(table, "%d\t%s\t%s\t%d\t%d\t%.0f\t%d\t%s\t%s\n",
+			seat, printable(s.PlayerID), printable(cmp.Or(s.Name, "-")), s.Team, s.HeroID, s.Rating, inputs[seat], rank, notesOn(seat, s, end))
 	}
 	return table.Flush()
 }
 
-func notesOn(seat int, end wire.End) string {
+func notesOn(seat int, s wire.Seat, end wire.End) string {
 	var notes []string
+	if s.Bot {
+		notes = append(notes, "bot")
+	}
 	if slices.Contains(end.Seats, seat) {
 		notes = append(notes, "forfeited")
 	}
@@ -136,6 +144,9 @@ func notesOn(seat int, end wire.End) string {
 			notes = append(notes, string(flag.Offence.Name()))
 		}
 	}
+	if seat < len(end.Data) && len(end.Data[seat]) > 0 {
+		notes = append(notes, printable(string(end.Data[seat])))
+	}
 	if notes == nil {
 		return "-"
 	}
@@ -145,5 +156,5 @@ func notesOn(seat int, end wire.End) string {
 // printable keeps a file's text from steering the terminal.
 func printable(text string) string {
 	quoted := strconv.QuoteToGraphic(text)
-	return quoted[1 : len(quoted)-1]
+	return strings.ReplaceAll(quoted[1:len(quoted)-1], `\"`, `"`)
 }

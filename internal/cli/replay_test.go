@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,6 +26,8 @@ func TestReplayCommands(t *testing.T) {
 	}
 	flagged := edited(func(r *replay.Replay) {
 		r.Start.Seats[0].PlayerID = "\x1b[2J"
+		r.Start.Seats[1].Name, r.Start.Seats[1].Bot, r.Start.Settings = "李\tÅ", true, []byte(`{"map":1}`)
+		r.End.Data = []json.RawMessage{[]byte(`{"hits":3}`)}
 		r.End.Flags = []wire.Flag{{Seat: 1, Offence: wire.Desync, Frame: 45}}
 	})
 	for _, c := range []struct {
@@ -36,6 +39,10 @@ func TestReplayCommands(t *testing.T) {
 		{"info", whole, 0, "tanks, verified lockstep, logic version 1"},
 		{"info", flagged, 0, "desync at frame 45"},
 		{"info", flagged, 0, `\x1b[2J`},
+		{"info", flagged, 0, `李\tÅ`},
+		{"info", flagged, 0, `bot, desync`},
+		{"info", flagged, 0, `{"map":1}`},
+		{"info", flagged, 0, `{"hits":3}`},
 		{"info", whole[:100], 1, "truncated: it has 100 of"},
 		{"verify", whole, 0, "checksums match"},
 		{"verify", edited(func(r *replay.Replay) { r.Checksums[41].Sum++ }), 1, "frame 42 differs"},

@@ -19,7 +19,7 @@ type Rules struct {
 	// InputSize is the bytes in every input, or -1 if that varies.
 	InputSize int
 	// These say which of a Simulation's optional methods may be called.
-	Snapshots, Clones, Bot bool
+	Snapshots, Clones, Bot, Reports bool
 }
 
 // Simulation is one running copy of a game.
@@ -35,7 +35,11 @@ type Simulation interface {
 	Restore([]byte) error
 	Clone() Simulation
 	Bot(seat int, rng *fixed.Rand) (input []byte, ok bool)
+	Report(seat int) any
 }
+
+// PlaysBots reports whether a node can play the game's empty seats.
+func (s Spec) PlaysBots() bool { return s.Kind == Verified && s.Rules.Bot }
 
 // Runs says why the game cannot simulate a match, or returns nil.
 func (s Spec) Runs(start wire.Start) error {

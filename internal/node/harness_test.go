@@ -41,6 +41,8 @@ type fakeLobby struct {
 	beat     protocol.Heartbeat
 	left     []protocol.Leaver
 	results  map[string]protocol.Result // by room
+	// vet, if set, returns the status with which to refuse a result, or zero.
+	vet func(room string, result protocol.Result) (status int)
 	// uploads answers each replay, if set.
 	uploads func(w http.ResponseWriter, r *http.Request)
 }
@@ -63,10 +65,13 @@ func newFakeLobby(t *testing.T) *fakeLobby {
 	mux.HandleFunc("POST /v1/rooms/{id}/result", func(w http.ResponseWriter, r *http.Request) {
 		var result protocol.Result
 		_ = json.NewDecoder(r.Body).Decode(&result)
-		if l.refuse(w) {
+		switch room := r.PathValue("id"); {
+		case l.refuse(w):
 			l.refused++
-		} else {
-			l.results[r.PathValue("id")] = result
+		case l.vet != nil && l.vet(room, result) != 0:
+			w.WriteHeader(l.vet(room, result))
+		default:
+			l.results[room] = result
 		}
 	})
 	l.Server = httptest.NewServer(httpd.Guard(secret, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

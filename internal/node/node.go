@@ -120,7 +120,7 @@ func New(options Options) (*Node, error) {
 	var games protocol.Games
 	for _, spec := range specs {
 		n.games[spec.Name] = spec
-		games = append(games, protocol.Game{Name: spec.Name, LogicVersions: append([]int{}, spec.LogicVersions...)})
+		games = append(games, protocol.Game{Name: spec.Name, LogicVersions: append([]int{}, spec.LogicVersions...), Bots: spec.PlaysBots()})
 	}
 	if err := n.load(options.DataDir); err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -47,7 +48,7 @@ func TestTheLobbysRoutes(t *testing.T) {
 func TestABadCreateIsNamed(t *testing.T) {
 	r := start(t)
 	r.expectAdmin("PUT", "/v1/allocations/a", "{", 422, "unexpected end")
-	r.expectAdmin("PUT", "/v1/allocations/a", strings.Repeat(" ", maxCreateBytes+1), 413, "262144")
+	r.expectAdmin("PUT", "/v1/allocations/a", strings.Repeat(" ", maxCreateBytes+1), 413, fmt.Sprint(maxCreateBytes))
 	r.expectAdmin("DELETE", "/v1/allocations/"+strings.Repeat("a", 129), nil, 422, "129 bytes")
 	for want, spoil := range map[string]func(*protocol.Create){
 		"room_id has 0 bytes":     func(c *protocol.Create) { c.RoomID = "" },

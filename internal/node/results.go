@@ -31,7 +31,10 @@ func (n *Node) deliver(report admission.Report) {
 		n.mu.Lock()
 		definite := n.admission.Answered(n.now(), id, status, code)
 		n.mu.Unlock()
-		switch {
+		switch plainer, refused := report.Fallback(status); {
+		case refused:
+			n.log.Error("the lobby refused a result, so a plainer one is sent", "room", report.RoomID, "allocation", id, "outcome", plainer.Result.Outcome, "error", err)
+			report = plainer
 		case definite && err != nil:
 			n.log.Warn("the lobby does not count this result", "room", report.RoomID, "allocation", id)
 			fallthrough

@@ -35,14 +35,18 @@ type hosted struct {
 func (n *Node) open(allocation string, create protocol.Create) {
 	spec := n.games[create.Game]
 	h := &hosted{node: n, allocation: allocation, create: create, log: n.log.With("room", create.RoomID, "allocation", allocation)}
-	var teams []int
-	for _, seat := range create.Seats {
+	var teams, bots []int
+	for i, seat := range create.Seats {
+		if seat.Bot {
+			bots = append(bots, i)
+		}
 		teams = append(teams, seat.Team)
 		h.players = append(h.players, seat.PlayerID)
 	}
 	h.room = room.New(room.Config{
 		Players:    h.players,
 		Teams:      teams,
+		Bots:       bots,
 		Words:      n.words,
 		Interval:   time.Second / time.Duration(spec.FrameRate),
 		Spectators: create.Spectators.Limit,
@@ -179,7 +183,7 @@ func (h *hosted) Left(seat int) {
 func (h *hosted) Ended(end wire.End, record *replay.Replay) (counts bool) {
 	result := protocol.Result{Outcome: protocol.Void, Reason: end.Reason}
 	if end.Outcome == wire.Finished {
-		result.Outcome, result.Ranks = protocol.Finished, end.Ranks
+		result.Outcome, result.Ranks, result.Data = protocol.Finished, end.Ranks, end.Data
 		for _, seat := range end.Seats {
 			result.Forfeited = append(result.Forfeited, h.players[seat])
 		}

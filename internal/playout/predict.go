@@ -63,7 +63,7 @@ func (p *Player) notice(frame wire.Frame) {
 		switch {
 		case e.Seat != p.Seat:
 		case e.Kind == wire.EventDesync:
-			p.desynced = true
+			p.desynced = frame.Number > p.Welcome.Frames // an older one speaks of the state before a restart
 		case e.Kind != wire.EventInput:
 		case p.earlier > 0:
 			p.earlier--

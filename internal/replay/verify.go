@@ -78,12 +78,16 @@ func (r *Replay) Run(start func() gamedef.Simulation, step func(gamedef.Simulati
 // forfeited entirely ranks last whatever the game says.
 func (r *Replay) explains(ranks []int) bool {
 	var standing []int
+	deserted := true
 	for seat, s := range r.Start.Seats {
-		if !slices.Contains(r.End.Seats, seat) && !slices.Contains(standing, s.Team) {
+		if slices.Contains(r.End.Seats, seat) {
+			continue
+		}
+		if deserted = deserted && s.Bot; !slices.Contains(standing, s.Team) {
 			standing = append(standing, s.Team)
 		}
 	}
-	if len(standing) == 1 && len(r.End.Seats) > 0 {
+	if (len(standing) == 1 || deserted) && len(r.End.Seats) > 0 {
 		return true
 	}
 	if teams := r.Start.Teams(); len(ranks) != teams || len(r.End.Ranks) != teams {

@@ -100,7 +100,7 @@ func (m *Machine) refusal(now time.Duration, id string, create protocol.Create) 
 		return protocol.CodeFenced
 	case !m.fences.fresh(now, create.Stamp):
 		return protocol.CodeStaleStamp
-	case !m.config.Games.Hosts(create.Game, create.LogicVersion):
+	case !m.supports(create):
 		return protocol.CodeUnsupported
 	case m.Draining():
 		return protocol.CodeDraining
@@ -108,6 +108,14 @@ func (m *Machine) refusal(now time.Duration, id string, create protocol.Create) 
 		return protocol.CodeFull
 	}
 	return ""
+}
+
+func (m *Machine) supports(create protocol.Create) bool {
+	games := m.config.Games
+	if slices.ContainsFunc(create.Seats, func(s protocol.Seat) bool { return s.Bot }) {
+		games = slices.DeleteFunc(slices.Clone(games), func(g protocol.Game) bool { return !g.Bots })
+	}
+	return games.Hosts(create.Game, create.LogicVersion)
 }
 
 // Confirm answers POST /v1/allocations/{id}/confirm. A create is decided in one

@@ -32,7 +32,7 @@ type seat struct {
 func newRoom(create protocol.Create) *room {
 	r := &room{id: create.RoomID, seats: make([]seat, len(create.Seats))}
 	for i, s := range create.Seats {
-		r.seats[i].player = s.PlayerID
+		r.seats[i] = seat{player: s.PlayerID, present: s.Bot}
 	}
 	return r
 }
@@ -131,6 +131,24 @@ func (m *Machine) Answered(now time.Duration, id string, status int, code protoc
 		m.forgetLeavers(id)
 	}
 	return true
+}
+
+// Fallback returns what to send instead of a result that the lobby will never take,
+// by the status of its answer: the result without the game's data, and then a void.
+// Otherwise the players would stay matched.
+func (r Report) Fallback(status int) (_ Report, ok bool) {
+	const tooLarge, invalid = 413, 422
+	switch result := &r.Result; {
+	case status != tooLarge && status != invalid:
+		return r, false
+	case result.Data != nil:
+		result.Data = nil
+	case result.Outcome != protocol.Void || result.Flags != nil:
+		*result = protocol.Result{AllocationID: result.AllocationID, Outcome: protocol.Void, Reason: "the lobby refused the result"}
+	default:
+		return r, false
+	}
+	return r, true
 }
 
 func (m *Machine) forgetLeavers(id string) {

@@ -105,14 +105,16 @@ func (m *Match) tally(frame uint32, next report) {
 	}
 }
 
-// desynced flags a seat whose state is wrong, and says so in the next frame.
+// desynced flags a seat whose state is wrong, and says so in the next frame: once for each
+// connection, since a restart may have repaired it in between.
 func (m *Match) desynced(seat int, frame uint32) {
-	switch flag := &m.seats[seat].flag; {
-	case flag.Offence != wire.Desync:
-		*flag = wire.Flag{Seat: seat, Offence: wire.Desync, Frame: frame}
+	s := &m.seats[seat]
+	if s.flag.Offence != wire.Desync || frame < s.flag.Frame {
+		s.flag = wire.Flag{Seat: seat, Offence: wire.Desync, Frame: frame}
+	}
+	if !s.warned {
+		s.warned = true
 		m.events = append(m.events, wire.Event{Kind: wire.EventDesync, Seat: seat})
-	case frame < flag.Frame:
-		flag.Frame = frame
 	}
 }
 

@@ -27,11 +27,12 @@ const (
 
 // Match is one lockstep match.
 type Match struct {
-	spec  gamedef.Spec
-	setup wire.Start
-	start []byte // setup on the wire
-	teams int
-	delay int // of spectators, in frames
+	spec    gamedef.Spec
+	setup   wire.Start
+	start   []byte // setup on the wire
+	teams   int
+	players int // the seats that are not filled
+	delay   int // of spectators, in frames
 
 	started bool
 	ticks   int // since the start; they go on after the last frame
@@ -52,7 +53,8 @@ type Match struct {
 }
 
 type seat struct {
-	team int
+	team   int
+	filled bool // by the bot, from the start: no player ever has it
 
 	present bool
 	shown   bool // whether the frames so far say that the seat is present
@@ -62,6 +64,7 @@ type seat struct {
 
 	feed    feed   // of this connection
 	checked uint32 // the frame of this connection's last checksum
+	warned  bool   // whether this connection has been told of a desync
 
 	taken   uint32 // inputs, ever
 	logged  uint32 // those of them that are in frames
@@ -73,9 +76,12 @@ type seat struct {
 	forfeitedAt int       // the frame that says so, or zero
 }
 
+// contends reports whether the seat has a player who has not forfeited.
+func (s *seat) contends() bool { return !s.filled && s.forfeitedAt == 0 }
+
 // New makes a match that waits for Start.
 func New(spec gamedef.Spec, create protocol.Create) *Match {
-	m := &Match{spec: spec, rng: fixed.NewRand(^create.Seed)}
+	m := &Match{spec: spec, rng: fixed.NewRand(^create.Seed), judged: [2]int{-1, -1}}
 	m.setup = wire.Start{
 		Mode:          wire.Relay,
 		FrameRate:     spec.FrameRate,
@@ -86,7 +92,10 @@ func New(spec gamedef.Spec, create protocol.Create) *Match {
 		Settings:      create.Settings,
 	}
 	for _, s := range create.Seats {
-		m.seats = append(m.seats, seat{team: s.Team, shown: true, credit: InputRate * spec.FrameRate})
+		m.seats = append(m.seats, seat{team: s.Team, filled: s.Bot, bot: s.Bot, shown: true, credit: InputRate * spec.FrameRate})
+		if !s.Bot {
+			m.players++
+		}
 		m.setup.Seats = append(m.setup.Seats, wire.Seat{
 			PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
 			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data,
@@ -116,7 +125,7 @@ func (m *Match) Connect(join wire.Join) (wire.Welcome, error) {
 		return wire.Welcome{}, err
 	}
 	s := &m.seats[join.Seat]
-	s.present, s.away, s.idle, s.feed, s.checked = true, 0, 0, feed, 0
+	s.present, s.away, s.idle, s.feed, s.checked, s.warned = true, 0, 0, feed, 0, false
 	return wire.Welcome{Started: m.started, Inputs: s.taken, Frames: uint32(m.log.len())}, nil
 }
 
@@ -179,12 +188,12 @@ func (m *Match) playing() bool { return m.ruling == nil && m.end == nil }
 
 func (m *Match) closeFrame() {
 	for i := range m.seats {
-		if m.seats[i].forfeitedAt == 0 {
+		if m.seats[i].contends() {
 			m.gather(i)
 		}
 	}
-	if m.spec.StandIn {
-		m.standIn()
+	if m.spec.StandIn || m.players < len(m.seats) {
+		m.playBots()
 	}
 	frame := wire.Frame{Number: uint32(m.log.len() + 1), Events: m.events}
 	m.log.add(frame) // first, so that the replay holds a frame which makes the game panic

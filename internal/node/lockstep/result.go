@@ -56,7 +56,7 @@ func (m *Match) countAway() {
 	witnessed, hope, limit := false, false, m.frames(m.spec.AwayLimit)
 	for i := range m.seats {
 		switch s := &m.seats[i]; {
-		case s.forfeitedAt != 0:
+		case !s.contends():
 		case s.present || s.vote != nil:
 			witnessed = true
 		default:
@@ -84,7 +84,7 @@ func (m *Match) turnout() (voters, electorate int) {
 			voters++
 		}
 	}
-	return voters, len(m.seats) - len(m.forfeits)
+	return voters, m.players - len(m.forfeits)
 }
 
 func (m *Match) awaitVotes() {
@@ -118,6 +118,8 @@ func (m *Match) judge(voters, electorate int) {
 	out, standing := m.eliminated()
 	ranks, votes := m.leadingVote(out)
 	switch {
+	case electorate == 0 && m.players < len(m.seats): // leaving must not be a way to void a lost match
+		m.finish(rank(make([]int, m.teams), out), "every player left")
 	case standing == 0:
 		m.void("every player left")
 	case standing == 1 && m.teams > 1:
@@ -169,13 +171,15 @@ func (m *Match) enforce() {
 }
 
 // eliminated returns for each team the frame at which its last player forfeited,
-// or zero if one is left, and the number of such teams.
+// or zero if one is left, and the number of such teams. A bot keeps a team of
+// leavers standing only while somebody in the room plays on.
 func (m *Match) eliminated() (out []int, standing int) {
 	out = make([]int, m.teams)
 	alive := make([]bool, m.teams)
+	deserted := len(m.forfeits) == m.players
 	for _, s := range m.seats {
 		out[s.team] = max(out[s.team], s.forfeitedAt)
-		alive[s.team] = alive[s.team] || s.forfeitedAt == 0
+		alive[s.team] = alive[s.team] || s.forfeitedAt == 0 && !deserted
 	}
 	for team := range out {
 		if alive[team] {
@@ -222,7 +226,14 @@ func rank(vote, out []int) []int {
 }
 
 func (m *Match) finish(ranks []int, reason string) {
-	m.conclude(wire.End{Outcome: wire.Finished, Ranks: ranks, Seats: m.forfeits, Reason: reason})
+	end := wire.End{Outcome: wire.Finished, Ranks: ranks, Seats: m.forfeits, Reason: reason}
+	if m.sim != nil && m.spec.Rules.Reports {
+		var err error
+		if end.Data, err = gamedef.Reports(len(m.seats), m.sim.Report); err != nil {
+			end.Reason += "; " + err.Error()
+		}
+	}
+	m.conclude(end)
 }
 
 func (m *Match) void(reason string) { m.conclude(wire.End{Outcome: wire.Void, Reason: reason}) }

@@ -46,8 +46,8 @@ type Outbox struct {
 }
 
 // Open reads the outbox at path. It returns the results in it, and how many
-// damaged lines it passed over, as a crash during a write leaves one. It writes
-// nothing, so it works on a full disk.
+// damaged lines it passed over, as a crash during a write leaves one. It leaves
+// the file as it is: the first Flush writes it anew.
 func Open(path string) (o *Outbox, reports []admission.Report, damaged int, err error) {
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -80,6 +80,8 @@ type Config struct {
 	Players []string
 	// Teams holds each seat's team.
 	Teams []int
+	// Bots lists the seats that no player ever has.
+	Bots []int
 	// Words masks chat. Nil masks nothing.
 	Words    *wordfilter.Filter
 	Interval time.Duration
@@ -132,6 +134,9 @@ func (closure) Error() string { return "the room is closed" }
 func New(config Config) *Room {
 	r := &Room{config: config, inbox: make(chan event, inboxSize), seats: make([]seat, len(config.Players))}
 	r.speakers = make([]speaker, len(r.seats))
+	for _, seat := range config.Bots {
+		r.seats[seat].told = true
+	}
 	r.closing, r.close = context.WithCancelCause(context.Background())
 	return r
 }

@@ -7,6 +7,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/skirmish/skirmish/examples/tanks"
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/node/lockstep"
@@ -120,6 +121,23 @@ func TestAnEndedRoomWaitsForASlowClientOnlySoLong(t *testing.T) {
 		<-ended
 		if _, told := conns[0].last.(wire.End); !told || time.Since(start) != room.Linger {
 			t.Fatalf("after %v it was sent %v", time.Since(start), conns[0].last)
+		}
+	})
+}
+
+func TestAnEndedRoomDoesNotWaitForABot(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := room.New(room.Config{
+			Players: []string{"bot:0", "b"}, Bots: []int{0}, Interval: time.Second, Host: host{}, Logger: slog.New(slog.DiscardHandler),
+			NewMatch: func() room.Match {
+				return lockstep.New(gamedef.Of(tanks.Game), protocol.Create{Seats: []protocol.Seat{{Bot: true}, {Team: 1}}})
+			},
+		})
+		player, start := &conn{}, time.Now()
+		r.Post(1, player, wire.Join{Seat: 1})
+		r.Post(1, player, wire.Leave{})
+		if r.Run(); time.Since(start) != 0 {
+			t.Fatalf("the room stayed for %v", time.Since(start))
 		}
 	})
 }

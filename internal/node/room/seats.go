@@ -15,7 +15,7 @@ type seat struct {
 	voted  bool // on this connection
 	left   bool // gave the seat up
 	behind bool // its connection could not take all that it lacks
-	told   bool // has been sent an End
+	told   bool // has been sent an End, or needs none
 }
 
 var (

@@ -8,12 +8,15 @@ import (
 
 // vacant reports whether a seat is the bot's to play.
 func (m *Match) vacant(s *seat) bool {
+	if s.filled || !m.spec.StandIn {
+		return s.filled
+	}
 	return s.forfeitedAt != 0 || !s.present || m.spec.IdleLimit > 0 && s.idle > m.frames(m.spec.IdleLimit)
 }
 
-// standIn adds the bot's inputs to the frame. If everyone is away the fault may be
+// playBots adds the bot's inputs to the frame. If everyone is away the fault may be
 // the node's, and bots must not play the match to a rated end.
-func (m *Match) standIn() {
+func (m *Match) playBots() {
 	if !slices.ContainsFunc(m.seats, func(s seat) bool { return s.present && s.forfeitedAt == 0 }) {
 		return
 	}
