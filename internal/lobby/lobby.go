@@ -20,6 +20,7 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/alloc"
 	"github.com/skirmish/skirmish/internal/lobby/queue"
 	"github.com/skirmish/skirmish/internal/lobby/store"
+	"github.com/skirmish/skirmish/internal/lobby/trend"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
@@ -50,6 +51,7 @@ type Lobby struct {
 	nodes   Nodes
 	clock   func() queue.Now
 	monitor *monitor
+	trends  *trend.Recorder
 	// wake tells Run that the machines may have new tasks.
 	wake chan struct{}
 
@@ -69,6 +71,7 @@ func New(o Options) *Lobby {
 		config:  o.Config,
 		nodes:   o.Nodes,
 		clock:   o.Clock,
+		trends:  newTrends(o.Config),
 		wake:    make(chan struct{}, 1),
 		queues:  queue.New(o.Config),
 		alloc:   alloc.New(o.Config),
@@ -122,6 +125,7 @@ func (l *Lobby) observe(c store.Changes) {
 	l.notifyWatches(c)
 	l.mu.Unlock()
 	l.monitor.observe(c, now.Wall)
+	l.noteMatches(c, now.Wall)
 	l.poke()
 }
 

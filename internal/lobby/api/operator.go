@@ -2,117 +2,98 @@ package api
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"net/http"
 	"time"
 
-	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby/store"
-	"github.com/skirmish/skirmish/internal/protocol"
 )
 
 func (s *server) mountOperatorRoutes(d door) {
-	register(d, route{http.MethodGet, "/v1/admin/players/{id}", "find_player", "Read where a player is and how they got there",
-		map[int]string{404: "unknown_player"}}, s.findPlayer)
-	register(d, route{http.MethodPut, "/v1/admin/players/{id}/ratings/{queue}", "set_rating", "Set a player's rating",
-		map[int]string{404: "unknown_player, unknown_queue"}}, s.setRating)
-	register(d, route{http.MethodGet, "/v1/admin/rooms/{room_id}", "find_room", "Read a room's seats, attempts and result",
-		map[int]string{404: "unknown_room"}}, s.findRoom)
-	registerDownload(d, "/v1/admin/rooms/{room_id}/replay", "any_replay", "Download a replay")
+	register(d, route{http.MethodGet, "/v1/admin/summary", "summary", "Count waiting players, live rooms and nodes", nil}, s.summary)
+	register(d, route{http.MethodGet, "/v1/admin/actions", "list_actions", "List what operators did, latest first",
+		map[int]string{404: "unknown_player"}}, s.listActions)
+	s.mountOperatorQueues(d)
+	s.mountOperatorNodes(d)
+	s.mountOperatorRooms(d)
+	s.mountOperatorPlayers(d)
 }
 
-type whereabouts struct {
-	protocol.Me
-	State   protocol.State `json:"state" enum:"idle,queued,allocating,matched"`
-	Queue   string         `json:"queue,omitempty"`
-	RoomID  string         `json:"room_id,omitempty"`
-	History []store.Event  `json:"history" doc:"The latest transitions, oldest first"`
+// PageQuery asks for one page of a list. It is exported since huma reads only exported embedded types.
+type PageQuery struct {
+	After string `query:"after" maxLength:"512" doc:"The next of the page before"`
+	Limit int    `query:"limit" minimum:"1" maximum:"500" default:"50"`
 }
 
-type playerPath struct {
-	ID string `path:"id"`
+func (q PageQuery) paging() store.Paging {
+	return store.Paging(q)
 }
 
-func (s *server) findPlayer(ctx context.Context, in *playerPath) (whereabouts, error) {
-	id, err := parsePlayer(in.ID)
-	if err != nil {
-		return whereabouts{}, err
+// page is part of a list.
+type page[T any] struct {
+	Items []T    `json:"items" nullable:"false"`
+	Next  string `json:"next,omitempty" doc:"Pass it as after; missing on the last page"`
+}
+
+func pageOf[Stored, Shown any](stored store.Page[Stored], show func(Stored) Shown) page[Shown] {
+	shown := page[Shown]{Items: make([]Shown, len(stored.Items)), Next: stored.Next}
+	for i, item := range stored.Items {
+		shown.Items[i] = show(item)
 	}
-	p, err := s.Lobby.Store().Player(ctx, id)
-	if err != nil {
-		return whereabouts{}, err
+	return shown
+}
+
+func asStored[T any](item T) T { return item }
+
+// Justification is the optional body of an action. It is exported for the same reason as PageQuery.
+type Justification struct {
+	Reason string `json:"reason,omitempty" maxLength:"500" doc:"For the log of actions; no player sees it"`
+}
+
+func (j *Justification) text() string {
+	if j == nil {
+		return ""
 	}
-	found := whereabouts{State: p.State, Queue: p.Ticket.Queue, RoomID: p.RoomID}
-	if found.Me, err = s.Lobby.Store().Record(ctx, id); err != nil {
-		return whereabouts{}, err
+	return j.Reason
+}
+
+type summary struct {
+	Now              time.Time       `json:"now" doc:"The lobby's clock"`
+	Waiting          int             `json:"waiting" doc:"Players who are queued"`
+	Rooms            store.LiveRooms `json:"rooms"`
+	Nodes            int             `json:"nodes" doc:"Those that hold a lease"`
+	UnreachableNodes int             `json:"unreachable_nodes" doc:"Those of them that do not answer the lobby"`
+	MaxRooms         int             `json:"max_rooms" doc:"Of those that answer, together"`
+}
+
+func (s *server) summary(ctx context.Context, _ *struct{}) (sum summary, err error) {
+	sum.Now = time.Now().UTC()
+	for _, players := range s.Lobby.Waiting() {
+		sum.Waiting += len(players)
 	}
-	found.History, err = s.Lobby.Store().History(ctx, id)
-	return found, err
-}
-
-type newRating struct {
-	Rating float64 `json:"rating" doc:"Between -1,000,000 and 1,000,000"`
-}
-
-type setRatingRequest struct {
-	ID    string `path:"id"`
-	Queue string `path:"queue"`
-	Body  newRating
-}
-
-func (s *server) setRating(ctx context.Context, in *setRatingRequest) (protocol.Rating, error) {
-	id, err := parsePlayer(in.ID)
-	if err != nil {
-		return protocol.Rating{}, err
+	for _, health := range s.Lobby.NodeHealth() {
+		if sum.Nodes++; health.Unreachable {
+			sum.UnreachableNodes++
+		} else {
+			sum.MaxRooms += health.Capacity.MaxRooms
+		}
 	}
-	if math.Abs(in.Body.Rating) > config.MaxRating {
-		return protocol.Rating{}, fmt.Errorf("%w: rating is %g, and the limit is ±%d", errInvalid, in.Body.Rating, config.MaxRating)
+	sum.Rooms, err = s.Lobby.Store().LiveRooms(ctx)
+	return sum, err
+}
+
+type actionsQuery struct {
+	PageQuery
+	PlayerID string `query:"player_id" maxLength:"64" doc:"Only what was done to this player"`
+	RoomID   string `query:"room_id" maxLength:"128" doc:"Only what was done to this room"`
+}
+
+func (s *server) listActions(ctx context.Context, in *actionsQuery) (_ page[store.Action], err error) {
+	var player store.PlayerID
+	if in.PlayerID != "" {
+		if player, err = parsePlayer(in.PlayerID); err != nil {
+			return page[store.Action]{}, err
+		}
 	}
-	return s.Lobby.SetRating(ctx, id, in.Queue, in.Body.Rating, "")
-}
-
-func parsePlayer(text string) (store.PlayerID, error) {
-	id, ok := store.ParsePlayerID(text)
-	if !ok {
-		return 0, fmt.Errorf("%w: %.64q", store.ErrUnknownPlayer, text)
-	}
-	return id, nil
-}
-
-// roomRecord is a room without its secrets.
-type roomRecord struct {
-	ID           string           `json:"id"`
-	State        store.RoomState  `json:"state" enum:"reserved,cancelling,active,finished,void,rolled_back"`
-	Queue        string           `json:"queue"`
-	Game         string           `json:"game"`
-	LogicVersion int              `json:"logic_version"`
-	CreatedAt    time.Time        `json:"created_at"`
-	EndedAt      time.Time        `json:"ended_at,omitzero" required:"false"`
-	Seats        []store.Seat     `json:"seats"`
-	Attempts     []attemptRecord  `json:"attempts"`
-	Result       *protocol.Result `json:"result,omitempty"`
-}
-
-type attemptRecord struct {
-	AllocationID string    `json:"allocation_id"`
-	NodeID       string    `json:"node_id"`
-	At           time.Time `json:"at"`
-	End          string    `json:"end,omitempty" doc:"Why the attempt no longer counts"`
-}
-
-type roomPath struct {
-	RoomID string `path:"room_id" maxLength:"128"`
-}
-
-func (s *server) findRoom(ctx context.Context, in *roomPath) (roomRecord, error) {
-	r, err := s.Lobby.Store().Room(ctx, in.RoomID)
-	record := roomRecord{
-		ID: r.ID, State: r.State, Queue: r.Setup.Queue, Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion,
-		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, Seats: r.Seats, Attempts: []attemptRecord{}, Result: r.Result,
-	}
-	for _, a := range r.Attempts {
-		record.Attempts = append(record.Attempts, attemptRecord{a.ID, a.Node, a.At, a.End})
-	}
-	return record, err
+	actions, err := s.Lobby.Store().Actions(ctx, player, in.RoomID, in.paging())
+	return pageOf(actions, asStored), err
 }

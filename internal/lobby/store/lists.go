@@ -113,18 +113,21 @@ type Aftermath struct {
 	RatingChanges map[PlayerID]float64
 }
 
-// Aftermath returns a room's.
-func (s *Store) Aftermath(ctx context.Context, roomID string) (a Aftermath, err error) {
+// Aftermath returns a room's, which is empty while the room is live.
+func (s *Store) Aftermath(ctx context.Context, r *Room) (a Aftermath, err error) {
+	if r.State.Live() {
+		return a, nil
+	}
 	a.RatingChanges = map[PlayerID]float64{}
 	err = s.read(ctx, func(t *tx) error {
-		a.ReplayBytes, _ = one(t, scanValue[int], `SELECT length(data) FROM replays WHERE room_id = $1`, roomID)
+		a.ReplayBytes, _ = one(t, scanValue[int], `SELECT length(data) FROM replays WHERE room_id = $1`, r.ID)
 		t.each(func(row Scanner) error {
 			var id PlayerID
 			var change float64
 			err := row.Scan((*int64)(&id), &change)
 			a.RatingChanges[id] = change
 			return err
-		}, `SELECT player_id, change FROM rating_changes WHERE room_id = $1`, roomID)
+		}, `SELECT player_id, change FROM rating_changes WHERE room_id = $1`, r.ID)
 		return nil
 	})
 	return a, err

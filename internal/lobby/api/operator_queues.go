@@ -1,0 +1,125 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/lobby/alloc"
+	"github.com/skirmish/skirmish/internal/lobby/store"
+	"github.com/skirmish/skirmish/internal/lobby/trend"
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+func (s *server) mountOperatorQueues(d door) {
+	unknown := map[int]string{404: "unknown_queue"}
+	register(d, route{http.MethodGet, "/v1/admin/queues", "list_queues", "List the queues with their size and waits", nil}, s.listQueues)
+	register(d, route{http.MethodGet, "/v1/admin/queues/{queue}", "find_queue", "Read a queue with its ratings and its last hour", unknown}, s.findQueue)
+	register(d, route{http.MethodGet, "/v1/admin/queues/{queue}/tickets", "list_tickets", "List who waits in a queue, longest first", unknown}, s.listTickets)
+}
+
+type queueRecord struct {
+	Name             string        `json:"name"`
+	Game             string        `json:"game"`
+	Teams            int           `json:"teams"`
+	TeamSize         int           `json:"team_size"`
+	Capacity         int           `json:"capacity"`
+	BotFillMS        int64         `json:"bot_fill_ms,omitempty" doc:"The wait after which bots take the empty seats"`
+	Nodes            int           `json:"nodes" doc:"Nodes that answer and host its game"`
+	BotNodes         int           `json:"bot_nodes" doc:"Those of them that can play its bots"`
+	Waiting          int           `json:"waiting" doc:"Players who are queued"`
+	Waits            *trend.Spread `json:"waits,omitempty" doc:"Seconds that they have waited so far"`
+	MatchedIn        *trend.Spread `json:"matched_in,omitempty" doc:"Seconds that the last 1,000 matched players had waited"`
+	MatchedPerMinute int           `json:"matched_per_minute" doc:"Players, in the last minute that was sampled"`
+}
+
+func (s *server) showQueue(q *config.Queue, waiting []trend.Player, nodes map[string]alloc.Health) queueRecord {
+	trends := s.Lobby.Trends()
+	record := queueRecord{
+		Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, Capacity: q.Capacity, BotFillMS: q.BotFill.After.Milliseconds(),
+		Waiting: len(waiting), Waits: trend.Waits(waiting), MatchedIn: trend.Waits(trends.Recent(q.Name)),
+	}
+	for _, sample := range trends.History(q.Name, int(time.Minute/trend.Every)) {
+		record.MatchedPerMinute += sample.Matched
+	}
+	for _, node := range nodes {
+		games := node.Capacity.Games
+		if i := slices.IndexFunc(games, func(g protocol.Game) bool { return g.Name == q.Game }); i >= 0 && !node.Unreachable {
+			if record.Nodes++; games[i].Bots {
+				record.BotNodes++
+			}
+		}
+	}
+	return record
+}
+
+// listQueues goes in the order of the configuration. Its cursor is the name of a page's last queue.
+func (s *server) listQueues(_ context.Context, in *PageQuery) (page[queueRecord], error) {
+	queues, paging := store.Page[config.Queue]{Items: s.Lobby.Config().Queues}, in.paging()
+	last := slices.IndexFunc(queues.Items, func(q config.Queue) bool { return q.Name == paging.After })
+	if last < 0 && paging.After != "" {
+		return page[queueRecord]{}, fmt.Errorf("%w: %.64q", store.ErrBadCursor, paging.After)
+	}
+	if queues.Items = queues.Items[last+1:]; len(queues.Items) > paging.Limit {
+		queues.Items, queues.Next = queues.Items[:paging.Limit], queues.Items[paging.Limit-1].Name
+	}
+	waiting, nodes := s.Lobby.Waiting(), s.Lobby.NodeHealth()
+	return pageOf(queues, func(q config.Queue) queueRecord { return s.showQueue(&q, waiting[q.Name], nodes) }), nil
+}
+
+type queueQuery struct {
+	Queue   string `path:"queue"`
+	Samples int    `query:"samples" minimum:"1" maximum:"720" default:"180" doc:"How many of the latest samples to send"`
+}
+
+type queueDetail struct {
+	Queue    queueRecord    `json:"queue"`
+	Ratings  []trend.Band   `json:"ratings" doc:"A histogram, by rising rating"`
+	SampleMS int64          `json:"sample_ms" doc:"The time between samples"`
+	History  []trend.Sample `json:"history" doc:"Oldest first; it starts again with the lobby"`
+}
+
+func (s *server) findQueue(_ context.Context, in *queueQuery) (queueDetail, error) {
+	q, err := s.Lobby.Queue(in.Queue)
+	if err != nil {
+		return queueDetail{}, err
+	}
+	waiting, trends := s.Lobby.Waiting()[q.Name], s.Lobby.Trends()
+	return queueDetail{
+		Queue: s.showQueue(q, waiting, s.Lobby.NodeHealth()), Ratings: trend.Histogram(waiting, trends.Recent(q.Name)),
+		SampleMS: trend.Every.Milliseconds(), History: trends.History(q.Name, in.Samples),
+	}, nil
+}
+
+type ticketsQuery struct {
+	PageQuery
+	Queue string `path:"queue"`
+}
+
+type ticketRecord struct {
+	PlayerID     string    `json:"player_id"`
+	QueuedAt     time.Time `json:"queued_at"`
+	Rating       float64   `json:"rating"`
+	Window       float64   `json:"window" doc:"The largest rating gap that the ticket accepts now"`
+	HeroID       int       `json:"hero_id"`
+	LogicVersion int       `json:"logic_version"`
+	NoBots       bool      `json:"no_bots,omitempty"`
+}
+
+func (s *server) listTickets(ctx context.Context, in *ticketsQuery) (page[ticketRecord], error) {
+	q, err := s.Lobby.Queue(in.Queue)
+	if err != nil {
+		return page[ticketRecord]{}, err
+	}
+	players, err := s.Lobby.Store().Tickets(ctx, q.Name, in.paging())
+	return pageOf(players, func(p store.Player) ticketRecord {
+		k := p.Ticket
+		return ticketRecord{
+			PlayerID: p.ID.String(), QueuedAt: k.QueuedAt, Rating: k.Rating, Window: q.Window.At(time.Since(k.QueuedAt)),
+			HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots,
+		}
+	}), err
+}
