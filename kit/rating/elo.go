@@ -54,7 +54,7 @@ func (e Elo) Changes(teams []Team) [][]float64 {
 		surprise, opponents := 0.0, 0
 		for j, other := range teams {
 			if j != i && len(other.Ratings) > 0 {
-				surprise += team.scoreAgainst(other) - e.Expected(means[i], means[j])
+				surprise += score(team.Rank, other.Rank) - e.Expected(means[i], means[j])
 				opponents++
 			}
 		}

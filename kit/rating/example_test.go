@@ -35,3 +35,20 @@ func ExampleElo_Period() {
 	// 1611.17
 	// 1601.27
 }
+
+func ExampleGlicko2_Period() {
+	after := rating.Glicko2{}.Period(rating.Skill{Rating: 1500, Deviation: 200, Volatility: 0.06},
+		rating.Encounter{Opponent: rating.Skill{Rating: 1400, Deviation: 30}, Score: rating.Win},
+		rating.Encounter{Opponent: rating.Skill{Rating: 1550, Deviation: 100}, Score: rating.Loss},
+		rating.Encounter{Opponent: rating.Skill{Rating: 1700, Deviation: 300}, Score: rating.Loss},
+	)
+	fmt.Printf("%.2f %.2f %.6f\n", after.Rating, after.Deviation, after.Volatility)
+	// Output: 1464.05 151.52 0.059996
+}
+
+func ExampleOpenSkill_Rate() {
+	newcomer := []rating.Skill{{Rating: 25, Deviation: 25.0 / 3}}
+	after := rating.OpenSkill{}.Rate([]rating.Side{{Players: newcomer, Rank: 1}, {Players: newcomer, Rank: 2}})
+	fmt.Printf("%.6f %.6f\n", after[0][0].Rating, after[0][0].Deviation)
+	// Output: 27.635231 8.065506
+}

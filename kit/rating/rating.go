@@ -1,5 +1,5 @@
-// Package rating turns the results of matches into changes of players' ratings.
-// It stores nothing and never rounds.
+// Package rating turns the results of matches into changes of players' ratings,
+// by Elo, Glicko-2 or OpenSkill. It stores nothing and never rounds.
 package rating
 
 // Team is one side of a match.
@@ -33,11 +33,12 @@ func (t Team) mean() float64 {
 	return sum / float64(len(t.Ratings))
 }
 
-func (t Team) scoreAgainst(other Team) float64 {
+// score is what one rank makes against another.
+func score(rank, other int) float64 {
 	switch {
-	case t.Rank < other.Rank:
+	case rank < other:
 		return Win
-	case t.Rank > other.Rank:
+	case rank > other:
 		return Loss
 	}
 	return Draw
