@@ -36,6 +36,9 @@ type Options struct {
 	// DeviceID is a secret of 16 to 128 characters that stands for the player. Make
 	// one with crypto/rand.Text and keep it. Empty makes a new player each time.
 	DeviceID string
+	// Token returns a current JWT of the studio's own accounts, and replaces DeviceID.
+	// It is called for each login, so also when the lobby's token has expired.
+	Token func(context.Context) (string, error)
 	// HTTPClient makes every call and opens every WebSocket. Nil means http.DefaultClient.
 	// Its Timeout, if any, must be above 20 seconds, the length of a long poll.
 	HTTPClient *http.Client
@@ -93,41 +96,20 @@ func (c *Client) Login(ctx context.Context) (playerID string, err error) {
 }
 
 func (c *Client) login(ctx context.Context) (session protocol.Session, err error) {
-	err = c.send(ctx, "", request{method: http.MethodPost, path: "/v1/login", body: protocol.Login{DeviceID: c.options.DeviceID}}, &session)
+	proof := protocol.Login{DeviceID: c.options.DeviceID}
+	if c.options.Token != nil {
+		proof.DeviceID = ""
+		if proof.Token, err = c.options.Token(ctx); err != nil {
+			return session, fmt.Errorf("getting the account's token: %w", err)
+		}
+	}
+	err = c.send(ctx, "", request{method: http.MethodPost, path: "/v1/login", body: proof}, &session)
 	if err == nil {
 		c.mu.Lock()
 		c.session = session
 		c.mu.Unlock()
 	}
 	return session, err
-}
-
-// Player is a player's profile.
-type Player struct {
-	ID string
-	// Ratings is keyed by queue. A queue not yet played is missing.
-	Ratings map[string]Rating
-	// Disputed counts the matches in which the player was flagged.
-	Disputed int
-}
-
-// Rating is a player's standing in one queue.
-type Rating struct {
-	Rating float64
-	Games  int
-}
-
-// Me returns the player's profile.
-func (c *Client) Me(ctx context.Context) (Player, error) {
-	var me protocol.Me
-	if err := c.call(ctx, request{method: http.MethodGet, path: "/v1/me"}, &me); err != nil {
-		return Player{}, err
-	}
-	player := Player{ID: me.PlayerID, Disputed: me.Disputed, Ratings: map[string]Rating{}}
-	for queue, r := range me.Ratings {
-		player.Ratings[queue] = Rating{Rating: r.Rating, Games: r.Games}
-	}
-	return player, nil
 }
 
 type request struct {
@@ -157,7 +139,10 @@ func (c *Client) call(ctx context.Context, r request, reply any) error {
 func (c *Client) send(ctx context.Context, token string, r request, reply any) error {
 	var body []byte
 	if r.body != nil {
-		body, _ = json.Marshal(r.body) // strings and integers always encode
+		var err error
+		if body, err = json.Marshal(r.body); err != nil {
+			return &Error{Code: string(protocol.CodeInvalidRequest), Detail: err.Error()}
+		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout+r.wait)
 	defer cancel()

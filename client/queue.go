@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"time"
@@ -54,6 +55,8 @@ type Ticket struct {
 	HeroID int
 	// LogicVersion is the version of the game's rules; only equal ones share a room. Zero means 1.
 	LogicVersion int
+	// Data reaches the game with the player's seat, such as a loadout: any JSON of at most 1 KiB.
+	Data json.RawMessage
 	// NoBots waits for people, however long, in a queue that fills empty seats with bots.
 	NoBots bool
 }
@@ -65,6 +68,7 @@ func (c *Client) Enqueue(ctx context.Context, ticket Ticket) (Status, error) {
 		Queue:        ticket.Queue,
 		HeroID:       cmp.Or(ticket.HeroID, 1),
 		LogicVersion: cmp.Or(ticket.LogicVersion, 1),
+		Data:         ticket.Data,
 		NoBots:       ticket.NoBots,
 	}})
 }

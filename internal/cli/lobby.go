@@ -14,6 +14,7 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/api"
 	"github.com/skirmish/skirmish/internal/lobby/nodeclient"
 	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
+	"github.com/skirmish/skirmish/kit/wordfilter"
 )
 
 const (
@@ -29,6 +30,7 @@ type lobbySetup struct {
 	config                 config.Config
 	db                     *sqlite.DB
 	nodeSecret, adminToken string
+	words                  *wordfilter.Filter
 }
 
 func (s *lobbySetup) add(flags *pflag.FlagSet) {
@@ -40,16 +42,18 @@ func lobbyCommand() *cobra.Command {
 	var flags processFlags
 	var setup lobbySetup
 	var path string
+	var lists wordLists
 	cmd := &cobra.Command{
 		Use:   "lobby --config FILE --db PATH",
 		Short: "Run a lobby",
 		Long:  "Run a lobby. It needs SKIRMISH_NODE_SECRET and SKIRMISH_ADMIN_TOKEN.",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			var errs [3]error
+			var errs [4]error
 			setup.config, errs[0] = config.Load(setup.configPath)
 			setup.nodeSecret, errs[1] = nodeSecret.required()
 			setup.adminToken, errs[2] = adminToken.required()
+			setup.words, errs[3] = lists.load()
 			if err := errors.Join(errs[:]...); err != nil {
 				return err
 			}
@@ -70,6 +74,7 @@ func lobbyCommand() *cobra.Command {
 	}
 	flags.add(cmd.Flags(), lobbyListen, lobbyAdminListen)
 	setup.add(cmd.Flags())
+	lists.add(cmd.Flags())
 	cmd.Flags().StringVar(&path, "db", "", "the SQLite file; it is made if missing")
 	require(cmd, "config", "db")
 	return cmd
@@ -88,7 +93,7 @@ func (p *process) addLobby(ctx context.Context, s lobbySetup) error {
 	}})
 	return api.Mount(ctx, p.players, p.admin, api.Options{
 		Lobby: l, NodeSecret: s.nodeSecret, AdminToken: s.adminToken,
-		LoginsPerMinute: s.loginsPerMinute, Proxies: p.proxies, Logger: p.log,
+		LoginsPerMinute: s.loginsPerMinute, Words: s.words, Proxies: p.proxies, Logger: p.log,
 	})
 }
 

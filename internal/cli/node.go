@@ -15,13 +15,13 @@ import (
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/node"
 	"github.com/skirmish/skirmish/internal/protocol"
-	"github.com/skirmish/skirmish/kit/wordfilter"
 )
 
 // nodeSetup is what a node needs, from its flags and from its command.
 type nodeSetup struct {
 	node.Options
-	advertise, webSocketURL, words, allow string
+	advertise, webSocketURL string
+	lists                   wordLists
 }
 
 func (s *nodeSetup) add(flags *pflag.FlagSet) {
@@ -29,8 +29,7 @@ func (s *nodeSetup) add(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.JoinTimeout, "join-timeout", node.DefaultJoinTimeout, "how long matched players have to join")
 	flags.StringVar(&s.advertise, "advertise", "", "the `HOST[:PORT]` that players are given (default: those of --listen)")
 	flags.StringVar(&s.webSocketURL, "websocket-url", "", "the ws:// or wss:// `URL` that players are given, if a proxy passes it on to "+node.PlayPath)
-	flags.StringVar(&s.words, "words", "", "a `file` of words to mask in chat, as the filter command reads it")
-	flags.StringVar(&s.allow, "allow", "", "a `file` of words and phrases in which a match of --words does not count")
+	s.lists.add(flags)
 }
 
 // check also loads the word lists, so that a bad one stops the start before anything is made.
@@ -44,11 +43,8 @@ func (s *nodeSetup) check() (err error) {
 		return usagef("--advertise is %q, and must be a host name or an IP address, with or without a port", s.advertise)
 	case s.webSocketURL != "" && !validWebSocketURL(s.webSocketURL):
 		return usagef("--websocket-url is %q, and must look like wss://host%s", s.webSocketURL, node.PlayPath)
-	case s.words != "":
-		s.Words, err = wordfilter.Load(s.words, s.allow)
-	case s.allow != "":
-		return usagef("--allow needs --words")
 	}
+	s.Words, err = s.lists.load()
 	return err
 }
 

@@ -45,6 +45,7 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 	if err := s.node.check(); err != nil {
 		return err
 	}
+	s.lobby.words = s.node.Words
 	specs, err := gamedef.Specs(s.node.Games)
 	if err != nil {
 		return err

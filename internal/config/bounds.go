@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/goccy/go-yaml/token"
+
+	"github.com/skirmish/skirmish/internal/protocol"
 )
 
 // The YAML parser's time grows with the square of a section's length, and its memory
@@ -12,7 +14,7 @@ const (
 	maxTokens  = 100_000 // a queue with every key has about 80
 	maxKeys    = 1000    // in one section; a queue has 10
 	maxNesting = 16      // a configuration needs 4
-	maxWord    = 256     // bytes of a key or a value; a name has at most 64
+	maxWord    = 256     // bytes of a key; a name has at most 64
 )
 
 // block is an open section or list outside brackets.
@@ -43,8 +45,8 @@ func withinBounds(tokens token.Tokens, found *problems) bool {
 			found.add(line, "", "is nested deeper than the limit of %d", maxNesting)
 		case blocks[inner].keys > maxKeys:
 			found.add(line, "", "the section has more than the limit of %d keys", maxKeys)
-		case len(t.Value) > maxWord:
-			found.add(line, "", "%s is longer than any key or value; the limit is %d bytes, and %d for a name", quote(t.Value), maxWord, maxName)
+		case len(t.Value) > protocol.MaxSettings || isKey && len(t.Value) > maxWord:
+			found.add(line, "", "%s is longer than any key or value; the limit is %d bytes for a key and %d for a value", quote(t.Value), maxWord, protocol.MaxSettings)
 		case i == maxTokens:
 			found.add(line, "", "the file passes the limit of %d keys, values and punctuation marks here", maxTokens)
 		default:

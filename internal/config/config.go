@@ -9,6 +9,7 @@ type Config struct {
 	NodeLease  time.Duration `yaml:"node_lease"`
 	Allocation Allocation    `yaml:"allocation"`
 	Retention  Retention     `yaml:"retention"`
+	Login      Login         `yaml:"login"`
 	Queues     []Queue       `yaml:"queues"`
 }
 
@@ -40,6 +41,7 @@ type Queue struct {
 	Window     Window        `yaml:"window"`
 	Split      Split         `yaml:"split"`
 	Rating     Rating        `yaml:"rating"`
+	Settings   Settings      `yaml:"settings"`
 	Spectators Spectators    `yaml:"spectators"`
 	BotFill    BotFill       `yaml:"bot_fill"`
 }
@@ -69,15 +71,6 @@ const (
 	Snake    Split = "snake"
 )
 
-// Rating is a queue's rating system. Each room stores a copy, as JSON.
-type Rating struct {
-	System     string  `json:"system" yaml:"system"`
-	Initial    float64 `json:"initial" yaml:"initial"`
-	K          float64 `json:"k" yaml:"k"`
-	MasterK    float64 `json:"master_k" yaml:"master_k"`
-	MasterFrom float64 `json:"master_from" yaml:"master_from"`
-}
-
 // Spectators says who may watch a queue's rooms. Each room stores a copy, as JSON.
 type Spectators struct {
 	// Delay keeps what spectators see too old to help a player.
@@ -94,9 +87,6 @@ type BotFill struct {
 	Rated bool `yaml:"rated"`
 }
 
-// MaxRating bounds ratings that people set, in both directions.
-const MaxRating = 1_000_000
-
 // Default is the configuration of a file that names only these queues.
 func Default(queues ...Queue) Config {
 	return Config{
@@ -104,22 +94,24 @@ func Default(queues ...Queue) Config {
 		NodeLease:  15 * time.Second,
 		Allocation: Allocation{Concurrency: 8, Timeout: 2 * time.Second},
 		Retention:  Retention{History: 200, Rooms: 30 * 24 * time.Hour, Replays: 7 * 24 * time.Hour},
+		Login:      Login{Device: true},
 		Queues:     queues,
 	}
 }
 
 // DefaultQueue is a queue that sets only its name and game.
 func DefaultQueue(name, game string) Queue {
-	return Queue{
+	q := Queue{
 		Name:       name,
 		Game:       game,
 		Teams:      2,
 		TeamSize:   1,
 		Capacity:   100_000,
 		TicketTTL:  30 * time.Second,
-		Window:     Window{Initial: 100, Step: 50, Every: 5 * time.Second, Max: 400},
+		Window:     Window{Every: 5 * time.Second},
 		Split:      Balanced,
-		Rating:     Rating{System: "elo", Initial: 1500, K: 32, MasterK: 16, MasterFrom: 2400},
 		Spectators: Spectators{Delay: 30 * time.Second, Limit: 32},
 	}
+	q.UseRating(Elo)
+	return q
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -86,7 +87,11 @@ func (d *decoder) decode(key string, v value, into reflect.Value) {
 	case reflect.Slice:
 		err = d.list(key, v, into)
 	default:
-		err = decodeScalar(v, into)
+		if settings, ok := into.Addr().Interface().(*Settings); ok {
+			err = settings.decode(v)
+		} else {
+			err = decodeScalar(v, into)
+		}
 	}
 	if err != nil {
 		d.unread[key] = true
@@ -129,6 +134,7 @@ func (d *decoder) list(key string, v value, into reflect.Value) error {
 		element := reflect.New(into.Type().Elem()).Elem()
 		if q, ok := element.Addr().Interface().(*Queue); ok {
 			*q = DefaultQueue("", "")
+			q.UseRating(cmp.Or(child.at("rating").at("system").text, Elo))
 		}
 		d.decode(item(key, i), child, element)
 		into.Set(reflect.Append(into, element))

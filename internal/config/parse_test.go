@@ -58,9 +58,10 @@ func TestEveryKeyHoweverItIsSaved(t *testing.T) {
 	want := Config{
 		Tick: 50 * time.Millisecond, NodeLease: time.Minute,
 		Allocation: Allocation{3, 1500 * time.Millisecond}, Retention: Retention{10, 24 * time.Hour, time.Hour},
+		Login: Login{Device: true},
 		Queues: []Queue{{
 			Name: "ranked-5v5", Game: "arena", Teams: 3, TeamSize: 5, Capacity: 2000, TicketTTL: 10 * time.Second,
-			Heroes: []int{1, 2, 30}, Window: Window{0, 12.5, time.Second, 1000}, Split: Snake, Rating: Rating{"elo", -5, 40, 10, 2000},
+			Heroes: []int{1, 2, 30}, Window: Window{0, 12.5, time.Second, 1000}, Split: Snake, Rating: Rating{System: Elo, Initial: -5, K: 40, MasterK: 10, MasterFrom: 2000},
 			Spectators: Spectators{0, 4}, BotFill: BotFill{8 * time.Second, true},
 		}},
 	}

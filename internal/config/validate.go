@@ -22,7 +22,6 @@ const (
 	maxConcurrency = 10_000
 	maxHistory     = 1_000_000
 	maxSpectators  = 1000
-	maxK           = 10_000
 	maxWindow      = 1_000_000_000 // leaves room to write "anyone" as a row of nines
 
 	minDuration  = time.Millisecond // leases are sent in milliseconds
@@ -55,6 +54,7 @@ func (c Config) check(fail checker) {
 	fail.integer("retention.history", c.Retention.History, 1, maxHistory)
 	fail.duration("retention.rooms", c.Retention.Rooms, maxRetention)
 	fail.duration("retention.replays", c.Retention.Replays, maxRetention)
+	c.Login.check(fail)
 	switch n := len(c.Queues); {
 	case n == 0:
 		fail("queues", "there is no queue; add one, such as queues: [{name: duel, game: relay}]")
@@ -95,14 +95,7 @@ func (q *Queue) check(fail checker) {
 		fail("split", fmt.Sprintf("%s is not a split; use %s or %s", quote(string(q.Split)), Balanced, Snake))
 	}
 
-	r := q.Rating
-	if r.System != "elo" {
-		fail("rating.system", quote(r.System)+" is not a rating system; use elo")
-	}
-	fail.number("rating.initial", r.Initial, -MaxRating, MaxRating)
-	fail.positive("rating.k", r.K, maxK)
-	fail.positive("rating.master_k", r.MasterK, maxK)
-	fail.positive("rating.master_from", r.MasterFrom, MaxRating)
+	q.Rating.check(fail)
 
 	if q.Spectators.Delay != 0 {
 		fail.duration("spectators.delay", q.Spectators.Delay, maxDelay)

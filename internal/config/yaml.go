@@ -30,12 +30,23 @@ type value struct {
 	line     int
 	key      string // within a mapping
 	text     string // of a scalar
+	literal  string // of a scalar that JSON would not quote
 	children []value
 	size     int // of the children, with aliases written out
 }
 
 func (v value) String() string {
 	return [...]string{empty: "an empty value", scalar: quote(v.text), list: "a list", mapping: "a section"}[v.kind]
+}
+
+// at returns the value under a section's key, or an empty one.
+func (v value) at(key string) value {
+	for _, child := range v.children {
+		if child.key == key {
+			return child
+		}
+	}
+	return value{}
 }
 
 // readYAML returns the one document of a file, unless its syntax is beyond reading.
@@ -124,7 +135,9 @@ func (r *resolver) resolve(node ast.Node) value {
 		if !strings.HasPrefix(n.Start.Value, "!!") {
 			return r.fail(v.line, "the tag %s is not supported; write the value itself", quote(n.Start.Value))
 		}
-		return r.resolve(n.Value)
+		if v = r.resolve(n.Value); n.Start.Value == "!!str" {
+			v.literal = ""
+		}
 	case *ast.MappingKeyNode:
 		return r.resolve(n.Value)
 	case *ast.AnchorNode:
@@ -144,7 +157,7 @@ func (r *resolver) resolve(node ast.Node) value {
 	case *ast.LiteralNode:
 		v.kind, v.text = scalar, strings.TrimSpace(n.Value.Value)
 	default:
-		v.kind, v.text = scalar, n.GetToken().Value
+		v.kind, v.text, v.literal = scalar, n.GetToken().Value, literalOf(n)
 	}
 	return v
 }

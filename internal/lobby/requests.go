@@ -49,6 +49,9 @@ func (l *Lobby) SetRating(ctx context.Context, id store.PlayerID, queue string, 
 	return l.store.SetRating(ctx, id, queue, rating, reason)
 }
 
+// Login says how players may log in.
+func (l *Lobby) Login() config.Login { return l.config.Login }
+
 // Heartbeat renews a node's lease.
 func (l *Lobby) Heartbeat(ctx context.Context, node string, beat protocol.Heartbeat) (protocol.Lease, error) {
 	lease, err := l.store.Heartbeat(ctx, node, beat)

@@ -1,6 +1,9 @@
 package protocol
 
-import "time"
+import (
+	"encoding/json"
+	"time"
+)
 
 // State is where a player is. A player is always in exactly one.
 type State string
@@ -19,7 +22,8 @@ const MaxWait = 50 * time.Second
 
 // Login is the body of POST /v1/login.
 type Login struct {
-	DeviceID string `json:"device_id" minLength:"16" maxLength:"128" doc:"A secret that the device keeps; the same one is the same player"`
+	Token    string `json:"token,omitempty" minLength:"1" doc:"A JWT of the studio's own accounts, in place of device_id"`
+	DeviceID string `json:"device_id,omitempty" minLength:"16" maxLength:"128" doc:"A secret that the device keeps; the same one is the same player"`
 }
 
 // Session answers a Login.
@@ -31,14 +35,18 @@ type Session struct {
 // Me answers GET /v1/me.
 type Me struct {
 	PlayerID string            `json:"player_id"`
+	Name     string            `json:"name,omitempty" doc:"The display name, once there is one"`
+	Account  string            `json:"account,omitempty" doc:"The sub of the studio's JWT, for a player who has one"`
+	Profile  json.RawMessage   `json:"profile,omitempty" doc:"The operator's JSON about the player"`
 	Disputed int               `json:"disputed" doc:"Matches in which the player was flagged"`
 	Ratings  map[string]Rating `json:"ratings" doc:"By queue; a queue not yet played is missing"`
 }
 
 // Rating is a player's standing in one queue.
 type Rating struct {
-	Rating float64 `json:"rating"`
-	Games  int     `json:"games"`
+	Rating    float64 `json:"rating"`
+	Games     int     `json:"games"`
+	Deviation float64 `json:"deviation,omitempty" doc:"Under Glicko-2 and OpenSkill: how unsure the rating is"`
 }
 
 // Ticket is the body of PUT /v1/me/ticket.
@@ -46,7 +54,9 @@ type Ticket struct {
 	Queue        string `json:"queue" minLength:"1" maxLength:"64"`
 	HeroID       int    `json:"hero_id" minimum:"1" maximum:"2147483647"`
 	LogicVersion int    `json:"logic_version" minimum:"1" maximum:"2147483647" doc:"Only equal versions share a room"`
-	NoBots       bool   `json:"no_bots,omitempty" doc:"Wait for people, however long, in a queue that fills seats with bots"`
+
+	Data   json.RawMessage `json:"data,omitempty" doc:"Any JSON of at most 1,024 bytes for the game, such as a loadout"`
+	NoBots bool            `json:"no_bots,omitempty" doc:"Wait for people, however long, in a queue that fills seats with bots"`
 }
 
 // Status says where a player is.

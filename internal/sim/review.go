@@ -214,13 +214,13 @@ func (j *judge) unsettled() string {
 			return n.name + " is down, runs a room or holds a result"
 		}
 	}
-	waiting := map[protocol.Ticket]int{}
+	waiting := map[store.Ticket]int{}
 	for _, p := range w.players {
 		stored := j.players[p.id]
 		if stored.RoomID != "" || stored.State == protocol.Queued && !p.alive {
 			return fmt.Sprintf("%s is %s", p.name, stored.State)
 		}
-		pool := protocol.Ticket{Queue: stored.Ticket.Queue, LogicVersion: stored.Ticket.LogicVersion}
+		pool := store.Ticket{Queue: stored.Ticket.Queue, LogicVersion: stored.Ticket.LogicVersion}
 		waiting[pool]++
 		for _, q := range w.lobby.config.Queues {
 			if q.Name == pool.Queue && waiting[pool] >= q.Seats() {

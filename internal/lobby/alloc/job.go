@@ -170,11 +170,12 @@ func (j *job) create() *Create {
 	request := protocol.Create{
 		RequestID: setup.RequestID, RoomID: j.room.ID, Stamp: attempt.Stamp,
 		Queue: setup.Queue, Game: setup.Game, LogicVersion: setup.LogicVersion, Seed: setup.Seed,
-		Spectators: j.room.Spectators(),
+		Spectators: j.room.Spectators(), Settings: setup.Settings,
 	}
 	for i, seat := range j.room.Seats {
 		request.Seats = append(request.Seats, protocol.Seat{
 			PlayerID: seat.ID(), Bot: seat.IsBot(), Team: seat.Team, HeroID: seat.HeroID, Rating: seat.Rating, Key: attempt.Keys[i],
+			Name: seat.Name, Profile: seat.Profile, Data: seat.Data,
 		})
 	}
 	return &Create{Call: j.call(j.slot), Request: request}

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"reflect"
 	"strconv"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
@@ -16,13 +17,17 @@ import (
 
 	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/lobby"
+	"github.com/skirmish/skirmish/internal/lobby/account"
 	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/kit/wordfilter"
 )
 
 // Limits on request bodies.
 const (
-	maxPlayerBody = 4 << 10  // a login or a ticket is under 1 KiB
-	maxAdminBody  = 64 << 10 // a result that names 256 players is under 16 KiB
+	maxPlayerBody = 4 << 10  // a ticket with the most data is under 2 KiB
+	maxLoginBody  = 16 << 10 // a JWT with many claims has a few KiB
+	maxAdminBody  = 64 << 10 // a profile is at most 4 KiB without its spaces
+	maxResultBody = 2 << 20  // the data of 256 seats is 1.5 MiB if every byte is escaped
 	maxHeartbeat  = 8 << 20  // 50,000 allocations are under 2 MiB
 )
 
@@ -33,13 +38,16 @@ type Options struct {
 	AdminToken string
 	// LoginsPerMinute is for each address.
 	LoginsPerMinute int
-	Proxies         httpd.Proxies
-	Logger          *slog.Logger
+	// Words refuses display names. Nil refuses none.
+	Words   *wordfilter.Filter
+	Proxies httpd.Proxies
+	Logger  *slog.Logger
 }
 
 type server struct {
 	Options
 	identity  identity
+	accounts  *account.Verifier // nil unless the studio has its own
 	logins    *httpd.RateLimit
 	transfers *semaphore.Weighted // bytes of replays in memory
 }
@@ -51,14 +59,17 @@ func Mount(ctx context.Context, players, admin *http.ServeMux, o Options) error 
 		return fmt.Errorf("loading the key for tokens: %w", err)
 	}
 	s := &server{Options: o, identity: identity, logins: httpd.NewRateLimit(o.LoginsPerMinute), transfers: semaphore.NewWeighted(maxTransferBytes)}
+	if tokens := o.Lobby.Login().JWT; tokens.URL != "" {
+		s.accounts = account.NewVerifier(tokens, time.Now, o.Logger)
+	}
 	document := newDocument()
 	public, private := s.newAPI(players, document), s.newAPI(admin, document)
 	s.mountPlayerRoutes(
-		door{s, public, "player", "", s.limitLogins, maxPlayerBody},
+		door{s, public, "player", "", s.limitLogins, maxLoginBody},
 		door{s, public, "player", "player_token", s.requirePlayer, maxPlayerBody},
 	)
 	s.mountOperatorRoutes(door{s, private, "operator", "admin_token", requireSecret(o.AdminToken), maxAdminBody})
-	s.mountNodeRoutes(door{s, private, "node", "node_secret", requireSecret(o.NodeSecret), maxAdminBody})
+	s.mountNodeRoutes(door{s, private, "node", "node_secret", requireSecret(o.NodeSecret), maxResultBody})
 	players.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintln(w, "This is a Skirmish lobby. /openapi.json describes its API.")
 	})
@@ -84,15 +95,15 @@ func newDocument() *huma.OpenAPI {
 }
 
 func (s *server) newAPI(mux *http.ServeMux, document *huma.OpenAPI) huma.API {
-	config := huma.Config{
+	settings := huma.Config{
 		OpenAPI:       document,
 		OpenAPIPath:   "/openapi",
 		Formats:       map[string]huma.Format{"application/json": jsonFormat, "json": jsonFormat},
 		DefaultFormat: "application/json",
 		Transformers:  []huma.Transformer{s.asProblem},
 	}
-	config.AllowAdditionalPropertiesByDefault = true // so that a newer client can talk to an older lobby
-	api := humago.New(mux, config)
+	settings.AllowAdditionalPropertiesByDefault = true // so that a newer client can talk to an older lobby
+	api := humago.New(mux, settings)
 	api.UseMiddleware(func(ctx huma.Context, next func(huma.Context)) { next(jsonContext{ctx}) })
 	return api
 }

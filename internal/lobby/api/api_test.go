@@ -22,6 +22,7 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 	"github.com/skirmish/skirmish/internal/protocol"
+	"github.com/skirmish/skirmish/kit/wordfilter"
 )
 
 const (
@@ -41,6 +42,7 @@ type site struct {
 	session        protocol.Session
 	log            bytes.Buffer
 	commitFails    bool
+	configure      []func(*config.Config)
 }
 
 type failingConn struct {
@@ -55,8 +57,8 @@ func (c failingConn) Commit() error {
 	return c.Conn.Commit()
 }
 
-func newSite(t testing.TB) *site {
-	s := &site{t: t, path: filepath.Join(t.TempDir(), "db")}
+func newSite(t testing.TB, configure ...func(*config.Config)) *site {
+	s := &site{t: t, configure: configure, path: filepath.Join(t.TempDir(), "db")}
 	s.start()
 	t.Cleanup(func() { _ = s.db.Close() })
 	s.session = s.login(device)
@@ -71,12 +73,17 @@ func (s *site) start() {
 	q := config.DefaultQueue("q", "relay")
 	q.Heroes, q.Capacity = []int{1, 2}, 1
 	log := slog.New(slog.NewTextHandler(&s.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	c := config.Default(q)
+	for _, change := range s.configure {
+		change(&c)
+	}
+	words, _ := wordfilter.New([]string{"darn"}, nil)
 	l := lobby.New(lobby.Options{
-		Config: config.Default(q), Logger: log,
+		Config: c, Logger: log,
 		Database: store.Database{Writer: failingConn{s.db.Writer, &s.commitFails}, Readers: s.db.Readers, SoleWriter: true},
 	})
 	s.store, s.players, s.admin = l.Store(), httpd.NewMux(), httpd.NewMux()
-	if err := Mount(s.t.Context(), s.players, s.admin, Options{Lobby: l, NodeSecret: nodeSecret, AdminToken: adminToken, LoginsPerMinute: 5, Logger: log}); err != nil {
+	if err := Mount(s.t.Context(), s.players, s.admin, Options{Lobby: l, NodeSecret: nodeSecret, AdminToken: adminToken, LoginsPerMinute: 5, Words: words, Logger: log}); err != nil {
 		s.t.Fatal(err)
 	}
 }
@@ -214,8 +221,8 @@ func TestTokensOutliveARestartAndNothingElsePasses(t *testing.T) {
 	unsigned, _ := jwt.NewWithClaims(jwt.SigningMethodNone, claims).SignedString(jwt.UnsafeAllowNoneSignatureType)
 	keys, _ := loadIdentity(t.Context(), s.store)
 	id, _ := store.ParsePlayerID(s.session.PlayerID)
-	expired, _ := keys.issue(id, time.Now().Add(-tokenLife-time.Minute))
-	stranger, _ := keys.issue(7, time.Now())
+	expired, _ := keys.issue(id, time.Now().Add(-time.Minute), false)
+	stranger, _ := keys.issue(7, time.Now().Add(time.Hour), false)
 	for _, token := range []string{unsigned, expired, stranger, newSite(t).session.Token} {
 		s.refused(s.call(s.players, "GET /v1/me", token, ""), 401, protocol.CodeUnauthenticated, "")
 	}

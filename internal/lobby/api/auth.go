@@ -17,38 +17,53 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
-// tokenLife is how long a token works. After that the client logs in again.
+// tokenLife is how long a device's token works. After that the client logs in again.
 const tokenLife = 30 * 24 * time.Hour
 
 var tokenParser = jwt.NewParser(jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}), jwt.WithExpirationRequired())
 
 // identity holds the keys that tie devices and tokens to players. They live in the store, so both outlive a restart.
 type identity struct {
-	deviceKey, tokenKey []byte
+	deviceKey, accountKey, tokenKey []byte
 }
 
 func loadIdentity(ctx context.Context, s *store.Store) (id identity, err error) {
 	if id.deviceKey, err = s.Secret(ctx, "device"); err != nil {
 		return id, err
 	}
+	if id.accountKey, err = s.Secret(ctx, "account"); err != nil {
+		return id, err
+	}
 	id.tokenKey, err = s.Secret(ctx, "token")
 	return id, err
 }
 
-func (i identity) hashDevice(deviceID string) []byte {
-	mac := hmac.New(sha256.New, i.deviceKey)
-	mac.Write([]byte(deviceID))
+func (i identity) hashDevice(deviceID string) []byte { return keyedHash(i.deviceKey, deviceID) }
+
+// hashAccount has its own key, so that no device id can stand for an account.
+func (i identity) hashAccount(subject string) []byte { return keyedHash(i.accountKey, subject) }
+
+func keyedHash(key []byte, text string) []byte {
+	mac := hmac.New(sha256.New, key)
+	mac.Write([]byte(text))
 	return mac.Sum(nil)
 }
 
-func (i identity) issue(player store.PlayerID, now time.Time) (string, error) {
-	claims := jwt.RegisteredClaims{Subject: player.String(), ExpiresAt: jwt.NewNumericDate(now.Add(tokenLife))}
+type sessionClaims struct {
+	jwt.RegisteredClaims
+	// Account says that the player came by the studio's JWT.
+	Account bool `json:"account,omitempty"`
+}
+
+func (i identity) issue(player store.PlayerID, expiry time.Time, byAccount bool) (string, error) {
+	claims := sessionClaims{jwt.RegisteredClaims{Subject: player.String(), ExpiresAt: jwt.NewNumericDate(expiry)}, byAccount}
 	return jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(i.tokenKey)
 }
 
-func (i identity) verify(token string) (store.PlayerID, bool) {
-	var claims jwt.RegisteredClaims
-	if _, err := tokenParser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return i.tokenKey, nil }); err != nil {
+func (i identity) verify(token string, allowDevices bool) (store.PlayerID, bool) {
+	var claims sessionClaims
+	_, err := tokenParser.ParseWithClaims(token, &claims, func(*jwt.Token) (any, error) { return i.tokenKey, nil })
+	if err != nil || !claims.Account && !allowDevices {
 		return 0, false
 	}
 	return store.ParsePlayerID(claims.Subject)
@@ -64,7 +79,7 @@ func playerOf(ctx context.Context) store.PlayerID {
 
 func (s *server) requirePlayer(ctx huma.Context, next func(huma.Context)) {
 	_, w := humago.Unwrap(ctx)
-	id, ok := s.identity.verify(httpd.Bearer(ctx.Header("Authorization")))
+	id, ok := s.identity.verify(httpd.Bearer(ctx.Header("Authorization")), s.Lobby.Login().Device)
 	if !ok {
 		httpd.Unauthenticated(w)
 		return

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/lobby"
+	"github.com/skirmish/skirmish/internal/lobby/account"
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
@@ -29,6 +30,10 @@ var refusals = []struct {
 	code   protocol.Code
 }{
 	{errInvalid, http.StatusUnprocessableEntity, protocol.CodeInvalidRequest},
+	{errNameNotAllowed, http.StatusUnprocessableEntity, protocol.CodeNameNotAllowed},
+	{errLoginDisabled, http.StatusForbidden, protocol.CodeLoginDisabled},
+	{account.ErrInvalid, http.StatusUnauthorized, protocol.CodeUnauthenticated},
+	{account.ErrNoKeys, http.StatusServiceUnavailable, protocol.CodeUnavailable},
 	{lobby.ErrUnknownHero, http.StatusUnprocessableEntity, protocol.CodeInvalidRequest},
 	{store.ErrInvalidResult, http.StatusUnprocessableEntity, protocol.CodeInvalidRequest},
 	{lobby.ErrUnknownQueue, http.StatusNotFound, protocol.CodeUnknownQueue},

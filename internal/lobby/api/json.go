@@ -3,6 +3,7 @@ package api
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -14,8 +15,9 @@ var jsonFormat = huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal:
 // unmarshal is called twice for a body: into an any to validate it, then into
 // its struct. Both see the same tidied value, in which 1.0 is also the integer 1.
 func unmarshal(data []byte, into any) error {
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	var value any
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &value); err != nil {
+	if err := json.Unmarshal(data, &value); err != nil {
 		return err
 	}
 	dropForeignNames(value)
@@ -23,11 +25,38 @@ func unmarshal(data []byte, into any) error {
 		*generic = value
 		return nil
 	}
-	tidied, err := json.Marshal(value)
-	if err != nil {
+	if fields, ok := value.(map[string]any); ok {
+		keepOpaque(fields, data)
+	}
+	var tidied bytes.Buffer
+	encoder := json.NewEncoder(&tidied)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return json.Unmarshal(tidied, into)
+	return json.Unmarshal(tidied.Bytes(), into)
+}
+
+// keepOpaque undoes the tidying of the fields that hold a studio's own JSON, in which every name and digit counts.
+func keepOpaque(fields map[string]any, body []byte) {
+	for _, name := range []string{"data", "profile"} {
+		if fields[name] != nil {
+			var asSent map[string]json.RawMessage
+			_ = json.Unmarshal(bytes.ToValidUTF8(body, []byte("\ufffd")), &asSent) // it has been parsed once
+			fields[name] = asSent[name]
+		}
+	}
+}
+
+// boundedJSON returns a studio's JSON as it is stored and sent on, and nothing for null.
+func boundedJSON(field string, raw json.RawMessage, limit int) (json.RawMessage, error) {
+	if len(raw) > limit {
+		return nil, fmt.Errorf("%w: %s has %d bytes of JSON, and the limit is %d", errInvalid, field, len(raw), limit)
+	}
+	if string(raw) == "null" {
+		return nil, nil
+	}
+	return raw, nil
 }
 
 // dropForeignNames removes the names that are not in lower case, which ours all

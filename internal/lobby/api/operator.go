@@ -16,6 +16,7 @@ func (s *server) mountOperatorRoutes(d door) {
 	s.mountOperatorNodes(d)
 	s.mountOperatorRooms(d)
 	s.mountOperatorPlayers(d)
+	s.mountStudioData(d)
 }
 
 // PageQuery asks for one page of a list. It is exported since huma reads only exported embedded types.

@@ -10,9 +10,9 @@ import (
 )
 
 func (s *server) mountPlayerRoutes(open, loggedIn door) {
-	register(open, route{http.MethodPost, "/v1/login", "login", "Log in with a device id",
-		map[int]string{403: "banned", 429: "rate_limited"}}, s.login)
-	register(loggedIn, route{http.MethodGet, "/v1/me", "me", "Read your ratings", nil}, s.me)
+	register(open, route{http.MethodPost, "/v1/login", "login", "Log in with a device id or a studio's JWT",
+		map[int]string{403: "banned, login_disabled", 429: "rate_limited"}}, s.login)
+	register(loggedIn, route{http.MethodGet, "/v1/me", "me", "Read your name, profile and ratings", nil}, s.me)
 	register(loggedIn, route{http.MethodPut, "/v1/me/ticket", "enqueue", "Join a queue, or refresh your ticket",
 		map[int]string{403: "banned", 404: "unknown_queue", 409: "in_room", 503: "queue_full, unavailable"}}, s.enqueue)
 	register(loggedIn, route{http.MethodDelete, "/v1/me/ticket", "cancel", "Leave the queue",
@@ -20,16 +20,8 @@ func (s *server) mountPlayerRoutes(open, loggedIn door) {
 	register(loggedIn, route{http.MethodGet, "/v1/me/status", "status", "Read where you are, or wait for that to change", nil}, s.status)
 	register(loggedIn, route{http.MethodPost, "/v1/rooms/{room_id}/spectators", "spectate", "Get a pass to watch a match",
 		map[int]string{404: "unknown_room", 409: "not_watchable"}}, s.spectate)
+	s.mountOwnData(loggedIn)
 	registerDownload(loggedIn, "/v1/rooms/{room_id}/replay", "own_replay", "Download the replay of a match that you played")
-}
-
-func (s *server) login(ctx context.Context, in *struct{ Body protocol.Login }) (protocol.Session, error) {
-	id, err := s.Lobby.Store().Login(ctx, s.identity.hashDevice(in.Body.DeviceID))
-	if err != nil {
-		return protocol.Session{}, err
-	}
-	token, err := s.identity.issue(id, time.Now())
-	return protocol.Session{PlayerID: id.String(), Token: token}, err
 }
 
 func (s *server) me(ctx context.Context, _ *struct{}) (protocol.Me, error) {
@@ -37,6 +29,10 @@ func (s *server) me(ctx context.Context, _ *struct{}) (protocol.Me, error) {
 }
 
 func (s *server) enqueue(ctx context.Context, in *struct{ Body protocol.Ticket }) (protocol.Status, error) {
+	var err error
+	if in.Body.Data, err = boundedJSON("data", in.Body.Data, protocol.MaxSeatData); err != nil {
+		return protocol.Status{}, err
+	}
 	return s.Lobby.Enqueue(ctx, playerOf(ctx), in.Body)
 }
 

@@ -66,7 +66,9 @@ type Ticket struct {
 	HeroID       int
 	Rating       float64
 	QueuedAt     time.Time
-	NoBots       bool
+	// Data is the client's JSON for the game, or empty.
+	Data   string
+	NoBots bool
 }
 
 // Event is one transition in a player's history.
@@ -79,10 +81,15 @@ type Event struct {
 }
 
 // Login returns the player who owns a device, and registers one if there is none.
-func (s *Store) Login(ctx context.Context, deviceHash []byte) (id PlayerID, err error) {
+func (s *Store) Login(ctx context.Context, deviceHash []byte) (PlayerID, error) {
+	return s.LoginAccount(ctx, deviceHash, "")
+}
+
+// LoginAccount is Login for one of the studio's accounts, whose hash stands where a device's would.
+func (s *Store) LoginAccount(ctx context.Context, hash []byte, account string) (id PlayerID, err error) {
 	find := func(t *tx) error {
 		p, _ := one(t, func(row Scanner, p *Player) error { return row.Scan((*int64)(&p.ID), &p.Banned) },
-			`SELECT id, banned FROM players WHERE device_hash = $1`, deviceHash)
+			`SELECT id, banned FROM players WHERE device_hash = $1`, hash)
 		id = p.ID
 		return p.checkBan()
 	}
@@ -93,14 +100,30 @@ func (s *Store) Login(ctx context.Context, deviceHash []byte) (id PlayerID, err 
 		if err := find(t); id != 0 {
 			return err
 		}
-		id = PlayerID(t.options.Random.Uint64()>>1 | 1<<62)
+		id = t.newPlayerID()
 		t.exec(`INSERT INTO players (id, device_hash, state, cause, revision, version) VALUES ($1, $2, $3, $4, 1, 1)`,
-			int64(id), deviceHash, string(protocol.Idle), string(Registered))
+			int64(id), hash, string(protocol.Idle), string(Registered))
 		t.record(id, 1, Event{State: protocol.Idle, Cause: Registered})
+		if account != "" {
+			t.exec(`INSERT INTO profiles (player_id, account) VALUES ($1, $2)`, int64(id), account)
+		}
 		return nil
 	})
 	return id, err
 }
+
+// Owner returns the player who logs in with that hash.
+func (s *Store) Owner(ctx context.Context, hash []byte) (id PlayerID, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		if id, _ = one(t, scanValue[PlayerID], `SELECT id FROM players WHERE device_hash = $1`, hash); id == 0 {
+			return ErrUnknownPlayer
+		}
+		return nil
+	})
+	return id, err
+}
+
+func (t *tx) newPlayerID() PlayerID { return PlayerID(t.options.Random.Uint64()>>1 | 1<<62) }
 
 // Player returns where a player is.
 func (s *Store) Player(ctx context.Context, id PlayerID) (p Player, err error) {
@@ -123,12 +146,12 @@ func (s *Store) History(ctx context.Context, id PlayerID) (events []Event, err e
 }
 
 const selectPlayers = `SELECT id, state, cause, revision, version,
-	queue, logic_version, hero_id, rating, queued_at, room_id, seat, no_bots, banned FROM players `
+	queue, logic_version, hero_id, rating, queued_at, data, room_id, seat, no_bots, banned FROM players `
 
 func scanPlayer(row Scanner, p *Player) error {
 	k := &p.Ticket
 	return row.Scan((*int64)(&p.ID), (*string)(&p.State), (*string)(&p.Cause), &p.Revision, &p.Version,
-		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &p.RoomID, decoded{&p.Seat}, &k.NoBots, &p.Banned)
+		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &k.Data, &p.RoomID, decoded{&p.Seat}, &k.NoBots, &p.Banned)
 }
 
 func (t *tx) player(id PlayerID) (Player, error) {
@@ -171,9 +194,9 @@ func (t *tx) savePlayer(p *Player, from protocol.State) {
 	}
 	k := &p.Ticket
 	t.exec(`UPDATE players SET state = $2, cause = $3, revision = $4, version = $5, queue = $6, logic_version = $7,
-		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12, no_bots = $13, banned = $14 WHERE id = $1`,
+		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12, no_bots = $13, banned = $14, data = $15 WHERE id = $1`,
 		int64(p.ID), string(p.State), string(p.Cause), p.Revision, p.Version, k.Queue, k.LogicVersion,
-		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, seat, k.NoBots, p.Banned)
+		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, seat, k.NoBots, p.Banned, k.Data)
 	t.written.players[p.ID] = *p
 	t.changes.Players = append(t.changes.Players, PlayerChange{*p, from})
 }

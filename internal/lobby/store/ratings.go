@@ -16,6 +16,8 @@ func (s *Store) Record(ctx context.Context, id PlayerID) (protocol.Me, error) {
 		if record.Disputed, found = one(t, scanValue[int], `SELECT disputed FROM players WHERE id = $1`, int64(id)); !found {
 			return ErrUnknownPlayer
 		}
+		p := t.profile(id)
+		record.Name, record.Profile, record.Account = p.name, rawJSON(p.json), p.account
 		t.each(func(row Scanner) error {
 			var queue string
 			var standing protocol.Rating

@@ -57,7 +57,7 @@ func (t *tx) reserve(g Group) {
 
 	r := t.newRoom(g)
 	for i, p := range players {
-		r.Seats = append(r.Seats, Seat{Player: p.ID, Team: g.Picks[i].Team, HeroID: p.Ticket.HeroID, Rating: p.Ticket.Rating})
+		r.Seats = append(r.Seats, t.seat(p, g.Picks[i].Team))
 		p.RoomID = r.ID
 		t.move(&p, protocol.Allocating, RoomReserved)
 	}
@@ -82,6 +82,7 @@ func (t *tx) newRoom(g Group) Room {
 			LogicVersion: g.LogicVersion,
 			Teams:        g.Queue.Teams,
 			Rating:       g.Queue.Rating,
+			Settings:     rawJSON(string(g.Queue.Settings)),
 			Spectators:   g.Queue.Spectators,
 		},
 	}

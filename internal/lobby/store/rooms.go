@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -51,6 +52,8 @@ type Setup struct {
 	Teams        int               `json:"teams"`
 	Rating       config.Rating     `json:"rating"`
 	Spectators   config.Spectators `json:"spectators"`
+	// Settings is forgotten when the room ends.
+	Settings json.RawMessage `json:"settings,omitempty"`
 	// Unrated rooms change no rating and count as no game, whatever their result.
 	Unrated bool `json:"unrated,omitempty"`
 }
@@ -61,6 +64,10 @@ type Seat struct {
 	Team   int      `json:"team"`
 	HeroID int      `json:"hero_id"`
 	Rating float64  `json:"rating"`
+	Name   string   `json:"name,omitempty"`
+	// Profile and Data are as they were at the reservation, and are forgotten when the room ends.
+	Profile json.RawMessage `json:"profile,omitempty"`
+	Data    json.RawMessage `json:"data,omitempty"`
 	// Left marks a player who gave up and was freed while the match went on.
 	Left bool `json:"left,omitempty"`
 	// Bot numbers the seats that the node plays, from 1. They have no Player and no key.
@@ -183,6 +190,7 @@ func (t *tx) eachSeated(r *Room, visit func(seat int, p *Player)) {
 func (t *tx) closeRoom(r *Room, to RoomState, why Cause) {
 	r.endAttempt(string(why))
 	r.EndedAt = t.now
+	t.forgetInputs(r)
 	t.saveRoom(r, to)
 }
 

@@ -30,11 +30,11 @@ func (s *Store) Enqueue(ctx context.Context, id PlayerID, q *config.Queue, asked
 			return err
 		}
 		if p.Ticket.Queue == q.Name && p.Ticket.LogicVersion == asked.LogicVersion {
-			p.Ticket.HeroID, p.Ticket.NoBots = asked.HeroID, asked.NoBots
+			p.Ticket.HeroID, p.Ticket.NoBots, p.Ticket.Data = asked.HeroID, asked.NoBots, string(asked.Data)
 			t.savePlayer(&p, p.State)
 			return nil
 		}
-		p.Ticket = Ticket{Queue: q.Name, LogicVersion: asked.LogicVersion, HeroID: asked.HeroID, NoBots: asked.NoBots, Rating: q.Rating.Initial, QueuedAt: t.now}
+		p.Ticket = Ticket{Queue: q.Name, LogicVersion: asked.LogicVersion, HeroID: asked.HeroID, NoBots: asked.NoBots, Data: string(asked.Data), Rating: q.Rating.Initial, QueuedAt: t.now}
 		if standing, found := t.rating(id, q.Name); found {
 			p.Ticket.Rating = standing.Rating
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -88,11 +89,13 @@ func (t *tx) random() string {
 
 // encode returns value as the text of a JSON column.
 func (t *tx) encode(value any) string {
-	data, err := json.Marshal(value)
-	if t.err == nil {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // a studio's JSON reads back as it was given
+	if err := encoder.Encode(value); t.err == nil {
 		t.err = err
 	}
-	return string(data)
+	return strings.TrimSuffix(text.String(), "\n")
 }
 
 // decoded scans a JSON column into what it points to. NULL leaves that as it is.

@@ -14,6 +14,7 @@ CREATE TABLE players (
     hero_id       INTEGER NOT NULL DEFAULT 0,
     rating        REAL    NOT NULL DEFAULT 0,
     queued_at     INTEGER,
+    data          TEXT    NOT NULL DEFAULT '', -- the ticket's, for the game
     no_bots       INTEGER NOT NULL DEFAULT 0,
     room_id       TEXT    NOT NULL DEFAULT '',
     seat          TEXT, -- JSON, with the seat's key
@@ -44,6 +45,14 @@ END;
 CREATE TRIGGER ticket_begins AFTER UPDATE OF state, queue ON players WHEN new.state = 'queued' BEGIN
     INSERT INTO queue_sizes VALUES (new.queue, 1) ON CONFLICT (queue) DO UPDATE SET tickets = tickets + 1;
 END;
+
+-- Apart from players, whose rows are rewritten at each step of a match.
+CREATE TABLE profiles (
+    player_id INTEGER PRIMARY KEY,
+    name      TEXT    NOT NULL DEFAULT '',
+    profile   TEXT    NOT NULL DEFAULT '', -- the operator's JSON
+    account   TEXT    NOT NULL DEFAULT ''  -- the sub of the studio's JWT
+) STRICT;
 
 CREATE TABLE history (
     player_id INTEGER NOT NULL,

@@ -1,0 +1,66 @@
+package store
+
+import (
+	"context"
+	"encoding/json"
+)
+
+// profile is who a player is, beside where. A player who has set nothing has no row.
+type profile struct{ name, json, account string }
+
+// SetName sets a player's display name. A room that is already reserved keeps the old one.
+func (s *Store) SetName(ctx context.Context, id PlayerID, name string) error {
+	return s.writeForPlayer(ctx, setInProfile(id, name,
+		`INSERT INTO profiles (player_id, name) VALUES ($1, $2) ON CONFLICT (player_id) DO UPDATE SET name = $2`))
+}
+
+// SetProfile replaces the operator's JSON about a player. A room that is already reserved keeps the old one.
+func (s *Store) SetProfile(ctx context.Context, id PlayerID, profile json.RawMessage) error {
+	return s.write(ctx, setInProfile(id, string(profile),
+		`INSERT INTO profiles (player_id, profile) VALUES ($1, $2) ON CONFLICT (player_id) DO UPDATE SET profile = $2`))
+}
+
+func setInProfile(id PlayerID, value, statement string) func(*tx) error {
+	return func(t *tx) error {
+		_, err := t.player(id)
+		if err == nil {
+			t.exec(statement, int64(id), value)
+		}
+		return err
+	}
+}
+
+func (t *tx) profile(id PlayerID) profile {
+	p, _ := one(t, func(row Scanner, p *profile) error { return row.Scan(&p.name, &p.json, &p.account) },
+		`SELECT name, profile, account FROM profiles WHERE player_id = $1`, int64(id))
+	return p
+}
+
+// seat copies all that the game is told of a player, so that every attempt tells it the same.
+func (t *tx) seat(p Player, team int) Seat {
+	who := t.profile(p.ID)
+	return Seat{
+		Player: p.ID, Team: team, HeroID: p.Ticket.HeroID, Rating: p.Ticket.Rating,
+		Name: who.name, Profile: rawJSON(who.json), Data: rawJSON(p.Ticket.Data),
+	}
+}
+
+// forgetInputs drops what only a create needs from a room that is ending. It can be
+// many times the rest of the room, and the replay has it.
+func (t *tx) forgetInputs(r *Room) {
+	for i := range r.Seats {
+		r.Seats[i].Profile, r.Seats[i].Data = nil, nil
+	}
+	if r.Setup.Settings != nil {
+		r.Setup.Settings = nil
+		t.exec(`UPDATE rooms SET setup = $2 WHERE id = $1`, r.ID, t.encode(r.Setup))
+	}
+}
+
+// rawJSON is nil for no text.
+func rawJSON(text string) json.RawMessage {
+	if text == "" {
+		return nil
+	}
+	return json.RawMessage(text)
+}
