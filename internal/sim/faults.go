@@ -45,7 +45,7 @@ var worstOdds = []struct {
 	{lostRequest, 0.05}, {lostReply, 0.05}, {duplicate, 0.08}, {longDelay, 0.05}, {partition, 0.1},
 	{lobbyCrash, 0.004}, {nodeCrash, 0.01}, {lobbyPause, 0.04}, {nodePause, 0.08}, {clockJump, 0.1},
 	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {gamePanic, 0.1}, {removedQueue, 0.3},
-	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15},
+	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15},
 }
 
 // plant is where a test puts a bug, to show that the simulator finds it. Any field may be nil.
@@ -101,6 +101,7 @@ func (w *world) strikeOutOfTheBlue() {
 		w.jumpClock(n)
 	}
 	w.disturb(pick(w, w.players), 0.5)
+	w.operator.meddle()
 }
 
 // outage is as often over the lease as under it.
@@ -126,6 +127,7 @@ func (w *world) jumpClock(n *node) {
 
 // provoke strikes at the worst moment: just as the lobby has decided something and has yet to act.
 func (w *world) provoke(task lobby.Task) {
+	w.operator.interfere(task)
 	switch t := task.(type) {
 	case *queue.Pass:
 		w.disturb(pick(w, w.players), 1)
@@ -174,6 +176,8 @@ func (w *world) anyTicket() protocol.Ticket {
 		ticket.LogicVersion = 2
 	case 1:
 		ticket.Queue = pick(w, w.lobby.config.Queues).Name
+	case 2, 3:
+		ticket.NoBots = true
 	}
 	return ticket
 }

@@ -32,6 +32,7 @@ type judge struct {
 		player store.PlayerID
 		kind   string
 	}
+	voided    string // the room that an operator is voiding
 	heard     map[store.PlayerID]contact
 	renewed   map[string]service         // by node, at its last heartbeat
 	creates   map[string]protocol.Create // by allocation
@@ -137,6 +138,9 @@ func (j *judge) serving(id store.PlayerID, kind string, serve func() (protocol.S
 	j.asked.player = 0
 	if errors.Is(err, store.ErrInRoom) {
 		j.world.reach(kind + " refused in a room")
+	}
+	if errors.Is(err, store.ErrBanned) && j.players[id].Banned {
+		j.world.reach("enqueue refused for a ban")
 	}
 	if err != nil {
 		return status, err

@@ -32,6 +32,7 @@ type gate interface {
 type node struct {
 	process
 	maxRooms int
+	bots     bool
 	// play is what happens in a room once all its players are there.
 	play func(n *node, allocation string)
 
@@ -51,10 +52,11 @@ type room struct {
 	left      []string
 }
 
-func newNode(w *world, index, maxRooms int) *node {
+func newNode(w *world, index, maxRooms int, bots bool) *node {
 	n := &node{
 		process:  process{world: w, name: fmt.Sprint("n", index)},
 		maxRooms: maxRooms,
+		bots:     bots,
 		play:     (*node).playAtRandom,
 		outbox:   map[string]admission.Report{},
 	}
@@ -81,7 +83,7 @@ func (n *node) start() {
 	n.admission = admission.New(admission.Config{
 		Start: n.world.random.Uint64(), URL: n.url(), Instance: n.name, Starts: n.starts,
 		MaxRooms: n.maxRooms, JoinTimeout: joinTimeout,
-		Games: protocol.Games{{Name: gameName}}, Entry: protocol.Entry{WebSocket: "ws://" + n.name},
+		Games: protocol.Games{{Name: gameName, Bots: n.bots}}, Entry: protocol.Entry{WebSocket: "ws://" + n.name},
 	}, undelivered)
 	if n.gate = n.admission; n.world.plant.gate != nil {
 		n.gate = n.world.plant.gate(n.admission)
@@ -219,7 +221,7 @@ func (n *node) playAtRandom(id string) {
 }
 
 func (n *node) leave(id string, seat int) {
-	if r := n.rooms[id]; r != nil {
+	if r := n.rooms[id]; r != nil && !r.Seats[seat].Bot {
 		n.note("sees seat %d of %s leave", seat, short(id))
 		r.left = append(r.left, r.Seats[seat].PlayerID)
 		if report, ended := n.admission.Leave(n.uptime(), id, seat); ended {

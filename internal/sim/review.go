@@ -29,6 +29,11 @@ var (
 		"player matched to idle: node_lost",
 		"player matched to idle: room_absent",
 		"player matched to queued: others_absent",
+		"player matched to idle: operator_void",
+		"player allocating to queued: operator_void",
+		"player queued to idle: banned",
+		"player allocating to idle: banned",
+		"player matched to idle: banned",
 	}
 	roomMoves = []string{
 		"room new to reserved",
@@ -50,6 +55,10 @@ var (
 		"room active to void: no_show",
 		"room active to void: node_lost",
 		"room active to void: room_absent",
+		"room active to void: operator_void",
+		"room reserved to void",
+		"room reserved to void: operator_void",
+		"room cancelling to void: operator_void",
 	}
 )
 
@@ -102,8 +111,9 @@ func (j *judge) reviewRoom(before, r *store.Room) {
 	switch {
 	case attempt.ID != "" && r.Attempt().ID != attempt.ID:
 		move += ": " + r.Attempts[len(before.Attempts)-1].End
-		// Giving up on an attempt that its node may still run is safe only if that node is lost.
-		if !j.lost(attempt.Node) && j.forbidden[attempt.ID] == "" {
+		// Giving up on an attempt that its node may still run is safe only if that node is lost,
+		// or if the room ends for good: then a heartbeat drops it.
+		if !j.lost(attempt.Node) && j.voided != r.ID && j.forbidden[attempt.ID] == "" {
 			j.forbidden[attempt.ID] = "the lobby gave up while the node held its lease"
 		}
 	case attempt.ID == "" && r.Attempt().ID != "":
@@ -117,6 +127,9 @@ func (j *judge) reviewRoom(before, r *store.Room) {
 	w.reach(move)
 	if !slices.Contains(roomMoves, move) {
 		w.fail("promise 3 or 4: %s is no legal move, for room %s", move, short(r.ID))
+	}
+	if before.State == "" {
+		j.reviewBots(r)
 	}
 	if r.State == store.Active && before.State != store.Active {
 		j.activated[r.ID] = attempt.ID
@@ -147,6 +160,9 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 	w, name := j.world, j.names[p.ID]
 	asked := func(kind string) bool { return j.asked.player == p.ID && j.asked.kind == kind }
 	move := "ticket refreshed"
+	if p.Banned != before.Banned {
+		move = "ban set or lifted"
+	}
 	if p.Revision != before.Revision || p.State != before.State {
 		move = fmt.Sprintf("player %s to %s: %s", before.State, p.State, p.Cause)
 		w.note("store", "%s (%s %s)", move, name, short(cmp.Or(p.RoomID, before.RoomID, p.Ticket.Queue)))
@@ -159,7 +175,7 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 	samePool := p.Ticket.Queue == before.Ticket.Queue && p.Ticket.LogicVersion == before.Ticket.LogicVersion
 	switch {
 	case p.State == protocol.Idle:
-		if p.Cause == store.Cancelled && !asked("cancel ticket") {
+		if p.Cause == store.Cancelled && before.State != protocol.Idle && !asked("cancel ticket") {
 			w.fail("promise 2: %s's ticket was cancelled by somebody else", name)
 		}
 	case !samePool && !asked("enqueue"):
@@ -169,13 +185,17 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 	}
 }
 
-// reviewRatings wants one more game for each seat of a room that has just finished, with the winners up and the losers down, and no other change.
+// reviewRatings wants one more game for each player of a rated room that has just finished, with the winners up and the losers down, and no other change.
 func (j *judge) reviewRatings(finished []store.Room) error {
 	before := j.ratings
 	j.ratings = map[ratingKey]protocol.Rating{}
 	due, sign := map[ratingKey]int{}, map[ratingKey]float64{}
 	for _, r := range finished {
 		for _, seat := range r.Seats {
+			if seat.IsBot() || r.Setup.Unrated {
+				j.world.reach(fmt.Sprintf("seat left unrated: bot %v, room unrated %v", seat.IsBot(), r.Setup.Unrated))
+				continue
+			}
 			key := ratingKey{seat.Player, r.Setup.Queue}
 			due[key]++
 			if seat.Left || slices.Contains(r.Result.Forfeited, seat.Player.String()) {
@@ -217,7 +237,7 @@ func (j *judge) unsettled() string {
 	waiting := map[store.Ticket]int{}
 	for _, p := range w.players {
 		stored := j.players[p.id]
-		if stored.RoomID != "" || stored.State == protocol.Queued && !p.alive {
+		if stored.RoomID != "" || stored.State == protocol.Queued && !p.alive || w.awaitsBots(stored) {
 			return fmt.Sprintf("%s is %s", p.name, stored.State)
 		}
 		pool := store.Ticket{Queue: stored.Ticket.Queue, LogicVersion: stored.Ticket.LogicVersion}

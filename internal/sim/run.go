@@ -45,6 +45,12 @@ func layoutFor(seed uint64) layout {
 	l.players = 2*shape[0]*shape[1] + random.IntN(3)
 	l.config.Allocation.Concurrency = 1 + random.IntN(3)
 	l.config.NodeLease = time.Duration(3+random.IntN(4)) * time.Second
+	if random.IntN(3) == 0 {
+		l.botNodes = random.IntN(l.nodes + 1)
+		for i := range l.config.Queues {
+			l.config.Queues[i].BotFill = config.BotFill{After: 1500 * time.Millisecond, Rated: random.IntN(2) == 0}
+		}
+	}
 	return l
 }
 

@@ -30,6 +30,8 @@ var mustReach = []string{
 	"create refused: full", "create refused: draining", "create refused: stale_stamp", "create refused: fenced",
 	"confirmed created", "confirmed absent", "allocation dropped", "result repeated", "result refused",
 	"result loaded from an outbox", "ticket refreshed", "enqueue refused in a room", "cancel ticket refused in a room",
+	"void refused", "enqueue refused for a ban", "room with bots",
+	"seat left unrated: bot true, room unrated false", "seat left unrated: bot false, room unrated true",
 }
 
 func newDB(t testing.TB) store.Conn {

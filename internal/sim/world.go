@@ -27,13 +27,14 @@ type world struct {
 	agenda agenda
 	steps  int
 
-	disk    *disk
-	network network
-	lobby   *lobbyProcess
-	nodes   []*node
-	players []*player
-	judge   *judge
-	plant   plant
+	disk     *disk
+	network  network
+	lobby    *lobbyProcess
+	nodes    []*node
+	players  []*player
+	operator *operator
+	judge    *judge
+	plant    plant
 
 	// odds is the chance of each fault at each opportunity. It is empty when faults are off.
 	odds     map[fault]float64
@@ -47,6 +48,8 @@ type layout struct {
 	config         config.Config
 	nodes, players int
 	maxRooms       int
+	// botNodes is how many of the nodes, from the last, can play bots.
+	botNodes int
 }
 
 func newWorld(db store.Conn, seed uint64, l layout, p plant) *world {
@@ -59,8 +62,9 @@ func newWorld(db store.Conn, seed uint64, l layout, p plant) *world {
 		w.players = append(w.players, newPlayer(w, i))
 	}
 	for i := range l.nodes {
-		w.nodes = append(w.nodes, newNode(w, i, l.maxRooms))
+		w.nodes = append(w.nodes, newNode(w, i, l.maxRooms, i >= l.nodes-l.botNodes))
 	}
+	w.operator = newOperator(w)
 	return w
 }
 
