@@ -32,6 +32,8 @@ func TestBadDefinitionsAreNamed(t *testing.T) {
 		"vote limit is -1s":                 {game.Relay("a", game.VoteLimit(-time.Second))},
 		"70000 frames apart":                {game.Relay("a", game.ChecksumEvery(70000))},
 		"this is a relay game":              {game.Relay("a", game.StandIn(0))},
+		"it is a relay game":                {game.Relay("a", game.BotFill(time.Second))},
+		"it has no Bot method":              {recording[int8](game.BotFill(time.Second))},
 		"with a Bot method":                 {recording[int8](game.StandIn(0))},
 		"is nil":                            {game.Lockstep[*recorder[bool]]("a", nil)},
 		"is of kind int;":                   {recording[int]()},

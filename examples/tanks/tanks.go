@@ -7,6 +7,8 @@
 package tanks
 
 import (
+	"time"
+
 	"encoding/binary"
 	"fmt"
 
@@ -15,7 +17,7 @@ import (
 )
 
 // Game is the definition to pass to skirmish.Main. The bot drives for a player who is away.
-var Game = game.Lockstep("tanks", New, game.FrameRate(second), game.StandIn(0))
+var Game = game.Lockstep("tanks", New, game.FrameRate(second), game.StandIn(0), game.BotFill(5*time.Second))
 
 // What a display needs to know of the rules.
 const (

@@ -42,10 +42,10 @@ func Run(ctx context.Context, program string, args []string, streams Streams, ga
 	}
 	root.AddCommand(
 		serveCommand(games),
-		lobbyCommand(),
+		lobbyCommand(games),
 		nodeCommand(games),
 		botsCommand(games),
-		configCommand(),
+		configCommand(games),
 		auditCommand(),
 		replayCommand(games),
 		filterCommand(),

@@ -1,23 +1,26 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
+	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/gamedef"
 )
 
-func configCommand() *cobra.Command {
+func configCommand(games []game.Definition) *cobra.Command {
 	cmd := &cobra.Command{Use: "config", Short: "Work with a configuration file"}
 	cmd.AddCommand(&cobra.Command{
 		Use:   "check FILE",
 		Short: "Check a configuration, and print it with its defaults",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			c, err := config.Load(args[0])
+			c, err := loadConfig(args[0], games)
 			if err != nil {
 				return err
 			}
@@ -32,20 +35,43 @@ func configCommand() *cobra.Command {
 	return cmd
 }
 
+// loadConfig also checks the file against the games that this program knows. Others may be on a node elsewhere.
+func loadConfig(path string, games []game.Definition) (config.Config, error) {
+	c, err := config.Load(path)
+	for i, q := range c.Queues {
+		for _, definition := range games {
+			if spec := gamedef.Of(definition); spec.Name == q.Game && q.BotFill.After > 0 && !spec.PlaysBots() {
+				err = errors.Join(err, fmt.Errorf("%s: queues[%d].bot_fill: %q %s; remove the setting from queue %q", path, i, q.Game, spec.WhyNoBots(), q.Name))
+			}
+		}
+	}
+	return c, err
+}
+
+func describeBotFill(fill config.BotFill) string {
+	switch {
+	case fill.After == 0:
+		return "never"
+	case fill.Rated:
+		return fmt.Sprintf("after %s, rated", fill.After)
+	}
+	return fmt.Sprintf("after %s, unrated", fill.After)
+}
+
 func printConfig(out io.Writer, c config.Config) error {
 	fmt.Fprintf(out, "ok: tick %s, node lease %s, %d creates at once with %s each, keeps %d transitions a player, rooms for %s and replays for %s\n\n",
 		c.Tick, c.NodeLease, c.Allocation.Concurrency, c.Allocation.Timeout, c.Retention.History, c.Retention.Rooms, c.Retention.Replays)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "QUEUE\tGAME\tTEAMS\tSPLIT\tCAPACITY\tTTL\tHEROES\tWINDOW\tRATING\tSPECTATORS")
+	fmt.Fprintln(table, "QUEUE\tGAME\tTEAMS\tSPLIT\tCAPACITY\tTTL\tHEROES\tWINDOW\tRATING\tSPECTATORS\tBOTS")
 	for _, q := range c.Queues {
 		heroes := "any"
 		if len(q.Heroes) > 0 {
 			heroes = fmt.Sprint(q.Heroes)
 		}
 		w, r := q.Window, q.Rating
-		fmt.Fprintf(table, "%s\t%s\t%d of %d\t%s\t%d\t%s\t%s\t%g, +%g every %s, to %g\t%s from %g, K %g, K %g from %g\t%d, %s behind\n",
+		fmt.Fprintf(table, "%s\t%s\t%d of %d\t%s\t%d\t%s\t%s\t%g, +%g every %s, to %g\t%s from %g, K %g, K %g from %g\t%d, %s behind\t%s\n",
 			q.Name, q.Game, q.Teams, q.TeamSize, q.Split, q.Capacity, q.TicketTTL, heroes,
-			w.Initial, w.Step, w.Every, w.Max, r.System, r.Initial, r.K, r.MasterK, r.MasterFrom, q.Spectators.Limit, q.Spectators.Delay)
+			w.Initial, w.Step, w.Every, w.Max, r.System, r.Initial, r.K, r.MasterK, r.MasterFrom, q.Spectators.Limit, q.Spectators.Delay, describeBotFill(q.BotFill))
 	}
 	return table.Flush()
 }

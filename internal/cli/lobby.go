@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby"
 	"github.com/skirmish/skirmish/internal/lobby/api"
@@ -38,7 +39,7 @@ func (s *lobbySetup) add(flags *pflag.FlagSet) {
 	flags.IntVar(&s.loginsPerMinute, "logins-per-minute", 120, "logins from one address; loopback is spared")
 }
 
-func lobbyCommand() *cobra.Command {
+func lobbyCommand(games []game.Definition) *cobra.Command {
 	var flags processFlags
 	var setup lobbySetup
 	var path string
@@ -50,7 +51,7 @@ func lobbyCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			var errs [4]error
-			setup.config, errs[0] = config.Load(setup.configPath)
+			setup.config, errs[0] = loadConfig(setup.configPath, games)
 			setup.nodeSecret, errs[1] = nodeSecret.required()
 			setup.adminToken, errs[2] = adminToken.required()
 			setup.words, errs[3] = lists.load()

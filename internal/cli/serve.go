@@ -50,7 +50,7 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 	if err != nil {
 		return err
 	}
-	if s.lobby.config, err = configFor(s.lobby.configPath, specs); err != nil {
+	if s.lobby.config, err = configFor(s.lobby.configPath, s.node.Games); err != nil {
 		return err
 	}
 	// The store's lock comes first, and keeps a second process from making other secrets.
@@ -92,14 +92,15 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 	return p.run(cmd.Context(), s.lobby.adminToken)
 }
 
-func configFor(path string, specs []gamedef.Spec) (config.Config, error) {
+func configFor(path string, games []game.Definition) (config.Config, error) {
 	if path != "" {
-		return config.Load(path)
+		return loadConfig(path, games)
 	}
 	c := config.Default()
-	for _, spec := range specs {
+	for _, definition := range games {
+		spec := gamedef.Of(definition)
 		q := config.DefaultQueue(spec.Name, spec.Name)
-		q.Teams, q.TeamSize = spec.Teams, spec.TeamSize
+		q.Teams, q.TeamSize, q.BotFill.After = spec.Teams, spec.TeamSize, spec.BotFill
 		c.Queues = append(c.Queues, q)
 	}
 	return c, c.Validate()

@@ -51,6 +51,8 @@ type Spec struct {
 	IdleLimit time.Duration
 	// Pages is the game's web client, or nil.
 	Pages fs.FS
+	// BotFill is how long the default queue waits before bots take its empty seats. Zero is for ever.
+	BotFill time.Duration
 	// Rules is zero for a game whose simulation is not in this program.
 	Rules Rules
 	// Fault is what was found wrong with the game's types.
@@ -100,6 +102,10 @@ func (s Spec) Validate() error {
 		return bad("a bot can stand in only where the node runs the simulation, and this is a relay game")
 	case s.StandIn && !s.Rules.Bot:
 		return bad("StandIn needs a simulation with a Bot method")
+	case s.BotFill < 0:
+		return bad("the wait before bots fill a room is %v; it must be above zero", s.BotFill)
+	case s.BotFill > 0 && !s.PlaysBots():
+		return bad("BotFill cannot work: it %s", s.WhyNoBots())
 	case s.IdleLimit < 0 || s.IdleLimit > MaxMatchLength:
 		return bad("the idle limit is %v; it must be from zero to %v", s.IdleLimit, MaxMatchLength)
 	}

@@ -38,6 +38,14 @@ type Simulation interface {
 	Report(seat int) any
 }
 
+// WhyNoBots completes a sentence about a game for which PlaysBots is false.
+func (s Spec) WhyNoBots() string {
+	if s.Kind == Relay {
+		return "is a relay game, whose simulation no node runs, so no node can play a bot"
+	}
+	return "has no Bot method"
+}
+
 // PlaysBots reports whether a node can play the game's empty seats.
 func (s Spec) PlaysBots() bool { return s.Kind == Verified && s.Rules.Bot }
 
