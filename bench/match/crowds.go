@@ -33,12 +33,21 @@ func veteransAmongNewcomers(random *rand.Rand, i int) (float64, time.Duration) {
 	return rating, 0
 }
 
-func (c crowd) fill(pool *match.Pool, size int, seed uint64) {
+// fill puts size tickets into the pool, and returns how many players they have.
+func (c crowd) fill(pool *match.Pool, size int, seed uint64, draw details) (players int) {
 	random := rand.New(rand.NewPCG(seed, uint64(size)))
 	for i := range size {
 		rating, waited := c(random, i)
-		pool.Put(match.Ticket{Player: random.Int64(), Rating: rating, Since: now - waited.Microseconds()})
+		ticket := match.Ticket{Player: random.Int64(), Rating: rating, Since: now - waited.Microseconds()}
+		var d *match.Details
+		if players++; draw != nil {
+			d = draw(random)
+			d.Members[0].Player = ticket.Player
+			players += len(d.Members) - 1
+		}
+		pool.Put(ticket, d)
 	}
+	return players
 }
 
 func queue(teams, size int) config.Queue {

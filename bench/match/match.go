@@ -3,7 +3,6 @@ package match
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/skirmish/skirmish/bench/report"
@@ -23,8 +22,11 @@ func Run(r *report.Report) error {
 	million := &trial{name: "1v1_1m", title: "1v1", crowd: normal, size: 1_000_000, queue: queue(2, 1)}
 	teams := &trial{name: "5v5_100k", title: "5v5", crowd: normal, size: 100_000, queue: queue(2, 5)}
 	unmatchable := &trial{name: "unmatchable_100k", title: "1v1, hardly anyone fits", crowd: normal, size: 100_000, queue: narrowed(queue(2, 1))}
+	rules := &trial{name: "full_rules_100k", title: "5v5, parties, roles and three regions", crowd: normal, size: 100_000, queue: withRules(queue(2, 5)), details: mixed}
 	trials := []*trial{
-		duel, million, teams, unmatchable,
+		duel, million, teams, unmatchable, rules,
+		{name: "few_tanks_100k", title: "the same, one tank in a hundred", crowd: normal, size: 100_000, queue: rules.queue, details: fewTanks},
+		{name: "duos_100k", title: "the same, all in twos", crowd: normal, size: 100_000, queue: rules.queue, details: duos},
 		{name: "launch_day_100k", title: "5v5, one rating and one instant", crowd: launchDay, size: 100_000, queue: queue(2, 5)},
 		{name: "veterans_100k", title: "5v5, veterans among newcomers", crowd: veteransAmongNewcomers, size: 100_000, queue: startingAtZero(queue(2, 5))},
 		{name: "squads_100k", title: "25 teams of 4", crowd: normal, size: 100_000, queue: queue(25, 4)},
@@ -43,7 +45,7 @@ func Run(r *report.Report) error {
 	rows := [][]string{{"crowd", "tickets", "pass ms", "sort ms", "ratio", "matched", "mean gap", "bytes a ticket"}}
 	for _, t := range trials {
 		pass, sort := median(t.passes), median(t.sorts)
-		matched, meanGap := quality(t.groups, t.size)
+		matched, meanGap := quality(t.groups, t.players)
 		rows = append(rows, []string{
 			t.title, fmt.Sprint(t.size), fmt.Sprintf("%.2f", pass), fmt.Sprintf("%.2f", sort), fmt.Sprintf("%.2f", pass/sort),
 			fmt.Sprintf("%.2f%%", 100*matched), fmt.Sprintf("%.3f", meanGap), fmt.Sprintf("%.0f", t.bytes),
@@ -59,6 +61,7 @@ func Run(r *report.Report) error {
 	r.Ratio("pass_1v1_100k", median(duel.passes), median(duel.sorts), 2.5)
 	r.Ratio("pass_5v5_100k", median(teams.passes), median(teams.sorts), 4)
 	r.Ratio("pass_unmatchable_100k", median(unmatchable.passes), median(unmatchable.sorts), 4)
+	r.Ratio("pass_full_rules_100k", median(rules.passes), median(rules.sorts), 20)
 	r.Ratio("growth_1m_over_100k", median(million.passes), median(duel.passes), 15)
 	return nil
 }
@@ -74,8 +77,8 @@ func smallCrowds(r *report.Report) {
 	q := queue(2, 1)
 	for seed := range uint64(samples) {
 		var pool match.Pool
-		crowd(normal).fill(&pool, size, seed)
-		share, gap := quality(matcher.Pass(pool.Snapshot(nil), &q, now, math.MaxInt), size)
+		crowd(normal).fill(&pool, size, seed, nil)
+		share, gap := quality(matcher.Pass(pool.Snapshot(match.Snapshot{}), &q, now, match.Unlimited()), size)
 		matched, meanGap, gaps = matched+share/samples, meanGap+gap/samples, append(gaps, gap)
 	}
 	slices.Sort(gaps)
@@ -89,12 +92,12 @@ func smallCrowds(r *report.Report) {
 	r.Figure("mean_gap_1v1_1k", meanGap)
 }
 
-// quality is the share of the tickets that were matched, and the mean gap
+// quality is the share of the players that were matched, and the mean gap
 // between a group's highest and lowest rating.
-func quality(groups []match.Group, tickets int) (matched, meanGap float64) {
+func quality(groups []match.Group, players int) (matched, meanGap float64) {
 	for _, g := range groups {
-		matched += float64(len(g)) / float64(tickets)
-		meanGap += (g[0].Rating - g[len(g)-1].Rating) / float64(len(groups))
+		matched += float64(len(g.Seats)) / float64(players)
+		meanGap += (g.Seats[0].Rating - g.Seats[len(g.Seats)-1].Rating) / float64(len(groups))
 	}
 	return matched, meanGap
 }

@@ -17,10 +17,12 @@ type trial struct {
 	crowd       crowd
 	size        int
 	queue       config.Queue
+	details     details // nil for plain tickets
 
+	players  int
 	pool     match.Pool
 	matcher  match.Matcher
-	snapshot []match.Ticket
+	snapshot match.Snapshot
 	groups   []match.Group
 	keys     []uint64
 
@@ -31,14 +33,14 @@ type trial struct {
 func (t *trial) prepare() {
 	t.keys = make([]uint64, t.size)
 	before := liveHeap()
-	t.crowd.fill(&t.pool, t.size, 1)
+	t.players = t.crowd.fill(&t.pool, t.size, 1, t.details)
 	t.pass()
 	t.bytes = (liveHeap() - before) / float64(t.size)
 }
 
 func (t *trial) pass() {
 	t.snapshot = t.pool.Snapshot(t.snapshot)
-	t.groups = t.matcher.Pass(t.snapshot, &t.queue, now, math.MaxInt)
+	t.groups = t.matcher.Pass(t.snapshot, &t.queue, now, match.Unlimited())
 }
 
 // round times one sort and one pass, each with the caches as its own work leaves them.

@@ -11,7 +11,7 @@ import (
 // The YAML parser's time grows with the square of a section's length, and its memory
 // with the length of the path to each value. These limits keep both small.
 const (
-	maxTokens  = 100_000 // a queue with every key has about 80
+	maxTokens  = 250_000 // a queue with every key has about 200
 	maxKeys    = 1000    // in one section; a queue has 10
 	maxNesting = 16      // a configuration needs 4
 	maxWord    = 256     // bytes of a key; a name has at most 64

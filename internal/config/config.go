@@ -44,12 +44,19 @@ type Queue struct {
 	Settings   Settings      `yaml:"settings"`
 	Spectators Spectators    `yaml:"spectators"`
 	BotFill    BotFill       `yaml:"bot_fill"`
+
+	MaxParty     int        `yaml:"max_party"`
+	Roles        []Role     `yaml:"roles"`
+	UniqueHeroes bool       `yaml:"unique_heroes"`
+	Regions      []string   `yaml:"regions"`
+	Ping         Window     `yaml:"ping"`
+	ReadyCheck   ReadyCheck `yaml:"ready_check"`
 }
 
 // Seats is the number of players in one of the queue's rooms.
 func (q *Queue) Seats() int { return q.Teams * q.TeamSize }
 
-// Window is the rating gap that a ticket accepts as it waits.
+// Window is the rating gap, or the ping, that a ticket accepts as it waits.
 type Window struct {
 	Initial float64       `yaml:"initial"`
 	Step    float64       `yaml:"step"`
@@ -111,6 +118,9 @@ func DefaultQueue(name, game string) Queue {
 		Window:     Window{Every: 5 * time.Second},
 		Split:      Balanced,
 		Spectators: Spectators{Delay: 30 * time.Second, Limit: 32},
+		MaxParty:   1,
+		Ping:       Window{Initial: 60, Step: 20, Every: 5 * time.Second, Max: 200},
+		ReadyCheck: ReadyCheck{Cooldown: 30 * time.Second, MaxCooldown: 15 * time.Minute, Forgive: 12 * time.Hour},
 	}
 	q.UseRating(Elo)
 	return q

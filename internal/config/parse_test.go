@@ -37,6 +37,11 @@ queues:
     rating: {system: elo, initial: -5, k: 40, master_k: 10, master_from: 2000}
     spectators: {delay: 0s, limit: 4}
     bot_fill: {after: 8s, rated: Yes}
+    max_party: 3
+    roles: [{name: tank, count: 1}, {name: damage, count: 4}]
+    regions: [eu, us-east]
+    ping: {initial: 40, step: 10, every: 2s, max: 150}
+    ready_check: {timeout: 12s, cooldown: 1m, max_cooldown: 1h, forgive: 2h}
 `
 
 func encodeUTF16(text string, order binary.AppendByteOrder) string {
@@ -63,6 +68,8 @@ func TestEveryKeyHoweverItIsSaved(t *testing.T) {
 			Name: "ranked-5v5", Game: "arena", Teams: 3, TeamSize: 5, Capacity: 2000, TicketTTL: 10 * time.Second,
 			Heroes: []int{1, 2, 30}, Window: Window{0, 12.5, time.Second, 1000}, Split: Snake, Rating: Rating{System: Elo, Initial: -5, K: 40, MasterK: 10, MasterFrom: 2000},
 			Spectators: Spectators{0, 4}, BotFill: BotFill{8 * time.Second, true},
+			MaxParty: 3, Roles: []Role{{"tank", 1}, {"damage", 4}}, Regions: []string{"eu", "us-east"},
+			Ping: Window{40, 10, 2 * time.Second, 150}, ReadyCheck: ReadyCheck{12 * time.Second, time.Minute, time.Hour, 2 * time.Hour},
 		}},
 	}
 	windows := strings.ReplaceAll(everyKey, "\n", "\r\n")
@@ -218,7 +225,7 @@ func TestTheMostQueuesFitTheOtherLimits(t *testing.T) {
 	if c, err := Parse("f", []byte(head+"queues:\n"+queues.String())); err != nil || len(c.Queues) != maxQueues {
 		t.Errorf("got %d queues, %v", len(c.Queues), err)
 	}
-	if _, err := Parse("f", []byte(strings.Repeat("-\n", maxTokens+1))); !strings.HasPrefix(fmt.Sprint(err), "f:100001: the file passes the limit") {
+	if _, err := Parse("f", []byte(strings.Repeat("-\n", maxTokens+1))); !strings.HasPrefix(fmt.Sprint(err), "f:250001: the file passes the limit") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -84,13 +84,8 @@ func (q *Queue) check(fail checker) {
 	fail.duration("ticket_ttl", q.TicketTTL, maxWait)
 	fail.heroes(q.Heroes)
 
-	w := q.Window
-	initialOK := fail.number("window.initial", w.Initial, 0, maxWindow)
-	fail.number("window.step", w.Step, 0, maxWindow)
-	fail.duration("window.every", w.Every, maxWait)
-	if fail.number("window.max", w.Max, 0, maxWindow) && initialOK && w.Initial > w.Max {
-		fail("window.initial", fmt.Sprintf("%s is above window.max, which is %s; lower the one or raise the other", decimal(w.Initial), decimal(w.Max)))
-	}
+	q.checkMatching(fail)
+	fail.window("window", q.Window, maxWindow)
 	if q.Split != Balanced && q.Split != Snake {
 		fail("split", fmt.Sprintf("%s is not a split; use %s or %s", quote(string(q.Split)), Balanced, Snake))
 	}

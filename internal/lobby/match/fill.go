@@ -1,86 +1,78 @@
 package match
 
 import (
-	"cmp"
-	"math"
 	"slices"
 
 	"github.com/skirmish/skirmish/internal/config"
 )
 
-// Fill forms at most limit short groups, whose empty seats are for bots, from the
-// tickets that are in none of the formed groups. Each ticket that has waited for
-// q.BotFill.After, oldest first, takes the nearest ratings that fit it and each
-// other, however briefly those have waited.
-//
-// Fill may overwrite tickets.
-func Fill(tickets []Ticket, formed []Group, q *config.Queue, now int64, limit int) []Group {
+// Fill forms short groups, whose empty seats are for bots, from the tickets that are in none
+// of the groups that Pass formed. Each ticket that has waited for q.BotFill.After, oldest first,
+// takes as many others as fit it and each other under every rule, however briefly those have
+// waited. They are spread over the teams, and a team may be left empty.
+func (m *Matcher) Fill(from Snapshot, formed []Group, q *config.Queue, now int64, space Space) (groups []Group) {
 	overdue := func(t Ticket) bool { return waited(t.Since, now) >= q.BotFill.After }
-	if limit <= 0 || !slices.ContainsFunc(tickets, overdue) {
+	if q.BotFill.After == 0 || space.Rooms <= 0 || !slices.ContainsFunc(from.Tickets, overdue) {
 		return nil
 	}
-	f := filler{window: q.Window, now: now, taken: map[int64]bool{}}
-	for _, seat := range slices.Concat(formed...) {
-		f.taken[seat.Player] = true
-	}
-	f.tickets = slices.DeleteFunc(tickets, func(t Ticket) bool { return f.taken[t.Player] })
-	slices.SortFunc(f.tickets, func(a, b Ticket) int { return cmp.Or(cmp.Compare(a.Rating, b.Rating), oldestFirst(a, b)) })
-	var anchors []int
-	for i, t := range f.tickets {
-		if overdue(t) {
-			anchors = append(anchors, i)
+	f := &m.finder
+	byAge := f.build(&m.sorter, from, q, now, space)
+	seated := map[int64]bool{}
+	for _, g := range formed {
+		for _, seat := range g.Seats {
+			seated[seat.Player] = true
 		}
 	}
-	slices.SortFunc(anchors, func(a, b int) int { return oldestFirst(f.tickets[a], f.tickets[b]) })
-
-	var groups []Group
-	for _, anchor := range anchors {
-		if len(groups) < limit && !f.taken[f.tickets[anchor].Player] {
-			group := f.gather(anchor, q.Seats())
-			sortByFallingRating(group)
-			snake(group, q.Teams)
-			groups = append(groups, group)
+	for place, p := range f.crowd.parties {
+		if seated[p.Player] {
+			f.crowd.take(int32(place))
+		}
+	}
+	for _, e := range byAge {
+		anchor := &f.crowd.parties[e.index]
+		if !overdue(anchor.Ticket) || len(groups) == space.Rooms {
+			break
+		}
+		best, most := 0, 0
+		for left := anchor.regions & f.crowd.open; left != 0; {
+			region := f.crowd.nearest(left, anchor)
+			if people := f.spread(region, e.index); people > most {
+				best, most = region, people
+			}
+			left &^= 1 << region
+		}
+		if most > 0 {
+			f.spread(best, e.index)
+			groups = append(groups, m.group(q))
 		}
 	}
 	return groups
 }
 
-func oldestFirst(a, b Ticket) int {
-	return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.Player, b.Player))
-}
-
-// filler holds the tickets that a pass left over, by rising rating.
-type filler struct {
-	tickets []Ticket
-	taken   map[int64]bool
-	window  config.Window
-	now     int64
-}
-
-func (f *filler) candidate(t Ticket) candidate {
-	return candidate{rating: t.Rating, window: f.window.At(waited(t.Since, f.now))}
-}
-
-// gather walks outwards from the anchor, nearest rating first, as far as its window.
-func (f *filler) gather(anchor, seats int) Group {
-	a := f.candidate(f.tickets[anchor])
-	gap := func(i int) float64 {
-		if i < 0 || i >= len(f.tickets) {
-			return math.Inf(1)
-		}
-		return math.Abs(f.tickets[i].Rating - a.rating)
+// spread seats those near the anchor, each on the emptiest team that admits them, and counts the players.
+func (f *finder) spread(region int, anchor int32) (people int) {
+	r, k, q := &f.crowd.regions[region], &f.packer, f.crowd.queue
+	f.list.start(anchor)
+	f.list.gather(&r.all, anyRole, 3*q.Seats()+thoroughTickets)
+	for role, count := range f.crowd.counts {
+		f.list.gather(&r.byRole[role], role, count*q.Teams)
 	}
-	var group Group
-	for next, below, above := anchor, anchor-1, anchor+1; len(group) < seats && gap(next) <= a.window; {
-		t := f.tickets[next]
-		if !f.taken[t.Player] && !slices.ContainsFunc(group, func(s Seat) bool { return !f.candidate(t).fits(f.candidate(s.Ticket)) }) {
-			f.taken[t.Player], group = true, append(group, Seat{Ticket: t})
-		}
-		if gap(below) < gap(above) {
-			next, below = below, below-1
-		} else {
-			next, above = above, above+1
+	k.begin(&f.list)
+	for i, p := range k.picks {
+		if i > 0 && k.ratingFits(p.party) {
+			emptiest := none
+			for team := range k.teams {
+				if t := &k.teams[team]; (emptiest == none || t.free > k.teams[emptiest].free) && t.admits(p.party) {
+					emptiest = team
+				}
+			}
+			if emptiest != none {
+				k.seat(i, emptiest)
+			}
 		}
 	}
-	return group
+	for _, p := range k.seated {
+		people += p.kind.size
+	}
+	return people
 }

@@ -35,11 +35,7 @@ func (l *ladder) build(s *sorter, tickets []Ticket, window config.Window, now in
 	l.twinned.reset(n + 2)
 	rungs := l.rungs
 	rungs[0], rungs[n+1] = rung{Ticket: Ticket{Rating: math.Inf(-1)}}, rung{Ticket: Ticket{Rating: math.Inf(1)}}
-	for i, e := range s.order(0, n,
-		func(i int32) uint64 { return floatKey(tickets[i].Rating) },
-		func(i int32) uint64 { return intKey(tickets[i].Since) },
-		func(i int32) uint64 { return intKey(tickets[i].Player) },
-	) {
+	for i, e := range s.byRating(tickets) {
 		rungs[i+1] = rung{Ticket: tickets[e.index]}
 	}
 	var head int32

@@ -14,9 +14,8 @@ import (
 )
 
 const (
-	second    = int64(time.Second / time.Microsecond)
-	now       = 1_800_000_000 * second
-	unlimited = math.MaxInt
+	second = int64(time.Second / time.Microsecond)
+	now    = 1_800_000_000 * second
 )
 
 func queue(teams, size int) *config.Queue {
@@ -35,12 +34,14 @@ func byAge(a, b Ticket) int {
 
 func ticketsOf(g Group) []Ticket {
 	var tickets []Ticket
-	for _, seat := range g {
+	for _, seat := range g.Seats {
 		tickets = append(tickets, seat.Ticket)
 	}
 	slices.SortFunc(tickets, byAge)
 	return tickets
 }
+
+func sameGroup(a, b Group) bool { return a.Region == b.Region && slices.Equal(a.Seats, b.Seats) }
 
 // players lists each group's players, oldest first.
 func players(groups []Group) [][]int64 {
@@ -77,7 +78,7 @@ func checkGroups(t *testing.T, groups []Group, tickets []Ticket, q *config.Queue
 	}
 	for _, g := range groups {
 		sizes := make([]int, q.Teams)
-		for _, seat := range g {
+		for _, seat := range g.Seats {
 			if !free[seat.Ticket] {
 				t.Fatalf("%v is seated twice, or was never queued", seat)
 			}
@@ -135,7 +136,7 @@ func TestPassAgainstBruteForce(t *testing.T) {
 	var m Matcher
 	for range 5000 {
 		tickets, q := randomCase(random, 12)
-		groups := m.Pass(slices.Clone(tickets), q, now, unlimited)
+		groups := m.Pass(Snapshot{Tickets: tickets}, q, now, Unlimited())
 		checkGroups(t, groups, tickets, q)
 		left := slices.SortedFunc(slices.Values(tickets), byAge)
 		for len(left) > 0 {
@@ -164,14 +165,14 @@ func TestOrderLimitAndEarlierPassesChangeNothing(t *testing.T) {
 	var used Matcher
 	for range 100 {
 		tickets, q := randomCase(random, 400)
-		want := new(Matcher).Pass(slices.Clone(tickets), q, now, unlimited)
+		want := new(Matcher).Pass(Snapshot{Tickets: tickets}, q, now, Unlimited())
 		checkGroups(t, want, tickets, q)
 		random.Shuffle(len(tickets), reflect.Swapper(tickets))
 		limit := random.IntN(len(want)+3) - 1
-		got := used.Pass(tickets, q, now, limit)
-		used.Pass(tickets[:len(tickets)/2], q, now+60*second, unlimited)
+		got := used.Pass(Snapshot{Tickets: tickets}, q, now, Space{Rooms: limit})
+		used.Pass(Snapshot{Tickets: tickets[:len(tickets)/2]}, q, now+60*second, Unlimited())
 		clear(tickets)
-		if want = want[:max(0, min(limit, len(want)))]; !slices.EqualFunc(got, want, slices.Equal) {
+		if want = want[:max(0, min(limit, len(want)))]; !slices.EqualFunc(got, want, sameGroup) {
 			t.Fatalf("with limit %d got %v, want %v", limit, got, want)
 		}
 	}
@@ -197,7 +198,7 @@ func TestWhoPlaysWhom(t *testing.T) {
 		{"an ancient ticket has the widest", 2, []Ticket{{1, 1500, math.MinInt64}, {2, 1900, -now * 9}}, [][]int64{{1, 2}}},
 		{"both zeros are one rating", 2, []Ticket{ticket(1, 0, 2), ticket(2, math.Copysign(0, -1), 0), ticket(3, 0, 1)}, [][]int64{{1, 3}}},
 	} {
-		if got := players(new(Matcher).Pass(c.tickets, queue(c.teams, 1), now, unlimited)); !reflect.DeepEqual(got, c.want) {
+		if got := players(new(Matcher).Pass(Snapshot{Tickets: c.tickets}, queue(c.teams, 1), now, Unlimited())); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
 	}
@@ -205,10 +206,10 @@ func TestWhoPlaysWhom(t *testing.T) {
 
 func TestAPlayerIsNotMatchedWithHimself(t *testing.T) {
 	var pool Pool
-	pool.Put(ticket(7, 1500, 1))
-	pool.Put(ticket(7, 1500, 0))
-	pool.Put(ticket(8, 3000, 0))
-	if groups := new(Matcher).Pass(pool.Snapshot(nil), queue(2, 1), now, unlimited); len(groups) > 0 {
+	pool.Put(ticket(7, 1500, 1), nil)
+	pool.Put(ticket(7, 1500, 0), nil)
+	pool.Put(ticket(8, 3000, 0), nil)
+	if groups := new(Matcher).Pass(pool.Snapshot(Snapshot{}), queue(2, 1), now, Unlimited()); len(groups) > 0 {
 		t.Fatalf("got %v", groups)
 	}
 }
@@ -216,7 +217,7 @@ func TestAPlayerIsNotMatchedWithHimself(t *testing.T) {
 func TestOnePlayerIsNotInTwoMatches(t *testing.T) {
 	// Player 3 is the only one who fits either of the others.
 	tickets := []Ticket{ticket(1, 1400, 2), ticket(2, 1600, 1), ticket(3, 1500, 0), ticket(4, 3000, 0)}
-	if got := players(new(Matcher).Pass(tickets, queue(2, 1), now, unlimited)); !reflect.DeepEqual(got, [][]int64{{1, 3}}) {
+	if got := players(new(Matcher).Pass(Snapshot{Tickets: tickets}, queue(2, 1), now, Unlimited())); !reflect.DeepEqual(got, [][]int64{{1, 3}}) {
 		t.Fatalf("got %v", got)
 	}
 }
@@ -228,7 +229,7 @@ func TestEveryoneJoiningInTheSameInstant(t *testing.T) {
 		for _, id := range rand.New(rand.NewPCG(3, 3)).Perm(crowd) {
 			tickets = append(tickets, ticket(int64(id+1), 1500, 0))
 		}
-		groups := new(Matcher).Pass(tickets, q, now, unlimited)
+		groups := new(Matcher).Pass(Snapshot{Tickets: tickets}, q, now, Unlimited())
 		seated := slices.Concat(players(groups)...)
 		if len(groups) != crowd/q.Seats() {
 			t.Fatalf("%d groups of %d", len(groups), q.Seats())
@@ -259,7 +260,7 @@ func TestWorkGrowsWithTheCrowdAndNotItsSquare(t *testing.T) {
 				tickets = append(tickets, ticket(i+1, rating, waited))
 			}
 			var m Matcher
-			checkGroups(t, m.Pass(slices.Clone(tickets), q, now, unlimited), tickets, q)
+			checkGroups(t, m.Pass(Snapshot{Tickets: tickets}, q, now, Unlimited()), tickets, q)
 			if most := 2 * q.Seats() * crowd; m.search.steps > most {
 				t.Errorf("%s, %d seats: %d steps, more than %d", name, q.Seats(), m.search.steps, most)
 			}

@@ -11,7 +11,7 @@ func TestPoolAgainstAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	var (
 		pool     Pool
-		snapshot []Ticket
+		snapshot Snapshot
 	)
 	want := map[int64]Ticket{}
 	for range 5000 {
@@ -20,11 +20,20 @@ func TestPoolAgainstAMap(t *testing.T) {
 			delete(want, player)
 		} else {
 			want[player] = ticket(player, random.Float64(), random.Int64N(9))
-			pool.Put(want[player])
+			var d *Details
+			if player%2 == 0 {
+				d = &Details{Members: []Member{{Player: player}}}
+			}
+			pool.Put(want[player], d)
 		}
 		snapshot = pool.Snapshot(snapshot)
-		slices.SortFunc(snapshot, byAge) // would break the pool if they shared memory
-		if pool.Len() != len(want) || !slices.Equal(snapshot, slices.SortedFunc(maps.Values(want), byAge)) {
+		for i, ticket := range snapshot.Tickets {
+			if d := snapshot.details(int32(i)); (d != nil) != (ticket.Player%2 == 0) || d != nil && d.Members[0].Player != ticket.Player {
+				t.Fatalf("%v has the details %v", ticket, d)
+			}
+		}
+		slices.SortFunc(snapshot.Tickets, byAge) // would break the pool if they shared memory
+		if pool.Len() != len(want) || !slices.Equal(snapshot.Tickets, slices.SortedFunc(maps.Values(want), byAge)) {
 			t.Fatalf("got %d tickets, %v, want %v", pool.Len(), snapshot, want)
 		}
 	}

@@ -43,6 +43,15 @@ func (s *sorter) order(first int32, n int, keys ...func(index int32) uint64) []e
 	return s.entries
 }
 
+// byRating orders tickets by rising rating, and equal ratings oldest first.
+func (s *sorter) byRating(tickets []Ticket) []entry {
+	return s.order(0, len(tickets),
+		func(i int32) uint64 { return floatKey(tickets[i].Rating) },
+		func(i int32) uint64 { return intKey(tickets[i].Since) },
+		func(i int32) uint64 { return intKey(tickets[i].Player) },
+	)
+}
+
 func (s *sorter) sortBy(entries []entry, keys []func(int32) uint64) {
 	for i := range entries {
 		entries[i].key = keys[0](entries[i].index)

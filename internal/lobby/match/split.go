@@ -32,7 +32,7 @@ type splitter struct {
 	totals []float64 // each team's sum of ratings
 }
 
-func (s *splitter) split(g Group, q *config.Queue) {
+func (s *splitter) split(g []Seat, q *config.Queue) {
 	sortByFallingRating(g)
 	switch {
 	case q.Split == config.Snake || q.TeamSize == 1:
@@ -47,7 +47,7 @@ func (s *splitter) split(g Group, q *config.Queue) {
 
 // sortByFallingRating sorts by insertion, as groups are small. Equal ratings are
 // already oldest first, and stay so.
-func sortByFallingRating(g Group) {
+func sortByFallingRating(g []Seat) {
 	for i := 1; i < len(g); i++ {
 		seat, j := g[i], i
 		for ; j > 0 && g[j-1].Rating < seat.Rating; j-- {
@@ -58,15 +58,15 @@ func sortByFallingRating(g Group) {
 }
 
 // snake deals the seats to the teams forwards, then backwards, and so on.
-func snake(g Group, teams int) {
+func snake(g []Seat, teams int) {
 	for i := range g {
 		turn := i % (2 * teams)
-		g[i].Team = min(turn, 2*teams-1-turn)
+		g[i].Team = int32(min(turn, 2*teams-1-turn))
 	}
 }
 
 // bestOfTwo tries every split into two teams and takes the most even.
-func bestOfTwo(g Group) {
+func bestOfTwo(g []Seat) {
 	// The sum of any set of seats is one look-up for each half of the group.
 	size := len(g) / 2
 	var front, back [1 << exactTeamSize]float64
@@ -83,14 +83,14 @@ func bestOfTwo(g Group) {
 		}
 	}
 	for i := range g {
-		g[i].Team = int(best >> i & 1)
+		g[i].Team = int32(best >> i & 1)
 	}
 }
 
 // trade evens out a split by swapping players, at most once for each seat. A swap
 // takes a player from the strongest or the weakest team and leaves both teams
 // between their old totals, so the spread never grows.
-func (s *splitter) trade(g Group, teams int) {
+func (s *splitter) trade(g []Seat, teams int) {
 	s.totals = resize(s.totals, teams)
 	clear(s.totals)
 	for _, seat := range g {
@@ -108,8 +108,8 @@ func (s *splitter) trade(g Group, teams int) {
 }
 
 // bestSwap returns the pair whose swap lowers the variance of the totals most, if any does.
-func (s *splitter) bestSwap(g Group) (a, b *Seat) {
-	weakest, strongest := slices.Index(s.totals, slices.Min(s.totals)), slices.Index(s.totals, slices.Max(s.totals))
+func (s *splitter) bestSwap(g []Seat) (a, b *Seat) {
+	weakest, strongest := int32(slices.Index(s.totals, slices.Min(s.totals))), int32(slices.Index(s.totals, slices.Max(s.totals)))
 	best := minGain
 	for i, out := range g {
 		if out.Team != weakest && out.Team != strongest {

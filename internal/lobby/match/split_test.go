@@ -19,7 +19,7 @@ func splitOf(t *testing.T, ratings []float64, teams int, split config.Split) Gro
 	for i, rating := range ratings {
 		tickets = append(tickets, ticket(int64(i+1), rating, 99))
 	}
-	groups := new(Matcher).Pass(slices.Clone(tickets), q, now, unlimited)
+	groups := new(Matcher).Pass(Snapshot{Tickets: tickets}, q, now, Unlimited())
 	if len(groups) != 1 {
 		t.Fatalf("%v made %d groups", ratings, len(groups))
 	}
@@ -30,7 +30,7 @@ func splitOf(t *testing.T, ratings []float64, teams int, split config.Split) Gro
 // spread is the strongest team's total less the weakest's.
 func spread(g Group, teams int) float64 {
 	totals := make([]float64, teams)
-	for _, seat := range g {
+	for _, seat := range g.Seats {
 		totals[seat.Team] += seat.Rating
 	}
 	return slices.Max(totals) - slices.Min(totals)
@@ -47,8 +47,8 @@ func randomRatings(random *rand.Rand, n int) []float64 {
 
 func TestSnakeDraftsByFallingRating(t *testing.T) {
 	for teams, want := range map[int][]int{2: {0, 1, 1, 0, 0, 1}, 3: {0, 1, 2, 2, 1, 0}, 6: {0, 1, 2, 3, 4, 5}} {
-		for i, seat := range splitOf(t, []float64{30, 10, 60, 40, 20, 50}, teams, config.Snake) {
-			if seat.Rating != float64(60-10*i) || seat.Team != want[i] {
+		for i, seat := range splitOf(t, []float64{30, 10, 60, 40, 20, 50}, teams, config.Snake).Seats {
+			if seat.Rating != float64(60-10*i) || int(seat.Team) != want[i] {
 				t.Errorf("%d teams: seat %d is %v, want team %d", teams, i, seat, want[i])
 			}
 		}

@@ -139,9 +139,9 @@ func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
 		t.version, t.queuedAt, t.rating = p.Version, p.Ticket.QueuedAt.UnixMicro(), p.Ticket.Rating
 		t.widened = t.steps(wall)
 		waiting := match.Ticket{Player: int64(p.ID), Rating: p.Ticket.Rating, Since: t.queuedAt}
-		t.pool.tickets.Put(waiting)
+		t.pool.tickets.Put(waiting, nil)
 		if q := t.pool.settings; q != nil && q.BotFill.After > 0 && !p.Ticket.NoBots {
-			t.pool.fillable.Put(waiting)
+			t.pool.fillable.Put(waiting, nil)
 		}
 	}
 }

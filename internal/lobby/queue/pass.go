@@ -27,15 +27,15 @@ type Pass struct {
 
 type snapshot struct {
 	pool     *pool
-	tickets  []match.Ticket
-	fillable []match.Ticket
+	tickets  match.Snapshot
+	fillable match.Snapshot
 	served   bool
 }
 
 // scratch is memory that one pass hands to the next.
 type scratch struct {
 	matcher match.Matcher
-	tickets [][]match.Ticket
+	tickets []match.Snapshot
 }
 
 // newPass copies each pool that could fill a room, or returns nil if there is none.
@@ -46,16 +46,16 @@ func (m *Machine) newPass(wall time.Time, space Space) *Pass {
 		if p.settings == nil || space.Free(p.need(false)) == 0 {
 			continue
 		}
-		var fillable []match.Ticket
+		var fillable match.Snapshot
 		if space.Free(p.need(true)) > 0 {
-			fillable = p.fillable.Snapshot(nil)
+			fillable = p.fillable.Snapshot(fillable)
 		}
-		if p.tickets.Len() < p.settings.Seats() && len(fillable) == 0 {
+		if p.tickets.Len() < p.settings.Seats() && len(fillable.Tickets) == 0 {
 			continue
 		}
-		var into []match.Ticket
+		var into match.Snapshot
 		if i := len(snapshots); i < len(m.scratch.tickets) {
-			into = m.scratch.tickets[i][:0]
+			into = m.scratch.tickets[i]
 		}
 		snapshots = append(snapshots, snapshot{pool: p, tickets: p.tickets.Snapshot(into), fillable: fillable})
 	}
@@ -76,10 +76,10 @@ func (p *Pass) Groups() []store.Group {
 		if limit == 0 {
 			continue
 		}
-		formed := p.matcher.Pass(s.tickets, q, p.now, limit)
+		formed := p.matcher.Pass(s.tickets, q, p.now, match.Space{Rooms: limit})
 		p.space.Take(s.pool.need(false), len(formed))
 		// Space that people could have used among themselves is never spent on bots.
-		short := match.Fill(s.fillable, formed, q, p.now, min(limit-len(formed), p.space.Free(s.pool.need(true))))
+		short := p.matcher.Fill(s.fillable, formed, q, p.now, match.Space{Rooms: min(limit-len(formed), p.space.Free(s.pool.need(true)))})
 		p.space.Take(s.pool.need(true), len(short))
 		formed = append(formed, short...)
 		seats -= len(formed) * q.Seats()
@@ -96,16 +96,16 @@ func (p *pool) need(bots bool) store.Need {
 }
 
 func picks(group match.Group) []store.Pick {
-	picks := make([]store.Pick, len(group))
-	for i, seat := range group {
-		picks[i] = store.Pick{Player: store.PlayerID(seat.Player), Rating: seat.Rating, QueuedAt: time.UnixMicro(seat.Since), Team: seat.Team}
+	picks := make([]store.Pick, len(group.Seats))
+	for i, seat := range group.Seats {
+		picks[i] = store.Pick{Player: store.PlayerID(seat.Player), Rating: seat.Rating, QueuedAt: time.UnixMicro(seat.Since), Team: int(seat.Team)}
 	}
 	return picks
 }
 
 func (p *Pass) done(m *Machine) {
 	m.pass.running = false
-	m.scratch.tickets = make([][]match.Ticket, len(p.snapshots))
+	m.scratch.tickets = make([]match.Snapshot, len(p.snapshots))
 	for i, s := range p.snapshots {
 		s.pool.served = s.served
 		m.scratch.tickets[i] = s.tickets

@@ -1,0 +1,135 @@
+package match
+
+import "slices"
+
+// packer seats tickets of a shortlist on teams. The problem holds bin packing,
+// so it searches by trial, within a number of tries.
+type packer struct {
+	teams  []team
+	picks  []pick
+	seated []*party
+	// low and high are the outermost ratings of those seated.
+	low, high float64
+
+	tries int
+	// clashes counts refusals for a rating or a hero: for anything but a ticket's kind.
+	clashes int
+}
+
+type team struct {
+	free    int
+	left    tally // seats, for each set of roles
+	parties []*party
+	first   int // its first ticket's index in the shortlist
+}
+
+func (t *team) reset(c *composition) {
+	t.free, t.left, t.parties = c.size, append(t.left[:0], c.seats...), t.parties[:0]
+}
+
+func (t *team) add(p *party) {
+	t.free -= p.kind.size
+	t.left.subtract(p.kind.confined)
+	t.parties = append(t.parties, p)
+}
+
+func (t *team) remove(p *party) {
+	t.free += p.kind.size
+	t.left.add(p.kind.confined)
+	last := len(t.parties) - 1
+	t.parties[slices.Index(t.parties, p)] = t.parties[last]
+	t.parties = t.parties[:last]
+}
+
+func (t *team) admits(p *party) bool { return t.left.covers(p.kind.confined) && !t.repeatsHero(p) }
+
+func (t *team) repeatsHero(p *party) bool {
+	for _, other := range t.parties {
+		if other.heroes&p.heroes != 0 && slices.ContainsFunc(p.members, func(m Member) bool { return hasHero(other.members, m.Hero) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// begin empties the teams, and seats the anchor on the first.
+func (k *packer) begin(s *shortlist) {
+	k.teams, k.picks, k.seated = resize(k.teams, s.crowd.queue.Teams), s.picks, k.seated[:0]
+	for i := range k.teams {
+		k.teams[i].reset(&s.crowd.composition)
+	}
+	k.low, k.high = k.picks[0].Rating, k.picks[0].Rating
+	k.seat(0, 0)
+}
+
+func (k *packer) seat(index, team int) {
+	p, t := &k.picks[index], &k.teams[team]
+	if len(t.parties) == 0 {
+		t.first = index
+	}
+	t.add(p.party)
+	p.team, k.seated = int32(team), append(k.seated, p.party)
+	k.low, k.high = min(k.low, p.Rating), max(k.high, p.Rating)
+}
+
+// ratingFits is the every-pair rule between a party and those seated.
+func (k *packer) ratingFits(p *party) bool {
+	if p.Rating-k.low > p.window || k.high-p.Rating > p.window {
+		return false
+	}
+	if p.Rating < k.low || p.Rating > k.high {
+		for _, other := range k.seated {
+			if max(p.Rating-other.Rating, other.Rating-p.Rating) > other.window {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// pack fills every team. If it cannot, certain says that the shortlist holds no room, and not that the tries ran out.
+func (k *packer) pack(s *shortlist, tries int) (packed, certain bool) {
+	if s.players < s.crowd.queue.Seats() {
+		return false, true
+	}
+	k.begin(s)
+	k.tries = tries
+	return k.complete(0, 1), k.tries >= 0
+}
+
+// complete fills a team with tickets from an index on, and then the teams after it. Teams
+// are alike, so they are tried in one order alone: that of their first tickets.
+func (k *packer) complete(team, from int) bool {
+	t := &k.teams[team]
+	if t.free == 0 {
+		return team+1 == len(k.teams) || k.complete(team+1, t.first+1)
+	}
+	// If one ticket leads nowhere for its kind alone, so does each later one of that kind.
+	var hopeless uint64
+	for i := from; i < len(k.picks); i++ {
+		p := &k.picks[i]
+		if p.team != none || hopeless&p.kind.bit != 0 || p.kind.size > t.free {
+			continue
+		}
+		if k.tries--; k.tries < 0 {
+			return false
+		}
+		clashes := k.clashes
+		switch {
+		case !t.left.covers(p.kind.confined):
+		case !k.ratingFits(p.party) || t.repeatsHero(p.party):
+			k.clashes++
+		default:
+			low, high := k.low, k.high
+			if k.seat(i, team); k.complete(team, i+1) {
+				return true
+			}
+			t.remove(p.party)
+			p.team, k.seated, k.low, k.high = none, k.seated[:len(k.seated)-1], low, high
+		}
+		if k.clashes == clashes {
+			hopeless |= p.kind.bit
+		}
+	}
+	return false
+}
