@@ -32,6 +32,8 @@ type Seat struct {
 	Profile json.RawMessage
 	// Data is the JSON on the player's ticket, or nil. Their client chose it, so expect anything.
 	Data json.RawMessage
+	// Role is the one that the matchmaker gave the seat, in a queue that has roles.
+	Role string
 }
 
 // Frame is one step of a lockstep match. Every player gets the same frames,

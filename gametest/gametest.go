@@ -102,7 +102,7 @@ func (o Options) create(spec gamedef.Spec) (protocol.Create, error) {
 		}
 		create.Seats = append(create.Seats, protocol.Seat{
 			PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
-			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data,
+			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data, Role: s.Role,
 		})
 	}
 	return create, gamedef.CheckContent(create)

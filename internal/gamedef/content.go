@@ -17,6 +17,7 @@ func CheckContent(create protocol.Create) error {
 	for i, s := range create.Seats {
 		if err := errors.Join(
 			checkSize("name", len(s.Name), protocol.MaxName),
+			checkSize("role", len(s.Role), protocol.MaxLabel),
 			checkJSON("profile", s.Profile, protocol.MaxProfile),
 			checkJSON("data", s.Data, protocol.MaxSeatData),
 		); err != nil {

@@ -16,7 +16,7 @@ const (
 	// maxID is the longest id or key, as the lobby's side of the protocol has it.
 	maxID = 128
 	// maxSeatBytes is a full seat, with space for its field names and numbers.
-	maxSeatBytes = 2*maxID + protocol.MaxName + protocol.MaxProfile + protocol.MaxSeatData + 128
+	maxSeatBytes = 2*maxID + protocol.MaxName + protocol.MaxLabel + protocol.MaxProfile + protocol.MaxSeatData + 128
 	// maxCreateBytes holds the most seats, all full, even if each byte comes as an escape.
 	maxCreateBytes = len(`\u003c`) * (protocol.MaxSeats*maxSeatBytes + protocol.MaxSettings)
 )

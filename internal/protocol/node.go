@@ -105,6 +105,9 @@ type Capacity struct {
 	MaxRooms    int    `json:"max_rooms"`
 	Stamp       string `json:"stamp"`
 	Games       Games  `json:"games"`
+	// Region is where the node stands, and Ping the ws:// or wss:// URL at which players measure their way to it.
+	Region string `json:"region,omitempty"`
+	Ping   string `json:"ping,omitempty"`
 }
 
 // Games is what a node can host.
@@ -158,6 +161,7 @@ type Seat struct {
 	// Bot marks a seat that the node plays. It has no key, and its id names no player.
 	Bot  bool   `json:"bot,omitempty"`
 	Name string `json:"name,omitempty"`
+	Role string `json:"role,omitempty"`
 	// Profile is written by the operator. Data is the client's choice, so untrusted.
 	Profile json.RawMessage `json:"profile,omitempty"`
 	Data    json.RawMessage `json:"data,omitempty"`

@@ -98,7 +98,7 @@ func New(spec gamedef.Spec, create protocol.Create) *Match {
 		}
 		m.setup.Seats = append(m.setup.Seats, wire.Seat{
 			PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
-			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data,
+			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data, Role: s.Role,
 		})
 	}
 	if spec.Kind == gamedef.Verified {

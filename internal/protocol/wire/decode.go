@@ -138,7 +138,7 @@ func (r *reader) seats() (seats []Seat) {
 	for range r.count() {
 		seats = append(seats, Seat{
 			Team: r.u8(), HeroID: int(r.u32()), Rating: math.Float64frombits(r.u64()), PlayerID: r.text(),
-			Bot: r.bool(), Name: r.text(), Profile: r.json(), Data: r.json(),
+			Bot: r.bool(), Name: r.text(), Profile: r.json(), Data: r.json(), Role: r.text(),
 		})
 	}
 	return seats

@@ -41,7 +41,7 @@ func (m Start) Append(b []byte) []byte {
 		b = order.AppendUint32(append(b, byte(s.Team)), uint32(s.HeroID))
 		b = order.AppendUint64(b, math.Float64bits(s.Rating))
 		b = appendText(appendBool(appendText(b, s.PlayerID), s.Bot), s.Name)
-		b = appendJSON(appendJSON(b, s.Profile), s.Data)
+		b = appendText(appendJSON(appendJSON(b, s.Profile), s.Data), s.Role)
 	}
 	return b
 }

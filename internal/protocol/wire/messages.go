@@ -127,6 +127,7 @@ type Seat struct {
 	Bot           bool
 	Name          string
 	Profile, Data json.RawMessage
+	Role          string
 }
 
 // Frame is what happened in one step of a match. Numbers count from 1.

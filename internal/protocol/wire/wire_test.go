@@ -27,7 +27,7 @@ var vectors = map[string]Message{
 	"leave":    Leave{},
 	"welcome":  Welcome{Started: true, Inputs: 258, Frames: 300},
 	"start": Start{Mode: Relay, FrameRate: 15, ChecksumEvery: 30, Game: "g", LogicVersion: 3, Seed: 1<<64 - 2, Settings: []byte("{}"), Seats: []Seat{
-		{Team: 0, HeroID: 7, Rating: 1500, PlayerID: "a", Name: "é", Profile: []byte("[1]"), Data: []byte("2")},
+		{Team: 0, HeroID: 7, Rating: 1500, PlayerID: "a", Name: "é", Profile: []byte("[1]"), Data: []byte("2"), Role: "r"},
 		{Team: 1, HeroID: 9, Rating: 1516.5, PlayerID: "b", Bot: true}}},
 	"empty frame":  Frame{Number: 1},
 	"frame":        Frame{Number: 2, Events: []Event{{Kind: EventInput, Data: []byte{0xca, 0xfe}}, {Kind: EventAway, Seat: 1}}},
