@@ -74,7 +74,7 @@ type search struct {
 func (s *search) run(ctx context.Context) (room *Room, err error) {
 	for err = s.enqueue(ctx); err == nil && room == nil; {
 		switch state := s.status.State; {
-		case state == Idle && s.enqueued && s.status.Cause == "cancelled":
+		case state == Idle && s.enqueued && (s.status.Cause == "cancelled" || s.status.Cause == "erased"):
 			err = ErrCancelled
 		case state == Idle && s.noShows >= maxNoShows:
 			err = fmt.Errorf("missed %d rooms in a row: %w", s.noShows, s.unreachable)

@@ -15,7 +15,7 @@ func TestAuditNamesEachOffenderAndFails(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer db.Close()
-	if err := db.Writer.Exec(`INSERT INTO ratings VALUES (71, 'q', 1500, 0), (72, 'q', 1400, 0)`); err != nil {
+	if err := db.Writer.Exec(`INSERT INTO rating_changes (player_id, ladder, change, cause, at) VALUES (71, 'q', 1500, '', 0), (72, 'q', 1400, '', 0)`); err != nil {
 		t.Fatal(err)
 	}
 	var out, errs strings.Builder

@@ -49,6 +49,14 @@ func (l *Lobby) SetRating(ctx context.Context, id store.PlayerID, queue string, 
 	return l.store.SetRating(ctx, id, queue, rating, reason)
 }
 
+// Leaderboard returns a page of a queue's ratings, and a player's own unless they are zero.
+func (l *Lobby) Leaderboard(ctx context.Context, queue string, player store.PlayerID, paging store.Paging) (protocol.Leaderboard, error) {
+	if _, err := l.queue(queue); err != nil {
+		return protocol.Leaderboard{}, err
+	}
+	return l.store.Leaderboard(ctx, queue, player, paging)
+}
+
 // Login says how players may log in.
 func (l *Lobby) Login() config.Login { return l.config.Login }
 

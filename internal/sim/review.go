@@ -205,7 +205,7 @@ func (j *judge) reviewRatings(finished []store.Room) error {
 			}
 		}
 	}
-	err := j.db.Query(`SELECT player_id, queue, rating, games FROM ratings ORDER BY player_id, queue`, nil, func(row store.Scanner) error {
+	err := j.db.Query(`SELECT player_id, ladder, rating, games FROM ratings ORDER BY player_id, ladder`, nil, func(row store.Scanner) error {
 		var key ratingKey
 		var now protocol.Rating
 		err := row.Scan((*int64)(&key.player), &key.queue, &now.Rating, &now.Games)

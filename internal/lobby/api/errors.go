@@ -44,6 +44,7 @@ var refusals = []struct {
 	{errBusy, http.StatusServiceUnavailable, protocol.CodeUnavailable},
 	{store.ErrBanned, http.StatusForbidden, protocol.CodeBanned},
 	{store.ErrRoomEnded, http.StatusConflict, protocol.CodeRoomEnded},
+	{store.ErrCursorExpired, http.StatusGone, protocol.CodeCursorExpired},
 	{store.ErrBadCursor, http.StatusUnprocessableEntity, protocol.CodeInvalidRequest},
 	{store.ErrInRoom, http.StatusConflict, protocol.CodeInRoom},
 	{store.ErrNodeIDTaken, http.StatusConflict, protocol.CodeNodeIDTaken},

@@ -17,6 +17,7 @@ func (s *server) mountOperatorRoutes(d door) {
 	s.mountOperatorRooms(d)
 	s.mountOperatorPlayers(d)
 	s.mountStudioData(d)
+	s.mountStudioRecords(d)
 }
 
 // PageQuery asks for one page of a list. It is exported since huma reads only exported embedded types.

@@ -101,6 +101,7 @@ type ticketsQuery struct {
 
 type ticketRecord struct {
 	PlayerID     string    `json:"player_id"`
+	Name         string    `json:"name,omitempty"`
 	QueuedAt     time.Time `json:"queued_at"`
 	Rating       float64   `json:"rating"`
 	Window       float64   `json:"window" doc:"The largest rating gap that the ticket accepts now"`
@@ -117,8 +118,9 @@ func (s *server) listTickets(ctx context.Context, in *ticketsQuery) (page[ticket
 	players, err := s.Lobby.Store().Tickets(ctx, q.Name, in.paging())
 	return pageOf(players, func(p store.Player) ticketRecord {
 		k := p.Ticket
+		who, _ := s.Lobby.Store().Record(ctx, p.ID) // the list is of use without a name
 		return ticketRecord{
-			PlayerID: p.ID.String(), QueuedAt: k.QueuedAt, Rating: k.Rating, Window: q.Window.At(time.Since(k.QueuedAt)),
+			PlayerID: p.ID.String(), Name: who.Name, QueuedAt: k.QueuedAt, Rating: k.Rating, Window: q.Window.At(time.Since(k.QueuedAt)),
 			HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots,
 		}
 	}), err

@@ -37,6 +37,8 @@ type roomRecord struct {
 
 type seatRecord struct {
 	PlayerID     string   `json:"player_id" doc:"Such as bot:1 for a bot"`
+	Name         string   `json:"name,omitempty" doc:"When the room was formed"`
+	Erased       bool     `json:"erased,omitempty" doc:"player_id is a stand-in"`
 	Bot          bool     `json:"bot,omitempty"`
 	Team         int      `json:"team"`
 	HeroID       int      `json:"hero_id"`
@@ -59,7 +61,7 @@ func showRoom(r store.Room, after store.Aftermath) roomRecord {
 		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, Attempts: []attemptRecord{}, Result: r.Result, ReplayBytes: after.ReplayBytes,
 	}
 	for _, seat := range r.Seats {
-		shown := seatRecord{PlayerID: seat.ID(), Bot: seat.IsBot(), Team: seat.Team, HeroID: seat.HeroID, Rating: seat.Rating, Left: seat.Left}
+		shown := seatRecord{PlayerID: seat.ID(), Name: seat.Name, Erased: seat.Erased, Bot: seat.IsBot(), Team: seat.Team, HeroID: seat.HeroID, Rating: seat.Rating, Left: seat.Left}
 		if change, rated := after.RatingChanges[seat.Player]; rated {
 			shown.RatingChange = &change
 		}

@@ -53,7 +53,15 @@ func (s *Store) Actions(ctx context.Context, player PlayerID, roomID string, pag
 	if err != nil {
 		return page, err
 	}
-	where, args := `id < $1`, []any{after.Number, paging.Limit + 1}
+	err = s.read(ctx, func(t *tx) error {
+		page = paged(t.actions(player, roomID, after.Number, paging.Limit+1), paging.Limit, func(a *Action) position { return position{Number: a.ID} })
+		return nil
+	})
+	return page, err
+}
+
+func (t *tx) actions(player PlayerID, roomID string, before int64, limit int) []Action {
+	where, args := `id < $1`, []any{before, limit}
 	if player != 0 {
 		args = append(args, int64(player))
 		where += fmt.Sprintf(` AND player_id = $%d`, len(args))
@@ -62,14 +70,9 @@ func (s *Store) Actions(ctx context.Context, player PlayerID, roomID string, pag
 		args = append(args, roomID)
 		where += fmt.Sprintf(` AND room_id = $%d`, len(args))
 	}
-	err = s.read(ctx, func(t *tx) error {
-		actions := all(t, func(row Scanner, a *Action) error {
-			return row.Scan(&a.ID, instant{&a.At}, (*string)(&a.Kind), &a.Reason, (*int64)(&a.Player), &a.RoomID, &a.Queue, decoded{&a.Rating})
-		}, `SELECT id, at, kind, reason, player_id, room_id, queue, rating FROM actions WHERE `+where+` ORDER BY id DESC LIMIT $2`, args...)
-		page = paged(actions, paging.Limit, func(a *Action) position { return position{Number: a.ID} })
-		return nil
-	})
-	return page, err
+	return all(t, func(row Scanner, a *Action) error {
+		return row.Scan(&a.ID, instant{&a.At}, (*string)(&a.Kind), &a.Reason, (*int64)(&a.Player), &a.RoomID, &a.Queue, decoded{&a.Rating})
+	}, `SELECT id, at, kind, reason, player_id, room_id, queue, rating FROM actions WHERE `+where+` ORDER BY id DESC LIMIT $2`, args...)
 }
 
 // Void ends a live room with no result. The players of an active one become idle;

@@ -27,6 +27,8 @@ func Audit(conn Conn, found func(finding string)) (Census, error) {
 	a.checkRooms()
 	a.checkPlayers()
 	a.checkRatings()
+	a.checkScoreCounts()
+	a.checkFeed()
 	a.checkQueueSizes()
 	return a.Census, a.err
 }
@@ -119,7 +121,7 @@ func (a *auditor) checkChanges(r *Room, rated []string) {
 		tallies[player] = tally{has: tallies[player].has + 1}
 	}
 	for _, seat := range r.Seats {
-		if player := seat.Player.String(); r.State == Finished && r.rates(seat) {
+		if player := seat.Player.String(); r.State == Finished && r.rates(seat) && !seat.Erased {
 			tallies[player] = tally{has: tallies[player].has, due: 1}
 		}
 	}
@@ -198,10 +200,10 @@ func (a *auditor) checkRatings() {
 			a.report("player %s has rating %v after %d games in queue %q, but their changes add up to %v after %d", id, rating, games, queue, sum, matches)
 		}
 		return err
-	}, `SELECT player_id, queue, sum(rating), sum(games), sum(change), sum(matches) FROM (
-			SELECT player_id, queue, rating, games, 0.0 AS change, 0 AS matches FROM ratings UNION ALL
-			SELECT player_id, queue, 0.0, 0, change, CASE WHEN room_id IS NULL THEN 0 ELSE 1 END FROM rating_changes
-		) AS both_sides GROUP BY player_id, queue ORDER BY player_id, queue`)
+	}, `SELECT player_id, ladder, sum(rating), sum(games), sum(change), sum(matches) FROM (
+			SELECT player_id, ladder, rating, games, 0.0 AS change, 0 AS matches FROM ratings UNION ALL
+			SELECT player_id, ladder, 0.0, 0, change, CASE WHEN room_id IS NULL THEN 0 ELSE 1 END FROM rating_changes
+		) AS both_sides GROUP BY player_id, ladder ORDER BY player_id, ladder`)
 }
 
 func (a *auditor) checkQueueSizes() {

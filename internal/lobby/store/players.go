@@ -137,12 +137,16 @@ func (s *Store) Player(ctx context.Context, id PlayerID) (p Player, err error) {
 // History returns a player's latest transitions, oldest first.
 func (s *Store) History(ctx context.Context, id PlayerID) (events []Event, err error) {
 	err = s.read(ctx, func(t *tx) error {
-		events = all(t, func(row Scanner, e *Event) error {
-			return row.Scan(instant{&e.At}, &e.State, &e.Cause, &e.Queue, &e.RoomID)
-		}, `SELECT at, state, cause, queue, room_id FROM history WHERE player_id = $1 ORDER BY revision`, int64(id))
+		events = t.history(id)
 		return nil
 	})
 	return events, err
+}
+
+func (t *tx) history(id PlayerID) []Event {
+	return all(t, func(row Scanner, e *Event) error {
+		return row.Scan(instant{&e.At}, &e.State, &e.Cause, &e.Queue, &e.RoomID)
+	}, `SELECT at, state, cause, queue, room_id FROM history WHERE player_id = $1 ORDER BY revision`, int64(id))
 }
 
 const selectPlayers = `SELECT id, state, cause, revision, version,
@@ -155,7 +159,9 @@ func scanPlayer(row Scanner, p *Player) error {
 }
 
 func (t *tx) player(id PlayerID) (Player, error) {
-	if p, found := t.written.players[id]; found {
+	if p, found := t.written.players[id]; found && p.ID == 0 { // just erased
+		return p, ErrUnknownPlayer
+	} else if found {
 		return p, nil
 	}
 	if p, found := t.recent.player(id); found {

@@ -46,7 +46,11 @@ func (c *recent) keep(w written) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id, p := range w.players {
-		c.players.put(id, p)
+		if p.ID == 0 { // erased
+			c.players.remove(id)
+		} else {
+			c.players.put(id, p)
+		}
 	}
 	for id, r := range w.rooms {
 		if r.State.Live() {

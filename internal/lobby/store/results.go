@@ -33,6 +33,7 @@ func (s *Store) Report(ctx context.Context, roomID string, result protocol.Resul
 		if err := r.check(result); err != nil {
 			return fmt.Errorf("%w: %w", ErrInvalidResult, err)
 		}
+		dropOversized(&result)
 		result.Reason = fmt.Sprintf("%.*s", maxReason, result.Reason)
 		r.Result = &result
 		t.settle(&r)
@@ -45,6 +46,9 @@ func (r *Room) check(result protocol.Result) error {
 		if r.seatOf(id) < 0 {
 			return fmt.Errorf("player %.64q has no seat in it", id)
 		}
+	}
+	if len(result.Data) > len(r.Seats) {
+		return fmt.Errorf("it has data for %d seats, and there are %d", len(result.Data), len(r.Seats))
 	}
 	switch result.Outcome {
 	case protocol.Finished:
@@ -65,6 +69,17 @@ func (r *Room) check(result protocol.Result) error {
 	return nil
 }
 
+// dropOversized costs a seat its data, and says so in the reason. Refusing the result would cost everyone the match.
+func dropOversized(result *protocol.Result) {
+	result.Data = slices.Clone(result.Data)
+	for i, data := range result.Data {
+		if len(data) > protocol.MaxSeatData {
+			result.Data[i] = nil
+			result.Reason = fmt.Sprintf("seat %d's data is dropped: it has %d bytes, and the limit is %d. %s", i, len(data), protocol.MaxSeatData, result.Reason)
+		}
+	}
+}
+
 // flagged names each flagged player once.
 func flagged(result protocol.Result) (players []string) {
 	for _, flag := range result.Flags {
@@ -83,8 +98,8 @@ func (t *tx) settle(r *Room) {
 	}
 	switch r.Result.Outcome {
 	case protocol.Finished:
-		t.endRoom(r, Finished, Played, protocol.Idle)
 		t.rate(r)
+		t.endRoom(r, Finished, Played, protocol.Idle)
 	case protocol.NoShow:
 		t.closeRoom(r, Void, NoShow)
 		t.eachSeated(r, func(_ int, p *Player) {

@@ -13,8 +13,12 @@ const (
 func (t *tx) prune(lease time.Duration) {
 	t.exec(`DELETE FROM nodes WHERE silence > $1`, (lease + forgetNodeAfter).Microseconds())
 	keep := t.options.Retention
-	t.exec(`DELETE FROM rooms WHERE id IN (SELECT id FROM rooms WHERE ended_at < $1 ORDER BY ended_at LIMIT $2)`,
-		micros(t.now.Add(-keep.Rooms)), maxPruned)
+	gone := all(t, func(row Scanner, r *Room) error { return row.Scan(&r.ID, decoded{&r.Seats}) },
+		`SELECT id, seats FROM rooms WHERE ended_at < $1 ORDER BY ended_at LIMIT $2`, micros(t.now.Add(-keep.Rooms)), maxPruned)
+	for _, r := range gone {
+		t.deleteRoom(&r)
+	}
+	t.pruneFeed(gone)
 	t.exec(`DELETE FROM replays WHERE room_id IN (SELECT room_id FROM replays WHERE at < $1 ORDER BY at LIMIT $2)`,
 		micros(t.now.Add(-min(keep.Replays, keep.Rooms))), maxPruned)
 }

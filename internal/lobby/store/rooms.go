@@ -68,6 +68,10 @@ type Seat struct {
 	// Profile and Data are as they were at the reservation, and are forgotten when the room ends.
 	Profile json.RawMessage `json:"profile,omitempty"`
 	Data    json.RawMessage `json:"data,omitempty"`
+	// RatingChange is what the result did, if the seat was rated.
+	RatingChange *float64 `json:"rating_change,omitempty"`
+	// Erased marks a seat whose Player is a stand-in for somebody who was erased.
+	Erased bool `json:"erased,omitempty"`
 	// Left marks a player who gave up and was freed while the match went on.
 	Left bool `json:"left,omitempty"`
 	// Bot numbers the seats that the node plays, from 1. They have no Player and no key.
@@ -191,6 +195,7 @@ func (t *tx) closeRoom(r *Room, to RoomState, why Cause) {
 	r.endAttempt(string(why))
 	r.EndedAt = t.now
 	t.forgetInputs(r)
+	t.file(r)
 	t.saveRoom(r, to)
 }
 

@@ -69,7 +69,9 @@ type RoomChange struct {
 // Options are what a Store needs beside its database.
 type Options struct {
 	Retention config.Retention
-	Now       func() time.Time
+	// Queues says which ratings each queue uses.
+	Queues []config.Queue
+	Now    func() time.Time
 	// Random yields ids, seeds and seat keys, so outside tests it must be
 	// cryptographically strong. One goroutine uses it at a time.
 	Random rand.Source
@@ -104,7 +106,7 @@ func (s *Store) read(ctx context.Context, op func(*tx) error) error {
 	select {
 	case conn := <-s.readers:
 		defer func() { s.readers <- conn }()
-		t := &tx{conn: conn, recent: s.recent}
+		t := &tx{conn: conn, options: &s.options, recent: s.recent}
 		refusal := op(t)
 		if t.err != nil {
 			return unavailable(t.err)
@@ -113,6 +115,15 @@ func (s *Store) read(ctx context.Context, op func(*tx) error) error {
 	case <-ctx.Done():
 		return unavailable(ctx.Err())
 	}
+}
+
+// snapshot is read for an op whose statements must all see one commit.
+func (s *Store) snapshot(ctx context.Context, op func(*tx) error) error {
+	return s.read(ctx, func(t *tx) error {
+		t.recent, t.err = nil, t.conn.Begin()
+		defer func() { _ = t.conn.Rollback() }() // nothing was written
+		return op(t)
+	})
 }
 
 func unavailable(cause error) error { return fmt.Errorf("%w: %w", ErrUnavailable, cause) }

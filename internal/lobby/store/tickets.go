@@ -90,7 +90,8 @@ func (s *Store) Evict(ctx context.Context, evictions []Eviction) error {
 // so that no change falls between this list and the feed that follows it.
 func (s *Store) PublishTickets(ctx context.Context) error {
 	return s.write(ctx, func(t *tx) error {
-		t.changes.AllTickets = true
+		t.adoptLadders()
+		t.changes.AllTickets, t.changes.Players = true, nil
 		t.each(func(row Scanner) error {
 			var p Player
 			err := scanPlayer(row, &p)

@@ -18,6 +18,9 @@ func (r *Room) Spectators() protocol.Spectators {
 
 // Pass lets a player watch an active room. It stores nothing.
 func (s *Store) Pass(ctx context.Context, roomID string, player PlayerID) (protocol.Pass, error) {
+	if _, err := s.Player(ctx, player); err != nil {
+		return protocol.Pass{}, err
+	}
 	r, err := s.Room(ctx, roomID)
 	switch seat := r.seatOf(player.String()); {
 	case err != nil:
@@ -41,6 +44,9 @@ func (s *Store) SaveReplay(ctx context.Context, roomID, allocation string, data 
 		if (r.State != Active || r.Attempt().ID != allocation) && !r.endedBy(allocation) {
 			return fmt.Errorf("%w: it is not the attempt that was played", ErrStaleAllocation)
 		}
+		if r.hasErased() { // the node is done with it all the same
+			return nil
+		}
 		t.exec(`INSERT INTO replays (room_id, at, data) VALUES ($1, $2, $3) ON CONFLICT (room_id) DO NOTHING`, r.ID, micros(t.now), data)
 		return nil
 	})
@@ -49,6 +55,9 @@ func (s *Store) SaveReplay(ctx context.Context, roomID, allocation string, data 
 // Replay returns the replay of a room that has ended, for a player who sat in it, or for an operator if player is zero.
 func (s *Store) Replay(ctx context.Context, roomID string, player PlayerID) (data []byte, err error) {
 	err = s.read(ctx, func(t *tx) error {
+		if _, err := t.player(player); player != 0 && err != nil {
+			return err
+		}
 		r, err := t.room(roomID)
 		switch {
 		case err != nil:
@@ -60,7 +69,7 @@ func (s *Store) Replay(ctx context.Context, roomID string, player PlayerID) (dat
 		}
 		var found bool
 		if data, found = one(t, scanValue[[]byte], `SELECT data FROM replays WHERE room_id = $1`, r.ID); !found {
-			return fmt.Errorf("%w: its node has sent none so far, or it is past its retention", ErrNoReplay)
+			return fmt.Errorf("%w: its node has sent none so far, it is past its retention, or one of its players was erased", ErrNoReplay)
 		}
 		return nil
 	})

@@ -110,8 +110,9 @@ func (db *DB) openWriter(address string) (err error) {
 		return err
 	}
 	// FULL syncs the log at each commit; anything less could lose what was acknowledged.
+	// secure_delete overwrites what is deleted, so that an erased player does not linger in free pages.
 	writer, err := db.connect("BEGIN IMMEDIATE", "synchronous = FULL", "fullfsync = ON", "cache_size = -65536",
-		"journal_size_limit = 67108864", "temp_store = MEMORY")
+		"journal_size_limit = 67108864", "temp_store = MEMORY", "secure_delete = ON")
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func TestStore(t *testing.T) {
 	})
 }
 
-var fullScan = regexp.MustCompile(`^SCAN (players|history|rooms|replays|ratings|rating_changes)( USING (COVERING )?INDEX sqlite_autoindex.*)?$`)
+var fullScan = regexp.MustCompile(`^SCAN (players|history|rooms|replays|ratings|rating_changes|profiles|past_seats|results|score_counts)( USING (COVERING )?INDEX sqlite_autoindex.*)?$`)
 
 // forbidScans catches a write that is quick in every test and would stall a lobby with a million players.
 func forbidScans(t *testing.T, db *DB, query string) {

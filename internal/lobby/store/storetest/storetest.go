@@ -23,7 +23,7 @@ const (
 
 // Run tests the store on databases from open, each new and empty.
 func Run(t *testing.T, open func(*testing.T) store.Database) {
-	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, watchingTests, nodeTests, commitTests, operatorTests, auditTests} {
+	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, watchingTests, nodeTests, commitTests, operatorTests, auditTests, studioTests, erasureTests} {
 		for name, test := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -45,6 +45,7 @@ type fixture struct {
 	db      store.Database
 	writer  *faultyConn
 	queue   config.Queue
+	queues  []config.Queue // as the store has them
 	damaged bool
 
 	mu      sync.Mutex
@@ -56,9 +57,11 @@ type fixture struct {
 
 func newFixture(t *testing.T, db store.Database) *fixture {
 	f := &fixture{T: t, db: db, writer: &faultyConn{Conn: db.Writer}, queue: config.DefaultQueue("q", "relay"), now: time.Unix(1_900_000_000, 0).UTC()}
+	f.queues = []config.Queue{f.queue}
 	f.onDisk = store.New(store.Database{Readers: db.Readers}, store.Options{})
 	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers, SoleWriter: db.SoleWriter}, store.Options{
 		Retention: config.Retention{History: historyLimit, Rooms: roomRetention, Replays: roomRetention / 2},
+		Queues:    f.queues,
 		Random:    rand.NewPCG(1, 2),
 		Now:       func() time.Time { return f.pass(0) },
 		Publish: func(c store.Changes) {

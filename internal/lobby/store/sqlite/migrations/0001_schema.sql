@@ -94,25 +94,67 @@ CREATE TABLE replays (
 
 CREATE INDEX replays_by_age ON replays (at);
 
-CREATE TABLE ratings (
+-- The players of rooms that have ended.
+CREATE TABLE past_seats (
     player_id INTEGER NOT NULL,
-    queue     TEXT    NOT NULL,
-    rating    REAL    NOT NULL,
-    games     INTEGER NOT NULL,
-    PRIMARY KEY (player_id, queue)
+    room_id   TEXT    NOT NULL,
+    played    INTEGER NOT NULL, -- the room was once active
+    PRIMARY KEY (player_id, room_id)
+) STRICT, WITHOUT ROWID;
+
+-- The rooms that were played, numbered in the order in which their ends were committed.
+CREATE TABLE results (
+    number  INTEGER PRIMARY KEY,
+    room_id TEXT    NOT NULL UNIQUE
+) STRICT;
+
+-- One row: results holds every number above pruned, up to last.
+CREATE TABLE feed (
+    id     INTEGER PRIMARY KEY,
+    last   INTEGER NOT NULL,
+    pruned INTEGER NOT NULL
+) STRICT;
+
+-- A ladder is one queue's ratings on one scale. This is the one that each queue's tickets were rated on.
+CREATE TABLE ladders (
+    queue  TEXT PRIMARY KEY,
+    ladder TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE ratings (
+    player_id  INTEGER NOT NULL,
+    ladder     TEXT    NOT NULL,
+    rating     REAL    NOT NULL,
+    score      INTEGER NOT NULL, -- the rating in hundredths
+    deviation  REAL    NOT NULL DEFAULT 0,
+    volatility REAL    NOT NULL DEFAULT 0,
+    games      INTEGER NOT NULL,
+    PRIMARY KEY (player_id, ladder)
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX leaderboards ON ratings (ladder, score, player_id);
+
+-- How many of a ladder's scores, shifted right by so many bits, equal the bucket.
+CREATE TABLE score_counts (
+    ladder  TEXT    NOT NULL,
+    shift   INTEGER NOT NULL,
+    bucket  INTEGER NOT NULL,
+    players INTEGER NOT NULL,
+    PRIMARY KEY (ladder, shift, bucket)
 ) STRICT, WITHOUT ROWID;
 
 -- A rating is the sum of its changes, the first of which is where it began.
 CREATE TABLE rating_changes (
     id        INTEGER PRIMARY KEY,
     player_id INTEGER NOT NULL,
-    queue     TEXT    NOT NULL,
+    ladder    TEXT    NOT NULL,
     change    REAL    NOT NULL,
     cause     TEXT    NOT NULL,
     room_id   TEXT,
     at        INTEGER NOT NULL
 ) STRICT;
 
+CREATE INDEX changes_by_player ON rating_changes (player_id);
 CREATE UNIQUE INDEX one_change_a_room ON rating_changes (room_id, player_id) WHERE room_id IS NOT NULL;
 
 -- What operators did.

@@ -1,0 +1,116 @@
+package client
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// Page asks for part of a list. Its zero value is the first 50 items.
+type Page struct {
+	// After is the Next of the page before.
+	After string
+	// Limit is at most 500.
+	Limit int
+}
+
+func (p Page) query() string {
+	query := url.Values{"after": {p.After}}
+	if p.Limit != 0 {
+		query.Set("limit", strconv.Itoa(p.Limit))
+	}
+	return "?" + query.Encode()
+}
+
+// Leaderboard is a page of a queue's ratings.
+type Leaderboard struct {
+	// Standings are best first. Next is empty on the last page.
+	Standings []Standing
+	Next      string
+	// Players is how many have a rating in the queue.
+	Players int
+	// Me is the player's own standing, whatever the page, or nil if they have no rating.
+	Me *Standing
+}
+
+// Standing is one line of a leaderboard.
+type Standing struct {
+	// Rank counts from 1. Ratings that round to the same hundredth share one.
+	Rank     int
+	PlayerID string
+	Name     string
+	Rating   float64
+	Games    int
+}
+
+func standingOf(s protocol.Standing) Standing {
+	return Standing{Rank: s.Rank, PlayerID: s.PlayerID, Name: s.Name, Rating: s.Rating.Rating, Games: s.Games}
+}
+
+// Leaderboard returns a page of a queue's ratings. It fails with the code "unknown_queue".
+func (c *Client) Leaderboard(ctx context.Context, queue string, page Page) (Leaderboard, error) {
+	var reply protocol.Leaderboard
+	if err := c.call(ctx, request{method: http.MethodGet, path: "/v1/leaderboards/" + url.PathEscape(queue) + page.query()}, &reply); err != nil {
+		return Leaderboard{}, err
+	}
+	board := Leaderboard{Next: reply.Next, Players: reply.Players}
+	for _, s := range reply.Items {
+		board.Standings = append(board.Standings, standingOf(s))
+	}
+	if reply.Me != nil {
+		board.Me = new(standingOf(*reply.Me))
+	}
+	return board, nil
+}
+
+// PastMatch is a match that has ended.
+type PastMatch struct {
+	RoomID, Queue string
+	// Outcome is "finished", "no_show" or "void".
+	Outcome string
+	EndedAt time.Time
+	Seats   []PastSeat
+}
+
+// PastSeat is how one seat of a match fared.
+type PastSeat struct {
+	// PlayerID names nobody if Bot or Erased is set. Name is as it was then.
+	PlayerID, Name string
+	Bot, Erased    bool
+	Team, HeroID   int
+	// Rank is the team's, if the match finished. Whoever Forfeited lost all the same.
+	Rank              int
+	Forfeited, Absent bool
+	// Rating is from before the match. RatingChange is nil if the seat was not rated.
+	Rating       float64
+	RatingChange *float64
+	// Data is what the game reported of the seat.
+	Data json.RawMessage
+}
+
+// Matches returns a page of the player's matches, latest first. Next is empty on the last.
+func (c *Client) Matches(ctx context.Context, page Page) (matches []PastMatch, next string, err error) {
+	var reply struct {
+		Items []protocol.Match
+		Next  string
+	}
+	if err := c.call(ctx, request{method: http.MethodGet, path: "/v1/me/matches" + page.query()}, &reply); err != nil {
+		return nil, "", err
+	}
+	for _, m := range reply.Items {
+		match := PastMatch{RoomID: m.RoomID, Queue: m.Queue, Outcome: string(m.Outcome), EndedAt: m.EndedAt}
+		for _, s := range m.Seats {
+			match.Seats = append(match.Seats, PastSeat{
+				PlayerID: s.PlayerID, Name: s.Name, Bot: s.Bot, Erased: s.Erased, Team: s.Team, HeroID: s.HeroID,
+				Rank: s.Rank, Forfeited: s.Forfeited, Absent: s.Absent, Rating: s.Rating, RatingChange: s.RatingChange, Data: s.Data,
+			})
+		}
+		matches = append(matches, match)
+	}
+	return matches, reply.Next, nil
+}
