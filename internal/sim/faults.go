@@ -45,7 +45,7 @@ var worstOdds = []struct {
 	{lostRequest, 0.05}, {lostReply, 0.05}, {duplicate, 0.08}, {longDelay, 0.05}, {partition, 0.1},
 	{lobbyCrash, 0.004}, {nodeCrash, 0.01}, {lobbyPause, 0.04}, {nodePause, 0.08}, {clockJump, 0.1},
 	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {gamePanic, 0.1}, {removedQueue, 0.3},
-	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15},
+	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15}, {erasing, 0.2},
 }
 
 // plant is where a test puts a bug, to show that the simulator finds it. Any field may be nil.

@@ -37,6 +37,7 @@ type judge struct {
 	renewed   map[string]service         // by node, at its last heartbeat
 	creates   map[string]protocol.Create // by allocation
 	activated map[string]string          // by room, its allocation
+	endedAt   map[string]int             // by room that was played, the step in which it ended
 	forbidden map[string]string          // allocations that must not run, and why
 }
 
@@ -56,7 +57,7 @@ func newJudge(w *world, db store.Conn) *judge {
 		world: w, db: db, store: store.New(store.Database{Readers: []store.Conn{db}}, store.Options{}),
 		names: map[store.PlayerID]string{}, players: map[store.PlayerID]store.Player{}, rooms: map[string]store.Room{},
 		heard: map[store.PlayerID]contact{}, creates: map[string]protocol.Create{},
-		renewed: map[string]service{}, activated: map[string]string{}, forbidden: map[string]string{},
+		endedAt: map[string]int{}, renewed: map[string]service{}, activated: map[string]string{}, forbidden: map[string]string{},
 	}
 }
 

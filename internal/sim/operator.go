@@ -8,6 +8,7 @@ import (
 
 	"github.com/skirmish/skirmish/internal/lobby"
 	"github.com/skirmish/skirmish/internal/lobby/alloc"
+	"github.com/skirmish/skirmish/internal/lobby/queue"
 	"github.com/skirmish/skirmish/internal/lobby/store"
 )
 
@@ -17,10 +18,13 @@ const (
 )
 
 // operator voids rooms and bans players, over the same bad network as everyone.
-type operator struct{ process }
+type operator struct {
+	process
+	backend backend
+}
 
 func newOperator(w *world) *operator {
-	o := &operator{process{world: w, name: "admin"}}
+	o := &operator{process: process{world: w, name: "admin"}}
 	o.begin()
 	return o
 }
@@ -34,6 +38,7 @@ func (o *operator) meddle() {
 	if w.strikes(banning, 1) {
 		o.suspend(pick(w, w.players).id)
 	}
+	o.serveStudio()
 }
 
 // interfere acts on the room that the lobby is about to work on.
@@ -45,6 +50,10 @@ func (o *operator) interfere(task lobby.Task) {
 		room = t.Room
 	case *alloc.Create:
 		room = t.Room
+	case *queue.Pass:
+		if o.world.strikes(erasing, 0.3) {
+			o.erase(pick(o.world, o.world.players).id)
+		}
 	case *alloc.Cancel:
 		room, weight = t.Room, 3
 	}

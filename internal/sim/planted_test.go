@@ -102,6 +102,7 @@ func reserveBlindly(w *world, task lobby.Task) bool {
 func forgetResult(w *world, report admission.Report) {
 	if r := w.judge.rooms[report.RoomID]; r.State == store.Finished && r.Result.AllocationID == report.Result.AllocationID {
 		w.tamper(`DROP INDEX IF EXISTS one_change_a_room`)
+		w.tamper(`DROP INDEX IF EXISTS one_result_a_room`)
 		w.tamper(`UPDATE rooms SET state = 'active', result = NULL, attempts = json_remove(attempts, '$[#-1].end') WHERE id = $1`, r.ID)
 	}
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -58,10 +59,14 @@ func (p *player) cancel() {
 }
 
 func (p *player) ask(kind string, route func(*lobby.Lobby) (protocol.Status, error)) {
+	id := p.id
 	request(&p.process, kind, func(l *lobby.Lobby) (protocol.Status, error) {
 		return p.world.judge.serving(p.id, kind, func() (protocol.Status, error) { return route(l) })
 	}, func(status protocol.Status, err error) {
-		if err == nil && status.Revision >= p.status.Revision {
+		if errors.Is(err, store.ErrUnknownPlayer) {
+			p.logInAgain()
+		}
+		if err == nil && id == p.id && status.Revision >= p.status.Revision {
 			p.status = status
 			p.join()
 		}

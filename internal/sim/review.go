@@ -95,6 +95,9 @@ func (j *judge) reviewRooms() (finished []store.Room, err error) {
 		before := j.rooms[id]
 		j.rooms[id] = r
 		j.reviewRoom(&before, &r)
+		if before.State == store.Active && !r.State.Live() {
+			j.endedAt[id] = j.world.steps
+		}
 		if before.State == store.Active && r.State == store.Finished {
 			finished = append(finished, r)
 		}
@@ -142,7 +145,7 @@ func (j *judge) lost(node string) (lost bool) {
 }
 
 func (j *judge) reviewPlayers() error {
-	ids, _, err := changed(j.db, "players", func(id store.PlayerID) int64 { return j.players[id].Version })
+	ids, rows, err := changed(j.db, "players", func(id store.PlayerID) int64 { return j.players[id].Version })
 	for _, id := range ids {
 		p, err := j.store.Player(ctx, id)
 		if err != nil {
@@ -152,6 +155,9 @@ func (j *judge) reviewPlayers() error {
 			j.reviewPlayer(&before, &p)
 		}
 		j.players[id] = p
+	}
+	if rows < len(j.players) {
+		j.world.fail("promise 2: a player has vanished from the store")
 	}
 	return err
 }

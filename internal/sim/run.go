@@ -35,6 +35,7 @@ func simulate(db store.Conn, seed uint64, p plant) *world {
 	if !w.runUntil(settleTime, func() bool { return w.judge.unsettled() == "" }) {
 		w.fail("promise 5: %v after the last fault, %s", settleTime, w.judge.unsettled())
 	}
+	w.judge.checkFeed(&w.operator.backend)
 	return w
 }
 

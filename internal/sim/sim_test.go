@@ -30,6 +30,7 @@ var mustReach = []string{
 	"create refused: full", "create refused: draining", "create refused: stale_stamp", "create refused: fenced",
 	"confirmed created", "confirmed absent", "allocation dropped", "result repeated", "result refused",
 	"result loaded from an outbox", "ticket refreshed", "enqueue refused in a room", "cancel ticket refused in a room",
+	"erased while idle", "erased while queued", "erasure refused in a room", "erased player returns",
 	"void refused", "enqueue refused for a ban", "room with bots",
 	"seat left unrated: bot true, room unrated false", "seat left unrated: bot false, room unrated true",
 }

@@ -105,8 +105,10 @@ CREATE TABLE past_seats (
 -- The rooms that were played, numbered in the order in which their ends were committed.
 CREATE TABLE results (
     number  INTEGER PRIMARY KEY,
-    room_id TEXT    NOT NULL UNIQUE
+    room_id TEXT    NOT NULL
 ) STRICT;
+
+CREATE UNIQUE INDEX one_result_a_room ON results (room_id);
 
 -- One row: results holds every number above pruned, up to last.
 CREATE TABLE feed (
