@@ -7,16 +7,16 @@
 package tanks
 
 import (
-	"time"
-
 	"encoding/binary"
 	"fmt"
+	"time"
 
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/kit/fixed"
 )
 
-// Game is the definition to pass to skirmish.Main. The bot drives for a player who is away.
+// Game is the definition to pass to skirmish.Main. The bot drives for a player who is away,
+// and meets one who finds no opponent.
 var Game = game.Lockstep("tanks", New, game.FrameRate(second), game.StandIn(0), game.BotFill(5*time.Second))
 
 // What a display needs to know of the rules.
