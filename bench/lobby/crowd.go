@@ -28,7 +28,7 @@ func startCrowd(ctx context.Context, s *server, players int) (*crowd, error) {
 	tokens := make([]string, players)
 	for i := range tokens {
 		var session protocol.Session
-		if _, err := s.call(ctx, http.MethodPost, s.players+"/v1/login", "", protocol.Login{DeviceID: fmt.Sprintf("%016d", i)}, &session); err != nil {
+		if _, err := s.call(ctx, http.MethodPost, s.Players+"/v1/login", "", protocol.Login{DeviceID: fmt.Sprintf("%016d", i)}, &session); err != nil {
 			return nil, err
 		}
 		tokens[i] = session.Token
@@ -60,9 +60,9 @@ func (c *crowd) stop() error {
 func (c *crowd) play(ctx context.Context, token string) error {
 	s, start := c.server, time.Now()
 	var status protocol.Status
-	_, err := s.call(ctx, http.MethodPut, s.players+"/v1/me/ticket", token, protocol.Ticket{Queue: "q", HeroID: 1, LogicVersion: 1}, &status)
+	_, err := s.call(ctx, http.MethodPut, s.Players+"/v1/me/ticket", token, protocol.Ticket{Queue: "q", HeroID: 1, LogicVersion: 1}, &status)
 	for err == nil && status.State != protocol.Idle {
-		url := fmt.Sprintf("%s/v1/me/status?since=%d", s.players, status.Revision)
+		url := fmt.Sprintf("%s/v1/me/status?since=%d", s.Players, status.Revision)
 		status = protocol.Status{}
 		if _, err = s.call(ctx, http.MethodGet, url, token, nil, &status); err == nil && status.Room != nil {
 			c.mu.Lock()

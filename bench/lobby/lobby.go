@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/bench/report"
+	"github.com/skirmish/skirmish/bench/stock"
 	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 )
 
@@ -29,7 +30,7 @@ func Run(r *report.Report) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	binary, err := build(dir)
+	binary, err := stock.Build(dir)
 	if err != nil {
 		return err
 	}
@@ -68,7 +69,7 @@ type measured struct {
 	p50, p99, cpu      float64 // milliseconds
 }
 
-func measure(binary, dir string, players int) (measured, error) {
+func measure(binary stock.Binary, dir string, players int) (measured, error) {
 	ctx, stop := context.WithTimeout(context.Background(), 10*duration)
 	defer stop()
 	server, err := startLobby(ctx, binary, filepath.Join(dir, fmt.Sprint(players)))
@@ -83,12 +84,12 @@ func measure(binary, dir string, players int) (measured, error) {
 	time.Sleep(warmUp)
 
 	const cpu, commits, finished = "process_cpu_seconds_total", "skirmish_lobby_commit_seconds_count", `skirmish_lobby_results_total{outcome="finished"}`
-	before, beforeErr := server.metrics(ctx, cpu, commits, finished)
+	before, beforeErr := server.Metrics(cpu, commits, finished)
 	start := time.Now()
 	crowd.takeWaits()
 	profileErr := server.profileOrWait(ctx, os.Getenv("BENCH_PROFILE"), duration)
 	waits := crowd.takeWaits()
-	after, afterErr := server.metrics(ctx, cpu, commits, finished)
+	after, afterErr := server.Metrics(cpu, commits, finished)
 	elapsed := time.Since(start)
 	if err := errors.Join(beforeErr, profileErr, afterErr, crowd.stop()); err != nil {
 		return measured{}, err

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/skirmish/skirmish/bench/stock"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
@@ -50,7 +51,7 @@ func (n *node) run(ctx context.Context) error {
 
 	for tick := time.Tick(time.Second); ; <-tick {
 		beat := protocol.Heartbeat{URL: listener.URL, Instance: "bench", Allocations: n.allocations()}
-		if _, err := n.lobby.call(ctx, http.MethodPut, n.lobby.admin+"/v1/nodes/bench", secret, beat, nil); err != nil {
+		if _, err := n.lobby.call(ctx, http.MethodPut, n.lobby.Admin+"/v1/nodes/bench", stock.Secret, beat, nil); err != nil {
 			return err
 		}
 	}
@@ -75,7 +76,7 @@ func (n *node) join(ctx context.Context, id string) error {
 		return nil
 	}
 	result := protocol.Result{AllocationID: r.allocation, Outcome: protocol.Finished, Ranks: []int{1, 1}}
-	_, err := n.lobby.call(ctx, http.MethodPost, n.lobby.admin+"/v1/rooms/"+id+"/result", secret, result, nil)
+	_, err := n.lobby.call(ctx, http.MethodPost, n.lobby.Admin+"/v1/rooms/"+id+"/result", stock.Secret, result, nil)
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	delete(n.rooms, id)

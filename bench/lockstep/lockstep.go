@@ -5,11 +5,11 @@ package lockstep
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 
 	"github.com/skirmish/skirmish/bench/report"
+	"github.com/skirmish/skirmish/bench/stock"
 	"github.com/skirmish/skirmish/client"
 )
 
@@ -31,11 +31,9 @@ func reportLoad(r *report.Report) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	binary := filepath.Join(dir, "skirmish.exe")
-	build := exec.Command("go", "-C", "..", "build", "-o", binary, "./cmd/skirmish")
-	build.Stderr = os.Stderr
-	if err := build.Run(); err != nil {
-		return fmt.Errorf("building the binary: %w", err)
+	binary, err := stock.Build(dir)
+	if err != nil {
+		return err
 	}
 	rows := [][]string{{"game", "transport", "CPU, ms a second", "over relay", "RSS above idle, KiB", "over relay", "mean tick, µs"}}
 	for _, transport := range []client.Transport{client.UDP, client.WebSocket} {
