@@ -41,6 +41,7 @@ func TestBadDefinitionsAreNamed(t *testing.T) {
 		".x is not exported":                {recording[struct{ x int8 }]()},
 		"has 2000 bytes":                    {recording[[2000]byte]()},
 		"must be Clone() *game_test.misfit": {game.Lockstep("a", func(game.Match) *misfit { return nil })},
+		"must be Report(seat int) any":      {game.Lockstep("a", func(game.Match) *misreporter { return nil })},
 		"registered twice":                  {game.Relay("a"), game.Relay("a")},
 	} {
 		if _, err := gamedef.Specs(games); err == nil || !strings.Contains(err.Error(), want) {
@@ -48,6 +49,10 @@ func TestBadDefinitionsAreNamed(t *testing.T) {
 		}
 	}
 }
+
+type misreporter struct{ recorder[bool] }
+
+func (*misreporter) Report(int) string { return "" }
 
 type aim struct{ To [2]float32 }
 

@@ -26,8 +26,7 @@ func (r *run) play(ctx context.Context, player *bot) {
 	defer func() { room.Close() }()
 	r.tally.seated(time.Since(queued))
 	match := room.Match()
-	filled := slices.ContainsFunc(match.Seats, func(s game.Seat) bool { return s.Bot })
-	if seats := len(match.Seats); r.Players%seats != 0 && !filled {
+	if seats := len(match.Seats); r.Players%seats != 0 {
 		r.abort(fmt.Errorf("a room of queue %q takes %d players, so some of %d would be left out; use a multiple of %[2]d", r.Queue, seats, r.Players))
 	}
 
