@@ -13,6 +13,7 @@ import (
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby"
 	"github.com/skirmish/skirmish/internal/lobby/api"
+	"github.com/skirmish/skirmish/internal/lobby/console"
 	"github.com/skirmish/skirmish/internal/lobby/nodeclient"
 	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 	"github.com/skirmish/skirmish/kit/wordfilter"
@@ -92,6 +93,7 @@ func (p *process) addLobby(ctx context.Context, s lobbySetup) error {
 		l.Run(ctx)
 		return nil
 	}})
+	console.Mount(p.admin)
 	return api.Mount(ctx, p.players, p.admin, api.Options{
 		Lobby: l, NodeSecret: s.nodeSecret, AdminToken: s.adminToken,
 		LoginsPerMinute: s.loginsPerMinute, Words: s.words, Proxies: p.proxies, Logger: p.log,

@@ -86,9 +86,10 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 	first := s.lobby.config.Queues[0]
 	fmt.Fprintf(cmd.OutOrStdout(), `Skirmish is up.
   players  http://%s
-  admin    %s (its token is in %s)
+  console  %s
   try      %s bots --lobby %s --queue %s --players %d
-`, reachable(p.playerListener, s.node.advertise), adminURL, tokenSource, cmd.Root().Name(), localURL(p.playerListener), first.Name, 5*first.Seats())
+`, reachable(p.playerListener, s.node.advertise), consoleLink(cmd.OutOrStdout(), adminURL, s.lobby.adminToken, tokenSource),
+		cmd.Root().Name(), localURL(p.playerListener), first.Name, 5*first.Seats())
 	return p.run(cmd.Context(), s.lobby.adminToken)
 }
 

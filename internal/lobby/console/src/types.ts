@@ -1,0 +1,149 @@
+// The answers of the operator API, as /openapi.json describes them.
+
+export interface Page<Item> {
+	items: Item[];
+	next?: string;
+}
+
+export interface Summary {
+	now: string;
+	waiting: number;
+	rooms: { unconfirmed: number; reserved: number; cancelling: number; active: number };
+	nodes: number;
+	unreachable_nodes: number;
+	max_rooms: number;
+}
+
+export interface Spread {
+	min: number;
+	p10: number;
+	median: number;
+	p90: number;
+	max: number;
+}
+
+export interface Queue {
+	name: string;
+	game: string;
+	teams: number;
+	team_size: number;
+	capacity: number;
+	bot_fill_ms?: number;
+	nodes: number;
+	bot_nodes: number;
+	waiting: number;
+	waits?: Spread;
+	matched_in?: Spread;
+	matched_per_minute: number;
+}
+
+export interface QueueDetail {
+	queue: Queue;
+	ratings: { from: number; to: number; waiting: number; matched: number }[];
+	sample_ms: number;
+	history: { at: string; waiting: number; matched: number; waits?: Spread; matched_in?: Spread; ratings?: Spread }[];
+}
+
+export interface Ticket {
+	player_id: string;
+	name?: string;
+	queued_at: string;
+	rating: number;
+	window: number;
+	hero_id: number;
+	logic_version: number;
+	no_bots?: boolean;
+}
+
+export interface BattleNode {
+	id: string;
+	state: "accepting" | "full" | "refusing" | "unreachable" | "lost";
+	url: string;
+	starts: number;
+	heard_at: string;
+	lease_ms: number;
+	lease_left_ms: number;
+	rooms: number;
+	unconfirmed: number;
+	active_rooms: number;
+	max_rooms: number;
+	games?: { name: string; logic_versions: number[] | null; bots?: boolean }[];
+}
+
+export interface Seat {
+	player_id: string;
+	name?: string;
+	bot?: boolean;
+	erased?: boolean;
+	team: number;
+	hero_id: number;
+	rating: number;
+	rating_change?: number;
+	left?: boolean;
+}
+
+export interface Result {
+	outcome: "finished" | "no_show" | "void";
+	ranks?: number[];
+	forfeited?: string[];
+	absent?: string[];
+	flags?: { player_id: string; offence: string; frame?: number }[];
+	reason?: string;
+}
+
+export interface Room {
+	id: string;
+	state: "reserved" | "cancelling" | "active" | "finished" | "void" | "rolled_back";
+	unconfirmed: boolean;
+	queue: string;
+	game: string;
+	logic_version: number;
+	rated: boolean;
+	created_at: string;
+	ended_at?: string;
+	seats: Seat[];
+	attempts: { allocation_id: string; node_id: string; at: string; end?: string }[];
+	result?: Result;
+	replay_bytes?: number;
+}
+
+export type PlayerState = "idle" | "queued" | "allocating" | "matched";
+
+export interface Transition {
+	at: string;
+	state: PlayerState;
+	cause: string;
+	queue?: string;
+	room_id?: string;
+}
+
+export interface Player {
+	player_id: string;
+	name?: string;
+	state: PlayerState;
+	queue?: string;
+	queued_at?: string;
+	room_id?: string;
+	banned: boolean;
+	disputed: number;
+	ratings: Record<string, { rating: number; games: number }>;
+	history: Transition[];
+}
+
+export interface Ban {
+	player_id: string;
+	name?: string;
+	at: string;
+	reason?: string;
+}
+
+export interface Action {
+	id: string;
+	at: string;
+	kind: string;
+	reason?: string;
+	player_id?: string;
+	room_id?: string;
+	queue?: string;
+	rating?: { from?: number; to: number };
+}

@@ -1,0 +1,39 @@
+import type { View } from "../route.js";
+import type { BattleNode } from "../types.js";
+import { type Child, h } from "../ui/dom.js";
+import { duration, number } from "../ui/format.js";
+import { ago, badge, heading, meter, muted, none, panel } from "../ui/parts.js";
+import { loadPage, pagedTable } from "../ui/table.js";
+
+export const nodes: View = {
+	path: "nodes",
+	title: "Nodes",
+	async render(route) {
+		const list = pagedTable(await loadPage<BattleNode>(route, "nodes", "nodes"), {
+			key: (node) => node.id,
+			empty: "No node has sent a heartbeat. Start one with skirmish node.",
+			columns: [
+				{ title: "Node", cell: (node) => [h("strong", {}, node.id), h("br"), muted(node.url || "its address was taken")] },
+				{ title: "State", cell: (node) => badge(node.state) },
+				{ title: "Load", cell: load },
+				{ title: "Lease", cell: lease },
+				{ title: "Heartbeat", cell: (node) => ago(node.heard_at) },
+				{ title: "Games", cell: (node) => node.games?.map((game) => game.name + (game.bots ? " (bots)" : "")).join(", ") ?? none() },
+				{ title: "Unconfirmed", numeric: true, cell: (node) => number(node.unconfirmed) },
+				{ title: "Starts", numeric: true, cell: (node) => number(node.starts) },
+			],
+		});
+		return [heading("Nodes", "A node that is silent for a whole lease is lost, and its rooms are voided."), panel("Battle nodes", list)];
+	},
+};
+
+function load({ active_rooms, max_rooms }: BattleNode): Child {
+	if (max_rooms <= 0) return none();
+	const share = active_rooms / max_rooms;
+	return meter(share, share < 0.8 ? "busy" : "warn", `${number(active_rooms)} of ${number(max_rooms)} rooms`);
+}
+
+function lease({ lease_ms, lease_left_ms }: BattleNode): Child {
+	const share = lease_left_ms / lease_ms;
+	return meter(share, share > 0.5 ? "good" : "bad", share > 0 ? `${duration(lease_left_ms / 1000)} left` : "run out");
+}

@@ -1,0 +1,60 @@
+// The home page: totals, every queue, and one of them in detail.
+
+import { href, type View } from "../route.js";
+import type { Queue, Summary } from "../types.js";
+import { type Child, h } from "../ui/dom.js";
+import { duration, number } from "../ui/format.js";
+import { badge, heading, muted, none, panel, type Tone } from "../ui/parts.js";
+import { loadPage, pagedTable } from "../ui/table.js";
+import { queueDetail } from "./queue.js";
+
+export const queues: View = {
+	path: "queues",
+	title: "Queues",
+	async render(route, summary) {
+		const page = await loadPage<Queue>(route, "queues", "queues");
+		const name = route.path[1] ?? page.rows[0]?.name;
+		const link = (queue: Queue): string => href(["queues", queue.name], route.with("tickets"));
+		const list = pagedTable(page, {
+			key: (queue) => queue.name,
+			current: (queue) => queue.name === name,
+			empty: "This lobby has no queue.",
+			columns: [
+				{ title: "Queue", cell: (queue) => [h("a", { href: link(queue) }, queue.name), " ", queue.nodes === 0 && badge("no_node", "bad")] },
+				{ title: "Game", cell: (queue) => [queue.game, " ", muted(shape(queue))] },
+				{ title: "Bots", cell: (queue) => (queue.bot_fill_ms ? `after ${duration(queue.bot_fill_ms / 1000)}` : none()) },
+				{ title: "Waiting", numeric: true, cell: (queue) => number(queue.waiting) },
+				{ title: "Longest wait", numeric: true, cell: (queue) => (queue.waits ? duration(queue.waits.max) : none()) },
+				{ title: "Median to match", numeric: true, cell: (queue) => (queue.matched_in ? duration(queue.matched_in.median) : none()) },
+				{ title: "Matched a minute", numeric: true, cell: (queue) => number(queue.matched_per_minute) },
+			],
+		});
+		return [heading("Queues"), totals(summary), panel("All queues", list), name && (await queueDetail(route, name))];
+	},
+};
+
+function shape({ teams, team_size }: Queue): string {
+	if (teams === 2) return `${team_size}v${team_size}`;
+	return team_size === 1 ? `${teams} players` : `${teams} teams of ${team_size}`;
+}
+
+function totals({ waiting, rooms, nodes, unreachable_nodes, max_rooms }: Summary): Child {
+	const tile = (label: string, value: number, note: string, to: string | undefined, tone: Tone = "plain"): Child =>
+		h("a", { class: `tile ${tone}`, href: to }, muted(label), h("strong", {}, number(value)), h("small", {}, note));
+	const nodesNote =
+		nodes === 0 ? "none holds a lease" : unreachable_nodes > 0 ? `${number(unreachable_nodes)} unreachable` : "all answering";
+	return h(
+		"div",
+		{ class: "tiles" },
+		tile("Players waiting", waiting, "in all queues", undefined),
+		tile("Active rooms", rooms.active, `of ${number(max_rooms)}`, href(["rooms"], { state: "active" })),
+		tile(
+			"Finding a node",
+			rooms.reserved + rooms.cancelling,
+			`${number(rooms.unconfirmed)} unconfirmed`,
+			href(["rooms"]),
+			rooms.unconfirmed > 0 ? "warn" : "plain",
+		),
+		tile("Nodes", nodes, nodesNote, href(["nodes"]), nodes === 0 || unreachable_nodes > 0 ? "bad" : "plain"),
+	);
+}

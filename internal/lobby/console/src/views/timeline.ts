@@ -1,0 +1,58 @@
+// A player's transitions, latest first.
+
+import type { Route } from "../route.js";
+import type { Transition } from "../types.js";
+import { type Child, h } from "../ui/dom.js";
+import { date, words } from "../ui/format.js";
+import { badge, empty, queueLink, roomLink } from "../ui/parts.js";
+import { pager } from "../ui/table.js";
+
+const pageLength = 10;
+
+const causes: Record<string, string> = {
+	registered: "Logged in for the first time",
+	enqueued: "Joined the queue",
+	cancelled: "Cancelled the ticket",
+	expired: "Stopped polling, so the ticket ended",
+	queue_removed: "The queue was removed",
+	reserved: "A room was formed",
+	activated: "The room became ready",
+	rolled_back: "No node took the room",
+	finished: "The match finished",
+	left: "Gave up the match",
+	no_show: "Never joined the room",
+	others_absent: "Another player never joined",
+	void: "The node voided the match",
+	node_lost: "The room's node was lost",
+	room_absent: "The node no longer had the room",
+	operator_void: "An operator voided the room",
+	banned: "Banned, so the ticket ended",
+};
+
+export function timeline(route: Route, history: Transition[]): Child {
+	const skipped = Number(route.query.getAll("timeline").at(-1)) || 0;
+	const items = [...history]
+		.reverse()
+		.slice(skipped, skipped + pageLength)
+		.map(({ at, state, cause, queue, room_id }) =>
+			h(
+				"li",
+				{ key: `${at} ${cause}` },
+				badge(state),
+				h(
+					"div",
+					{},
+					h("p", {}, causes[cause] ?? words(cause)),
+					h(
+						"small",
+						{},
+						h("time", { datetime: at, title: at }, date(at)),
+						queue && [" · ", queueLink(queue)],
+						room_id && [" · room ", roomLink(room_id)],
+					),
+				),
+			),
+		);
+	const next = skipped + pageLength < history.length ? `${skipped + pageLength}` : undefined;
+	return [items.length > 0 ? h("ol", { class: "timeline" }, items) : empty("Nothing is on record."), pager(route, "timeline", next)];
+}
