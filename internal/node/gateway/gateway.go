@@ -70,7 +70,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	known := sync.OnceFunc(func() { <-g.strangers })
 	defer known()
 
-	// Any origin may connect: the credential is the seat key, never a cookie.
+	// The listener has checked the origin, for this route as for the others.
 	// Taking the socket over also clears the HTTP server's deadlines.
 	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
 	if err != nil {
@@ -97,6 +97,10 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		if err != nil {
 			refuse(c, err)
 			return
+		}
+		if ping, ok := message.(wire.Ping); ok {
+			c.Send(nil, wire.Pong(ping).Append(nil)) // a full queue drops it
+			continue
 		}
 		target.Post(join.Seat, c, message)
 	}

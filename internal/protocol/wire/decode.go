@@ -38,6 +38,10 @@ func Decode(b []byte) (Message, error) {
 		m = Leave{}
 	case typeChecksum:
 		m = Checksum{Frame: r.u32(), Sum: r.u32()}
+	case typePing:
+		m = Ping{Token: r.u32()}
+	case typePong:
+		m = Pong{Token: r.u32()}
 	case typeSnapshot:
 		m = Snapshot{Frame: r.u32(), Inputs: r.counts(), State: r.take(len(r.rest))}
 	case typeSay:

@@ -38,6 +38,7 @@ const (
 	typeLeave       = 0x04
 	typeSay         = 0x05
 	typeChecksum    = 0x06
+	typePing        = 0x0f
 	typeWelcome     = 0x81
 	typeStart       = 0x82
 	typeFrame       = 0x83
@@ -46,6 +47,7 @@ const (
 	typeChat        = 0x86
 	typeChatRefusal = 0x87
 	typeSnapshot    = 0x88
+	typePong        = 0x8f
 )
 
 // Message is one of the messages below.

@@ -24,6 +24,8 @@ var vectors = map[string]Message{
 	"snapshot": Snapshot{Frame: 300, Inputs: []uint32{2, 7}, State: []byte{0xca, 0xfe}},
 	"input":    Input{Data: []byte{0xca, 0xfe}},
 	"vote":     Vote{Ranks: []int{2, 1}},
+	"ping":     Ping{Token: 258},
+	"pong":     Pong{Token: 258},
 	"leave":    Leave{},
 	"welcome":  Welcome{Started: true, Inputs: 258, Frames: 300},
 	"start": Start{Mode: Relay, FrameRate: 15, ChecksumEvery: 30, Game: "g", LogicVersion: 3, Seed: 1<<64 - 2, Settings: []byte("{}"), Seats: []Seat{
