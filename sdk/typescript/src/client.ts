@@ -1,0 +1,163 @@
+import { hasCode, isPassing, SkirmishError } from "./errors.js";
+import { type CallOptions, Http } from "./lobby/http.js";
+import { type Player, readPlayer, setName } from "./lobby/player.js";
+import { type Entry, Queue, type Status, type Ticket } from "./lobby/queue.js";
+import { type PlayOptions, Search } from "./lobby/search.js";
+import { maxRetryMs, within } from "./retry.js";
+import type { WebSocketClass } from "./room/connection.js";
+import { Link } from "./room/link.js";
+import { Room } from "./room/room.js";
+
+/** Lets the largest replay through at 256 KiB a second. */
+const downloadMs = 120_000;
+
+export interface ClientOptions {
+	/** The URL of the lobby's player listener. In a browser the default is the page's origin. */
+	lobby?: string;
+	/** A secret of 16 to 128 characters that stands for the player: see {@link newDeviceId}. Without it, each client is a new player. */
+	deviceId?: string;
+	/** Returns a current JWT of the studio's own accounts, in place of `deviceId`. It is called for each login. */
+	token?: () => string | Promise<string>;
+	/** For a runtime that has none, such as Node 20: the class that the `ws` package exports will do. */
+	WebSocket?: WebSocketClass;
+	/** Makes a restarted player get every frame, where the game offers a snapshot. */
+	fromFirstFrame?: boolean;
+	/** Told each failure that the client is about to retry. */
+	onRetry?: (failure: SkirmishError) => void;
+}
+
+/** Makes a device id. Keep it, since it is the player's only credential. */
+export function newDeviceId(): string {
+	return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/**
+ * One player. Its methods log in when they need to. `play`, `resume` and a room's
+ * methods retry through outages; the others make one attempt.
+ */
+export class Client {
+	readonly #options: ClientOptions;
+	readonly #http: Http;
+	readonly #queue: Queue;
+
+	constructor(options: ClientOptions = {}) {
+		const lobby = options.lobby ?? globalThis.location?.origin;
+		if (!/^https?:\/\/[^/]/i.test(lobby)) {
+			throw new TypeError(`the lobby's URL is ${JSON.stringify(lobby)}; it must look like http://host:port`);
+		}
+		this.#options = options;
+		this.#http = new Http(lobby.replace(/\/+$/, ""), options.token ?? options.deviceId ?? newDeviceId(), options.onRetry);
+		this.#queue = new Queue(this.#http);
+	}
+
+	/** Gets a new token and returns the player's id. */
+	login(options?: CallOptions): Promise<string> {
+		return this.#http.login(options);
+	}
+
+	me(options?: CallOptions): Promise<Player> {
+		return readPlayer(this.#http, options);
+	}
+
+	/** Sets the display name, of up to 32 characters. It fails with `name_not_allowed` or `invalid_request`. */
+	setName(name: string, options?: CallOptions): Promise<Player> {
+		return setName(this.#http, name, options);
+	}
+
+	/** Queues the player, or refreshes their ticket. It ends unless they go on polling, as `play` does. */
+	async enqueue(ticket: Ticket, options?: CallOptions): Promise<Status> {
+		return (await this.#queue.enqueue(ticket, options)).status;
+	}
+
+	/** Takes the player out of the queue. Once a room is being found for them it fails with `in_room`. */
+	async cancel(options?: CallOptions): Promise<Status> {
+		return (await this.#queue.cancel(options)).status;
+	}
+
+	async status(options?: CallOptions): Promise<Status> {
+		return (await this.#queue.now(options)).status;
+	}
+
+	/** Returns the status once its revision differs from `since`, or after 20 seconds. */
+	async waitStatus(since: number, options?: CallOptions): Promise<Status> {
+		return (await this.#queue.after(since, options)).status;
+	}
+
+	/**
+	 * Takes the player from wherever they are into a match that has started. It queues again if the
+	 * ticket expires or the room falls through. A player who is in a match returns to it, whatever the ticket asks for.
+	 *
+	 * The signal cancels the ticket. It has no effect on a room that was returned.
+	 */
+	async play(ticket: Ticket, options: PlayOptions = {}): Promise<Room> {
+		this.#webSocket(); // fail before anybody is kept waiting
+		const enter = async (entry: Entry): Promise<Room> => this.#room(await this.#link(entry).enter(options.signal));
+		return new Search(this.#queue, ticket, options, enter).run();
+	}
+
+	/** Returns to the match that the player is in, if any, as after a reload. It never queues. */
+	async resume({ signal }: CallOptions = {}): Promise<Room | undefined> {
+		const { entry } = await this.#http.insist(() => this.#queue.now({ signal }), signal);
+		if (!entry || entry.key === this.#queue.spentKey) return undefined;
+		try {
+			return this.#room(await this.#link(entry).reach(signal));
+		} catch (error) {
+			if (hasCode(error, "room_gone")) return undefined;
+			throw error;
+		}
+	}
+
+	/** Joins a running match as a spectator. It fails with `unknown_room`, `not_watchable` or `full`. */
+	async watch(roomId: string, { signal }: CallOptions = {}): Promise<Room> {
+		return this.#room(await this.#link(await this.#pass(roomId, signal)).reach(signal));
+	}
+
+	/** Downloads the replay file of a match that the player was in, for `parseReplay`. Until it is there, this fails with `no_replay`. */
+	replay(roomId: string, { signal }: CallOptions = {}): Promise<Uint8Array> {
+		return this.#http.bytes("GET", `/v1/rooms/${encodeURIComponent(roomId)}/replay`, { signal, waitMs: downloadMs });
+	}
+
+	async #pass(roomId: string, signal?: AbortSignal): Promise<Entry> {
+		type Pass = Pick<Entry, "key" | "websocket" | "spectator">;
+		const { key, websocket, spectator } = await this.#http.json<Pass>("POST", `/v1/rooms/${encodeURIComponent(roomId)}/spectators`, {
+			signal,
+		});
+		return { roomId, key, websocket, spectator, seat: -1 };
+	}
+
+	#link(entry: Entry): Link {
+		return new Link(entry, {
+			WebSocket: this.#webSocket(),
+			wantsSnapshot: !this.#options.fromFirstFrame,
+			onRetry: this.#options.onRetry,
+			isGone: (signal) => this.#isGone(entry, signal),
+			onSpent: () => {
+				if (!entry.spectator) this.#queue.spentKey = entry.key;
+			},
+		});
+	}
+
+	#room(link: Link): Room {
+		return new Room(link, this.#queue);
+	}
+
+	/** Asks the lobby, which alone knows whether a node is lost for good. */
+	async #isGone(entry: Entry, signal?: AbortSignal): Promise<boolean> {
+		if (entry.spectator) {
+			const pass = within(maxRetryMs, signal, (signal) => this.#pass(entry.roomId, signal));
+			return pass.then(
+				() => false,
+				(error) => error instanceof SkirmishError && !isPassing(error),
+			);
+		}
+		const place = await this.#queue.glance(signal);
+		return place !== undefined && place.entry?.key !== entry.key;
+	}
+
+	#webSocket(): WebSocketClass {
+		const found = this.#options.WebSocket ?? globalThis.WebSocket;
+		if (found) return found;
+		const remedy = "use Node 22 or later, run Node 20 with --experimental-websocket, or pass the client a WebSocket option";
+		throw new SkirmishError("no_websocket", `this runtime has no WebSocket: ${remedy}`);
+	}
+}
