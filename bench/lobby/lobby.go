@@ -1,5 +1,6 @@
 // Package lobby measures the stock binary's lobby over real HTTP, on SQLite with
-// every commit synced, beside what bare synced commits achieve on the same disk.
+// every commit synced, beside what bare synced commits achieve on the same disk. It also
+// measures leaderboards and match history among a million players.
 package lobby
 
 import (
@@ -61,7 +62,7 @@ func Run(r *report.Report) error {
 	r.Figure("matches_per_second", m.perSecond)
 	r.Figure("matches_vs_bare_commits", m.perSecond/baseline)
 	r.Figure("cpu_ms_per_match", m.cpu)
-	return nil
+	return ranks(r, dir)
 }
 
 type measured struct {
