@@ -62,6 +62,7 @@ type summary struct {
 	Now              time.Time       `json:"now" doc:"The lobby's clock"`
 	Waiting          int             `json:"waiting" doc:"Players who are queued"`
 	Rooms            store.LiveRooms `json:"rooms"`
+	Unanswered       int             `json:"unanswered" doc:"Unconfirmed rooms whose create has failed or timed out, as opposed to being on its way"`
 	Nodes            int             `json:"nodes" doc:"Those that hold a lease"`
 	UnreachableNodes int             `json:"unreachable_nodes" doc:"Those of them that do not answer the lobby"`
 	MaxRooms         int             `json:"max_rooms" doc:"Of those that answer, together"`
@@ -73,6 +74,7 @@ func (s *server) summary(ctx context.Context, _ *struct{}) (sum summary, err err
 		sum.Waiting += len(players)
 	}
 	for _, health := range s.Lobby.NodeHealth() {
+		sum.Unanswered += health.Unconfirmed
 		if sum.Nodes++; health.Unreachable {
 			sum.UnreachableNodes++
 		} else {

@@ -23,7 +23,7 @@ type nodeRecord struct {
 	LeaseMS     int64          `json:"lease_ms"`
 	LeaseLeftMS int64          `json:"lease_left_ms" doc:"How much longer it may stay silent"`
 	Rooms       int            `json:"rooms" doc:"Live rooms whose attempt is on it"`
-	Unconfirmed int            `json:"unconfirmed" doc:"Those of them whose create got no definite answer"`
+	Unanswered  int            `json:"unanswered" doc:"Those of them whose create has failed or timed out, and is not settled"`
 	ActiveRooms int            `json:"active_rooms" doc:"By its own last answer, as are max_rooms and games"`
 	MaxRooms    int            `json:"max_rooms"`
 	Games       protocol.Games `json:"games,omitempty"`
@@ -36,7 +36,7 @@ func (s *server) listNodes(ctx context.Context, in *PageQuery) (page[nodeRecord]
 		h := health[n.ID]
 		return nodeRecord{
 			ID: n.ID, State: nodeState(n.Node, h), URL: n.URL, Starts: n.Starts, HeardAt: n.HeardAt,
-			LeaseMS: lease.Milliseconds(), LeaseLeftMS: max(lease-n.Silence, 0).Milliseconds(), Rooms: n.Rooms, Unconfirmed: h.Unconfirmed,
+			LeaseMS: lease.Milliseconds(), LeaseLeftMS: max(lease-n.Silence, 0).Milliseconds(), Rooms: n.Rooms, Unanswered: h.Unconfirmed,
 			ActiveRooms: h.Capacity.ActiveRooms, MaxRooms: h.Capacity.MaxRooms, Games: h.Capacity.Games,
 		}
 	}), err

@@ -110,6 +110,7 @@ test("long lists are paged, a refresh keeps the focus, and every view fits a pho
 
 		const page = await open(browser, server, { viewport: { width: 360, height: 740 } });
 		await page.getByRole("link", { name: "crowd" }).click();
+		await page.getByRole("heading", { name: "Queue crowd", level: 1 }).waitFor();
 		const waiting = panel(page, "Waiting now");
 		await waiting.getByRole("link", { name: "Next" }).press("Enter");
 		await waiting.getByText("Page 2").waitFor();

@@ -21,6 +21,9 @@ func (s *Store) Pass(ctx context.Context, roomID string, player PlayerID) (proto
 	if _, err := s.Player(ctx, player); err != nil {
 		return protocol.Pass{}, err
 	}
+	if p, _ := s.Player(ctx, player); p.Banned {
+		return protocol.Pass{}, p.checkBan()
+	}
 	r, err := s.Room(ctx, roomID)
 	switch seat := r.seatOf(player.String()); {
 	case err != nil:

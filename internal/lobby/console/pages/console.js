@@ -123,11 +123,10 @@ function update(old, fresh) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
-  if (old === fresh) return;
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
   for (const name of handlers) Reflect.set(old, name, Reflect.get(fresh, name));
-  patch(old, [...fresh.childNodes]);
+  if (!fresh.hasAttribute("data-frozen")) patch(old, [...fresh.childNodes]);
 }
 function submitted(use) {
   return (event) => {
@@ -390,7 +389,7 @@ var nodes = {
         { title: "Lease", cell: lease },
         { title: "Heartbeat", cell: (node) => ago(node.heard_at) },
         { title: "Games", cell: (node) => node.games?.map((game) => game.name + (game.bots ? " (bots)" : "")).join(", ") ?? none() },
-        { title: "Unconfirmed", numeric: true, cell: (node) => number(node.unconfirmed) },
+        { title: "Unconfirmed", numeric: true, cell: (node) => number(node.unanswered) },
         { title: "Starts", numeric: true, cell: (node) => number(node.starts) }
       ]
     });
@@ -742,7 +741,7 @@ var tickets = {
     { title: "Version", numeric: true, cell: (ticket) => ticket.logic_version }
   ]
 };
-async function queueDetail(route, name) {
+async function queueDetail(route, name, title) {
   const samples = route.query.get("samples") ?? "180";
   const [detail2, waiting] = await Promise.all([
     get(path`queues/${name}`, { samples }),
@@ -754,7 +753,7 @@ async function queueDetail(route, name) {
     current: span.samples === samples
   }));
   return [
-    h("div", { class: "heading", key: "queue" }, h("h2", {}, name), choices("Time span", spanChoices)),
+    h("div", { class: "heading", key: "queue" }, h(title, {}, `Queue ${name}`), choices("Time span", spanChoices)),
     warning(detail2.queue),
     charts(detail2),
     panel("Waiting now", pagedTable(waiting, tickets))
@@ -821,15 +820,15 @@ var queues = {
   path: "queues",
   title: "Queues",
   async render(route, summary) {
+    if (route.path[1]) return queueDetail(route, route.path[1], "h1");
     const page = await loadPage(route, "queues", "queues");
-    const name = route.path[1] ?? page.rows[0]?.name;
-    const link = (queue) => href(["queues", queue.name], route.with("tickets"));
+    const name = (page.rows.find((queue) => queue.waiting > 0 || queue.matched_in) ?? page.rows[0])?.name;
     const list = pagedTable(page, {
       key: (queue) => queue.name,
       current: (queue) => queue.name === name,
       empty: "This lobby has no queue.",
       columns: [
-        { title: "Queue", cell: (queue) => [h("a", { href: link(queue) }, queue.name), " ", queue.nodes === 0 && badge("no_node", "bad")] },
+        { title: "Queue", cell: (queue) => [queueLink(queue.name), " ", queue.nodes === 0 && badge("no_node", "bad")] },
         { title: "Game", cell: (queue) => [queue.game, " ", muted(shape(queue))] },
         { title: "Bots", cell: (queue) => queue.bot_fill_ms ? `after ${duration(queue.bot_fill_ms / 1e3)}` : none() },
         { title: "Waiting", numeric: true, cell: (queue) => number(queue.waiting) },
@@ -838,14 +837,14 @@ var queues = {
         { title: "Matched a minute", numeric: true, cell: (queue) => number(queue.matched_per_minute) }
       ]
     });
-    return [heading("Queues"), totals(summary), panel("All queues", list), name && await queueDetail(route, name)];
+    return [heading("Queues"), totals(summary), panel("All queues", list), name && await queueDetail(route, name, "h2")];
   }
 };
 function shape({ teams, team_size }) {
   if (teams === 2) return `${team_size}v${team_size}`;
   return team_size === 1 ? `${teams} players` : `${teams} teams of ${team_size}`;
 }
-function totals({ waiting, rooms: rooms2, nodes: nodes2, unreachable_nodes, max_rooms }) {
+function totals({ waiting, rooms: rooms2, unanswered, nodes: nodes2, unreachable_nodes, max_rooms }) {
   const tile = (label, value, note, to, tone = "plain") => h("a", { class: `tile ${tone}`, href: to }, muted(label), h("strong", {}, number(value)), h("small", {}, note));
   const nodesNote = nodes2 === 0 ? "none holds a lease" : unreachable_nodes > 0 ? `${number(unreachable_nodes)} unreachable` : "all answering";
   return h(
@@ -856,9 +855,9 @@ function totals({ waiting, rooms: rooms2, nodes: nodes2, unreachable_nodes, max_
     tile(
       "Finding a node",
       rooms2.reserved + rooms2.cancelling,
-      `${number(rooms2.unconfirmed)} unconfirmed`,
+      `${number(unanswered)} unconfirmed`,
       href(["rooms"]),
-      rooms2.unconfirmed > 0 ? "warn" : "plain"
+      unanswered > 0 ? "warn" : "plain"
     ),
     tile("Nodes", nodes2, nodesNote, href(["nodes"]), nodes2 === 0 || unreachable_nodes > 0 ? "bad" : "plain")
   );
@@ -1021,7 +1020,7 @@ function focusContent() {
   document.querySelector("main")?.focus({ preventScroll: true });
 }
 function shell({ view, page, content, summary, loadedAt, outage }) {
-  const unconfirmed = summary?.rooms.unconfirmed ?? 0;
+  const unconfirmed = summary?.unanswered ?? 0;
   const menu = views.map(
     (item) => h(
       "a",
@@ -1043,7 +1042,7 @@ function shell({ view, page, content, summary, loadedAt, outage }) {
     h(
       "header",
       { class: "topbar" },
-      searchForm("search", "Find a player or room by id"),
+      searchForm("search", "Player or room id"),
       h("span", { class: `pulse ${outage ? "bad" : "good"}` }, outage ? "Lobby down" : "Live"),
       button("Sign out", signOut)
     ),
@@ -1051,7 +1050,7 @@ function shell({ view, page, content, summary, loadedAt, outage }) {
       "main",
       { tabindex: -1 },
       h("div", { role: "alert", key: "outage" }, outage && h("p", { class: "notice bad" }, `${outage} ${age} The console keeps trying.`)),
-      h("div", { class: outage ? "view stale" : "view", key: page }, content)
+      h("div", { class: outage ? "view stale" : "view", key: page, "data-frozen": !!outage && !!loadedAt }, content)
     )
   );
 }
@@ -1149,13 +1148,7 @@ async function load2() {
 }
 function show(screen, address) {
   const before = shown;
-  if (screen.outage && before?.address === address && before.loadedAt) {
-    screen = {
-      ...screen,
-      loadedAt: before.loadedAt,
-      content: [...document.querySelector(".view")?.childNodes ?? []].map((node) => node.cloneNode(true))
-    };
-  }
+  if (screen.outage && before?.address === address) screen.loadedAt = before.loadedAt;
   shown = { ...screen, address };
   document.title = `${screen.view.title} · Skirmish console`;
   draw(shell(screen));

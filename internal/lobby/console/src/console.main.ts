@@ -75,14 +75,8 @@ async function load(): Promise<void> {
 
 function show(screen: Screen, address: string): void {
 	const before = shown;
-	if (screen.outage && before?.address === address && before.loadedAt) {
-		// What was last loaded is still worth reading.
-		screen = {
-			...screen,
-			loadedAt: before.loadedAt,
-			content: [...(document.querySelector(".view")?.childNodes ?? [])].map((node) => node.cloneNode(true)),
-		};
-	}
+	// What was last loaded is still worth reading.
+	if (screen.outage && before?.address === address) screen.loadedAt = before.loadedAt;
 	shown = { ...screen, address };
 	document.title = `${screen.view.title} · Skirmish console`;
 	draw(shell(screen));

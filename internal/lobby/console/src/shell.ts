@@ -29,7 +29,8 @@ export function focusContent(): void {
 }
 
 export function shell({ view, page, content, summary, loadedAt, outage }: Screen): Child {
-	const unconfirmed = summary?.rooms.unconfirmed ?? 0;
+	// A create that is merely on its way is no cause for alarm.
+	const unconfirmed = summary?.unanswered ?? 0;
 	const menu = views.map((item) =>
 		h(
 			"a",
@@ -53,7 +54,7 @@ export function shell({ view, page, content, summary, loadedAt, outage }: Screen
 		h(
 			"header",
 			{ class: "topbar" },
-			searchForm("search", "Find a player or room by id"),
+			searchForm("search", "Player or room id"),
 			h("span", { class: `pulse ${outage ? "bad" : "good"}` }, outage ? "Lobby down" : "Live"),
 			button("Sign out", signOut),
 		),
@@ -61,7 +62,7 @@ export function shell({ view, page, content, summary, loadedAt, outage }: Screen
 			"main",
 			{ tabindex: -1 },
 			h("div", { role: "alert", key: "outage" }, outage && h("p", { class: "notice bad" }, `${outage} ${age} The console keeps trying.`)),
-			h("div", { class: outage ? "view stale" : "view", key: page }, content),
+			h("div", { class: outage ? "view stale" : "view", key: page, "data-frozen": !!outage && !!loadedAt }, content),
 		),
 	);
 }

@@ -9,6 +9,7 @@ export interface Summary {
 	now: string;
 	waiting: number;
 	rooms: { unconfirmed: number; reserved: number; cancelling: number; active: number };
+	unanswered: number;
 	nodes: number;
 	unreachable_nodes: number;
 	max_rooms: number;
@@ -64,7 +65,7 @@ export interface BattleNode {
 	lease_ms: number;
 	lease_left_ms: number;
 	rooms: number;
-	unconfirmed: number;
+	unanswered: number;
 	active_rooms: number;
 	max_rooms: number;
 	games?: { name: string; logic_versions: number[] | null; bots?: boolean }[];

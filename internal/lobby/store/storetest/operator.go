@@ -48,6 +48,8 @@ var operatorTests = map[string]func(*fixture){
 		f.refused(err, store.ErrBanned)
 		_, err = f.Enqueue(f.Context(), id, &f.queue, protocol.Ticket{LogicVersion: 1, HeroID: 1})
 		f.refused(err, store.ErrBanned)
+		_, err = f.Pass(f.Context(), f.active().ID, id)
+		f.refused(err, store.ErrBanned)
 		f.equal(everyPage(f, func(p store.Paging) (store.Page[store.BanRecord], error) { return f.Bans(f.Context(), p) }),
 			[]store.BanRecord{{Player: id, At: f.pass(0), Reason: "aimbot"}})
 

@@ -31,7 +31,10 @@ function nodesOf(child: Child): Node[] {
 	return [child instanceof Node ? child : document.createTextNode(`${child}`)];
 }
 
-/** Gives an element those children, keeping what stays, so that a refresh takes away no focus, selection or typing. */
+/**
+ * Gives an element those children, keeping what stays, so that a refresh takes away no focus, selection or typing.
+ * An element marked data-frozen keeps the children that it has.
+ */
 export function patch(parent: Element, children: Child): void {
 	const spare = new Map<string, Node[]>();
 	for (const old of parent.childNodes) spare.set(identity(old), [...(spare.get(identity(old)) ?? []), old]);
@@ -55,11 +58,10 @@ function update(old: Node, fresh: Node): void {
 		if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
 		return;
 	}
-	if (old === fresh) return;
 	for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
 	for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
 	for (const name of handlers) Reflect.set(old, name, Reflect.get(fresh, name));
-	patch(old, [...fresh.childNodes]);
+	if (!fresh.hasAttribute("data-frozen")) patch(old, [...fresh.childNodes]);
 }
 
 /** Makes a form's onsubmit out of a function of its fields. */

@@ -19,7 +19,7 @@ export const nodes: View = {
 				{ title: "Lease", cell: lease },
 				{ title: "Heartbeat", cell: (node) => ago(node.heard_at) },
 				{ title: "Games", cell: (node) => node.games?.map((game) => game.name + (game.bots ? " (bots)" : "")).join(", ") ?? none() },
-				{ title: "Unconfirmed", numeric: true, cell: (node) => number(node.unconfirmed) },
+				{ title: "Unconfirmed", numeric: true, cell: (node) => number(node.unanswered) },
 				{ title: "Starts", numeric: true, cell: (node) => number(node.starts) },
 			],
 		});

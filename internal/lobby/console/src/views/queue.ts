@@ -28,7 +28,7 @@ const tickets: Table<Ticket> = {
 	],
 };
 
-export async function queueDetail(route: Route, name: string): Promise<Child> {
+export async function queueDetail(route: Route, name: string, title: "h1" | "h2"): Promise<Child> {
 	const samples = route.query.get("samples") ?? "180";
 	const [detail, waiting] = await Promise.all([
 		get<QueueDetail>(path`queues/${name}`, { samples }),
@@ -40,7 +40,7 @@ export async function queueDetail(route: Route, name: string): Promise<Child> {
 		current: span.samples === samples,
 	}));
 	return [
-		h("div", { class: "heading", key: "queue" }, h("h2", {}, name), choices("Time span", spanChoices)),
+		h("div", { class: "heading", key: "queue" }, h(title, {}, `Queue ${name}`), choices("Time span", spanChoices)),
 		warning(detail.queue),
 		charts(detail),
 		panel("Waiting now", pagedTable(waiting, tickets)),

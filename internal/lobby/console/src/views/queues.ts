@@ -1,10 +1,10 @@
-// The home page: totals, every queue, and one of them in detail.
+// The home page: totals, every queue, and the first that is in use in detail.
 
 import { href, type View } from "../route.js";
 import type { Queue, Summary } from "../types.js";
 import { type Child, h } from "../ui/dom.js";
 import { duration, number } from "../ui/format.js";
-import { badge, heading, muted, none, panel, type Tone } from "../ui/parts.js";
+import { badge, heading, muted, none, panel, queueLink, type Tone } from "../ui/parts.js";
 import { loadPage, pagedTable } from "../ui/table.js";
 import { queueDetail } from "./queue.js";
 
@@ -12,15 +12,15 @@ export const queues: View = {
 	path: "queues",
 	title: "Queues",
 	async render(route, summary) {
+		if (route.path[1]) return queueDetail(route, route.path[1], "h1");
 		const page = await loadPage<Queue>(route, "queues", "queues");
-		const name = route.path[1] ?? page.rows[0]?.name;
-		const link = (queue: Queue): string => href(["queues", queue.name], route.with("tickets"));
+		const name = (page.rows.find((queue) => queue.waiting > 0 || queue.matched_in) ?? page.rows[0])?.name;
 		const list = pagedTable(page, {
 			key: (queue) => queue.name,
 			current: (queue) => queue.name === name,
 			empty: "This lobby has no queue.",
 			columns: [
-				{ title: "Queue", cell: (queue) => [h("a", { href: link(queue) }, queue.name), " ", queue.nodes === 0 && badge("no_node", "bad")] },
+				{ title: "Queue", cell: (queue) => [queueLink(queue.name), " ", queue.nodes === 0 && badge("no_node", "bad")] },
 				{ title: "Game", cell: (queue) => [queue.game, " ", muted(shape(queue))] },
 				{ title: "Bots", cell: (queue) => (queue.bot_fill_ms ? `after ${duration(queue.bot_fill_ms / 1000)}` : none()) },
 				{ title: "Waiting", numeric: true, cell: (queue) => number(queue.waiting) },
@@ -29,7 +29,7 @@ export const queues: View = {
 				{ title: "Matched a minute", numeric: true, cell: (queue) => number(queue.matched_per_minute) },
 			],
 		});
-		return [heading("Queues"), totals(summary), panel("All queues", list), name && (await queueDetail(route, name))];
+		return [heading("Queues"), totals(summary), panel("All queues", list), name && (await queueDetail(route, name, "h2"))];
 	},
 };
 
@@ -38,7 +38,7 @@ function shape({ teams, team_size }: Queue): string {
 	return team_size === 1 ? `${teams} players` : `${teams} teams of ${team_size}`;
 }
 
-function totals({ waiting, rooms, nodes, unreachable_nodes, max_rooms }: Summary): Child {
+function totals({ waiting, rooms, unanswered, nodes, unreachable_nodes, max_rooms }: Summary): Child {
 	const tile = (label: string, value: number, note: string, to: string | undefined, tone: Tone = "plain"): Child =>
 		h("a", { class: `tile ${tone}`, href: to }, muted(label), h("strong", {}, number(value)), h("small", {}, note));
 	const nodesNote =
@@ -51,9 +51,9 @@ function totals({ waiting, rooms, nodes, unreachable_nodes, max_rooms }: Summary
 		tile(
 			"Finding a node",
 			rooms.reserved + rooms.cancelling,
-			`${number(rooms.unconfirmed)} unconfirmed`,
+			`${number(unanswered)} unconfirmed`,
 			href(["rooms"]),
-			rooms.unconfirmed > 0 ? "warn" : "plain",
+			unanswered > 0 ? "warn" : "plain",
 		),
 		tile("Nodes", nodes, nodesNote, href(["nodes"]), nodes === 0 || unreachable_nodes > 0 ? "bad" : "plain"),
 	);
