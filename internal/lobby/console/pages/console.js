@@ -383,14 +383,19 @@ var nodes = {
       key: (node) => node.id,
       empty: "No node has sent a heartbeat. Start one with skirmish node.",
       columns: [
-        { title: "Node", cell: (node) => [h("strong", {}, node.id), h("br"), muted(node.url || "its address was taken")] },
-        { title: "State", cell: (node) => badge(node.state) },
+        {
+          title: "Node",
+          cell: (node) => [
+            h("strong", {}, node.id),
+            muted(` start ${number(node.starts)}`),
+            h("br"),
+            muted(node.url || "its address was taken")
+          ]
+        },
+        { title: "State", cell: (node) => [badge(node.state), " ", node.unanswered > 0 && badge(`${node.unanswered} unconfirmed`, "bad")] },
         { title: "Load", cell: load },
-        { title: "Lease", cell: lease },
-        { title: "Heartbeat", cell: (node) => ago(node.heard_at) },
-        { title: "Games", cell: (node) => node.games?.map((game) => game.name + (game.bots ? " (bots)" : "")).join(", ") ?? none() },
-        { title: "Unconfirmed", numeric: true, cell: (node) => number(node.unanswered) },
-        { title: "Starts", numeric: true, cell: (node) => number(node.starts) }
+        { title: "Lease", cell: (node) => [lease(node), muted("heard ", ago(node.heard_at))] },
+        { title: "Games", cell: (node) => node.games?.map((game) => game.name + (game.bots ? " (bots)" : "")).join(", ") ?? none() }
       ]
     });
     return [heading("Nodes", "A node that is silent for a whole lease is lost, and its rooms are voided."), panel("Battle nodes", list)];
@@ -636,8 +641,9 @@ function grid(axis, format) {
 function xLabel(x, text, anchor = "middle") {
   return svg("text", { x: percent(x), y: "100%", dy: 18, "text-anchor": anchor }, text);
 }
-function probe(x, width, text) {
-  const readout = svg("text", { x: "100%", y: -10, "text-anchor": "end" }, text);
+function probe(x, width, [place, ...values], series) {
+  const coloured = values.map((value, i) => svg("tspan", { class: `series-${series[i]?.colour}`, dx: 10 }, value));
+  const readout = svg("text", { x: "100%", y: -10, "text-anchor": "end" }, place, coloured);
   return svg("g", { class: "probe" }, svg("rect", { x: percent(x), width: percent(width), height: "100%" }), readout);
 }
 function runsOf(values) {
@@ -674,16 +680,17 @@ function timeChart({ times, series, format, scale, empty: empty2 }) {
     const parts = series.map(
       ({ values, shade }) => [Array.isArray(shade) ? shade[i] : void 0, values[i]].filter((value) => value !== void 0)
     );
-    return [clock(times[i] ?? end), ...parts.map((values) => values.map(format).join(" to ") || "–")].join(" · ");
+    return [clock(times[i] ?? end), ...parts.map((values) => values.map(format).join(" to ") || "–")];
   };
   const stride = Math.ceil(times.length / maxProbes);
   const probes = times.map((_, i) => {
-    const left = x(Math.max(i - stride, 0));
-    return (times.length - 1 - i) % stride === 0 && i > 0 && probe(left, x(i) - left, readout(i));
+    const left = (x(Math.max(i - stride, 0)) + x(i)) / 2;
+    const right = (x(i) + x(i + stride)) / 2;
+    return (times.length - 1 - i) % stride === 0 && probe(left, Math.max(right - left, 0), readout(i), series);
   });
   return frame(
     series,
-    `${series.map((s) => s.name).join(", ")}. Latest: ${readout(times.length - 1)}`,
+    `${series.map((s) => s.name).join(", ")}. Latest: ${readout(times.length - 1).join(" · ")}`,
     grid(axis, format),
     [xLabel(0, clock(end - span), "start"), xLabel(50, clock(end - span / 2)), xLabel(100, clock(end), "end")],
     svg(
@@ -701,7 +708,7 @@ function histogram({ edges, series, format, empty: empty2 }) {
   const axis = axisFor(bars.map(sum), "count");
   const width = 100 / Math.max(bars.length, 7);
   const x = (i) => 50 + (i - bars.length / 2) * width;
-  const readout = (i) => [`${edges[i]} to ${edges[i + 1]}`, ...(bars[i] ?? []).map(format)].join(" · ");
+  const readout = (i) => [`${edges[i]} to ${edges[i + 1]}`, ...(bars[i] ?? []).map(format)];
   const stacks = bars.map(
     (parts, i) => parts.map(
       (part, layer) => svg("rect", {
@@ -715,11 +722,11 @@ function histogram({ edges, series, format, empty: empty2 }) {
   );
   return frame(
     series,
-    `${series.map((s) => s.name).join(", ")}: ${bars.map((_, i) => readout(i)).join("; ")}`,
+    `${series.map((s) => s.name).join(", ")}: ${bars.map((_, i) => readout(i).join(" · ")).join("; ")}`,
     grid(axis, format),
     edges.map((edge, i) => i % Math.ceil(edges.length / 6) === 0 && xLabel(x(i), edge)),
     stacks,
-    bars.map((_, i) => probe(x(i), width, readout(i)))
+    bars.map((_, i) => probe(x(i), width, readout(i), series))
   );
 }
 
@@ -855,7 +862,7 @@ function totals({ waiting, rooms: rooms2, unanswered, nodes: nodes2, unreachable
     tile(
       "Finding a node",
       rooms2.reserved + rooms2.cancelling,
-      `${number(unanswered)} unconfirmed`,
+      `${unanswered > 0 ? number(unanswered) : "none"} unconfirmed`,
       href(["rooms"]),
       unanswered > 0 ? "warn" : "plain"
     ),

@@ -73,9 +73,10 @@ function xLabel(x: number, text: string, anchor = "middle"): Child {
 	return svg("text", { x: percent(x), y: "100%", dy: 18, "text-anchor": anchor }, text);
 }
 
-/** A strip that shows its text above the chart while it is pointed at. */
-function probe(x: number, width: number, text: string): Child {
-	const readout = svg("text", { x: "100%", y: -10, "text-anchor": "end" }, text);
+/** A strip that shows its place and each series' value above the chart while it is pointed at. */
+function probe(x: number, width: number, [place, ...values]: string[], series: { colour: Colour }[]): Child {
+	const coloured = values.map((value, i) => svg("tspan", { class: `series-${series[i]?.colour}`, dx: 10 }, value));
+	const readout = svg("text", { x: "100%", y: -10, "text-anchor": "end" }, place, coloured);
 	return svg("g", { class: "probe" }, svg("rect", { x: percent(x), width: percent(width), height: "100%" }), readout);
 }
 
@@ -116,20 +117,21 @@ export function timeChart({ times, series, format, scale, empty }: TimeChart): C
 	const end = Math.max(...times);
 	const span = Math.max(end - Math.min(...times), shortestSpanMs);
 	const x = (i: number): number => 100 - (100 * (end - (times[i] ?? end))) / span;
-	const readout = (i: number): string => {
+	const readout = (i: number): string[] => {
 		const parts = series.map(({ values, shade }) =>
 			[Array.isArray(shade) ? shade[i] : undefined, values[i]].filter((value) => value !== undefined),
 		);
-		return [clock(times[i] ?? end), ...parts.map((values) => values.map(format).join(" to ") || "–")].join(" · ");
+		return [clock(times[i] ?? end), ...parts.map((values) => values.map(format).join(" to ") || "–")];
 	};
 	const stride = Math.ceil(times.length / maxProbes);
 	const probes = times.map((_, i) => {
-		const left = x(Math.max(i - stride, 0));
-		return (times.length - 1 - i) % stride === 0 && i > 0 && probe(left, x(i) - left, readout(i));
+		const left = (x(Math.max(i - stride, 0)) + x(i)) / 2;
+		const right = (x(i) + x(i + stride)) / 2;
+		return (times.length - 1 - i) % stride === 0 && probe(left, Math.max(right - left, 0), readout(i), series);
 	});
 	return frame(
 		series,
-		`${series.map((s) => s.name).join(", ")}. Latest: ${readout(times.length - 1)}`,
+		`${series.map((s) => s.name).join(", ")}. Latest: ${readout(times.length - 1).join(" · ")}`,
 		grid(axis, format),
 		[xLabel(0, clock(end - span), "start"), xLabel(50, clock(end - span / 2)), xLabel(100, clock(end), "end")],
 		svg(
@@ -157,7 +159,7 @@ export function histogram({ edges, series, format, empty }: Histogram): Child {
 	const axis = axisFor(bars.map(sum), "count");
 	const width = 100 / Math.max(bars.length, 7);
 	const x = (i: number): number => 50 + (i - bars.length / 2) * width;
-	const readout = (i: number): string => [`${edges[i]} to ${edges[i + 1]}`, ...(bars[i] ?? []).map(format)].join(" · ");
+	const readout = (i: number): string[] => [`${edges[i]} to ${edges[i + 1]}`, ...(bars[i] ?? []).map(format)];
 	const stacks = bars.map((parts, i) =>
 		parts.map((part, layer) =>
 			svg("rect", {
@@ -171,10 +173,10 @@ export function histogram({ edges, series, format, empty }: Histogram): Child {
 	);
 	return frame(
 		series,
-		`${series.map((s) => s.name).join(", ")}: ${bars.map((_, i) => readout(i)).join("; ")}`,
+		`${series.map((s) => s.name).join(", ")}: ${bars.map((_, i) => readout(i).join(" · ")).join("; ")}`,
 		grid(axis, format),
 		edges.map((edge, i) => i % Math.ceil(edges.length / 6) === 0 && xLabel(x(i), edge)),
 		stacks,
-		bars.map((_, i) => probe(x(i), width, readout(i))),
+		bars.map((_, i) => probe(x(i), width, readout(i), series)),
 	);
 }

@@ -13,14 +13,19 @@ export const nodes: View = {
 			key: (node) => node.id,
 			empty: "No node has sent a heartbeat. Start one with skirmish node.",
 			columns: [
-				{ title: "Node", cell: (node) => [h("strong", {}, node.id), h("br"), muted(node.url || "its address was taken")] },
-				{ title: "State", cell: (node) => badge(node.state) },
+				{
+					title: "Node",
+					cell: (node) => [
+						h("strong", {}, node.id),
+						muted(` start ${number(node.starts)}`),
+						h("br"),
+						muted(node.url || "its address was taken"),
+					],
+				},
+				{ title: "State", cell: (node) => [badge(node.state), " ", node.unanswered > 0 && badge(`${node.unanswered} unconfirmed`, "bad")] },
 				{ title: "Load", cell: load },
-				{ title: "Lease", cell: lease },
-				{ title: "Heartbeat", cell: (node) => ago(node.heard_at) },
+				{ title: "Lease", cell: (node) => [lease(node), muted("heard ", ago(node.heard_at))] },
 				{ title: "Games", cell: (node) => node.games?.map((game) => game.name + (game.bots ? " (bots)" : "")).join(", ") ?? none() },
-				{ title: "Unconfirmed", numeric: true, cell: (node) => number(node.unanswered) },
-				{ title: "Starts", numeric: true, cell: (node) => number(node.starts) },
 			],
 		});
 		return [heading("Nodes", "A node that is silent for a whole lease is lost, and its rooms are voided."), panel("Battle nodes", list)];

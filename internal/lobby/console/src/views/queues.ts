@@ -51,7 +51,7 @@ function totals({ waiting, rooms, unanswered, nodes, unreachable_nodes, max_room
 		tile(
 			"Finding a node",
 			rooms.reserved + rooms.cancelling,
-			`${number(unanswered)} unconfirmed`,
+			`${unanswered > 0 ? number(unanswered) : "none"} unconfirmed`,
 			href(["rooms"]),
 			unanswered > 0 ? "warn" : "plain",
 		),
