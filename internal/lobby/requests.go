@@ -57,9 +57,6 @@ func (l *Lobby) Leaderboard(ctx context.Context, queue string, player store.Play
 	return l.store.Leaderboard(ctx, queue, player, paging)
 }
 
-// Login says how players may log in.
-func (l *Lobby) Login() config.Login { return l.config.Login }
-
 // Heartbeat renews a node's lease.
 func (l *Lobby) Heartbeat(ctx context.Context, node string, beat protocol.Heartbeat) (protocol.Lease, error) {
 	lease, err := l.store.Heartbeat(ctx, node, beat)

@@ -59,7 +59,7 @@ func Mount(ctx context.Context, players, admin *http.ServeMux, o Options) error 
 		return fmt.Errorf("loading the key for tokens: %w", err)
 	}
 	s := &server{Options: o, identity: identity, logins: httpd.NewRateLimit(o.LoginsPerMinute), transfers: semaphore.NewWeighted(maxTransferBytes)}
-	if tokens := o.Lobby.Login().JWT; tokens.URL != "" {
+	if tokens := o.Lobby.Config().Login.JWT; tokens.URL != "" {
 		s.accounts = account.NewVerifier(tokens, time.Now, o.Logger)
 	}
 	document := newDocument()

@@ -79,7 +79,7 @@ func playerOf(ctx context.Context) store.PlayerID {
 
 func (s *server) requirePlayer(ctx huma.Context, next func(huma.Context)) {
 	_, w := humago.Unwrap(ctx)
-	id, ok := s.identity.verify(httpd.Bearer(ctx.Header("Authorization")), s.Lobby.Login().Device)
+	id, ok := s.identity.verify(httpd.Bearer(ctx.Header("Authorization")), s.Lobby.Config().Login.Device)
 	if !ok {
 		httpd.Unauthenticated(w)
 		return

@@ -26,7 +26,7 @@ func (s *server) login(ctx context.Context, in *struct{ Body protocol.Login }) (
 		err = fmt.Errorf("%w: give either device_id or token", errInvalid)
 	case byAccount:
 		id, life, err = s.loginAccount(ctx, in.Body.Token)
-	case s.Lobby.Login().Device:
+	case s.Lobby.Config().Login.Device:
 		id, err = s.Lobby.Store().Login(ctx, s.identity.hashDevice(in.Body.DeviceID))
 	default:
 		err = fmt.Errorf("%w: it takes a token of the studio's accounts, not a device_id", errLoginDisabled)

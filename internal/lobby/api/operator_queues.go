@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"slices"
@@ -22,24 +23,27 @@ func (s *server) mountOperatorQueues(d door) {
 }
 
 type queueRecord struct {
-	Name             string        `json:"name"`
-	Game             string        `json:"game"`
-	Teams            int           `json:"teams"`
-	TeamSize         int           `json:"team_size"`
-	Capacity         int           `json:"capacity"`
-	BotFillMS        int64         `json:"bot_fill_ms,omitempty" doc:"The wait after which bots take the empty seats"`
-	Nodes            int           `json:"nodes" doc:"Nodes that answer and host its game"`
-	BotNodes         int           `json:"bot_nodes" doc:"Those of them that can play its bots"`
-	Waiting          int           `json:"waiting" doc:"Players who are queued"`
-	Waits            *trend.Spread `json:"waits,omitempty" doc:"Seconds that they have waited so far"`
-	MatchedIn        *trend.Spread `json:"matched_in,omitempty" doc:"Seconds that the last 1,000 matched players had waited"`
-	MatchedPerMinute int           `json:"matched_per_minute" doc:"Players, in the last minute that was sampled"`
+	Name             string          `json:"name"`
+	Game             string          `json:"game"`
+	Teams            int             `json:"teams"`
+	TeamSize         int             `json:"team_size"`
+	Capacity         int             `json:"capacity"`
+	RatingSystem     string          `json:"rating_system" enum:"elo,glicko2,openskill"`
+	Settings         json.RawMessage `json:"settings,omitempty" doc:"What the game is given"`
+	BotFillMS        int64           `json:"bot_fill_ms,omitempty" doc:"The wait after which bots take the empty seats"`
+	Nodes            int             `json:"nodes" doc:"Nodes that answer and host its game"`
+	BotNodes         int             `json:"bot_nodes" doc:"Those of them that can play its bots"`
+	Waiting          int             `json:"waiting" doc:"Players who are queued"`
+	Waits            *trend.Spread   `json:"waits,omitempty" doc:"Seconds that they have waited so far"`
+	MatchedIn        *trend.Spread   `json:"matched_in,omitempty" doc:"Seconds that the last 1,000 matched players had waited"`
+	MatchedPerMinute int             `json:"matched_per_minute" doc:"Players, in the last minute that was sampled"`
 }
 
 func (s *server) showQueue(q *config.Queue, waiting []trend.Player, nodes map[string]alloc.Health) queueRecord {
 	trends := s.Lobby.Trends()
 	record := queueRecord{
 		Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, Capacity: q.Capacity, BotFillMS: q.BotFill.After.Milliseconds(),
+		RatingSystem: q.Rating.System, Settings: json.RawMessage(q.Settings),
 		Waiting: len(waiting), Waits: trend.Waits(waiting), MatchedIn: trend.Waits(trends.Recent(q.Name)),
 	}
 	for _, sample := range trends.History(q.Name, int(time.Minute/trend.Every)) {

@@ -2,6 +2,7 @@ import { hasCode, isPassing, SkirmishError } from "./errors.js";
 import { type CallOptions, Http } from "./lobby/http.js";
 import { type Player, readPlayer, setName } from "./lobby/player.js";
 import { type Entry, Queue, type Status, type Ticket } from "./lobby/queue.js";
+import { type Leaderboard, type MatchHistory, type PageOptions, readLeaderboard, readMatches } from "./lobby/records.js";
 import { type PlayOptions, Search } from "./lobby/search.js";
 import { maxRetryMs, within } from "./retry.js";
 import type { WebSocketClass } from "./room/connection.js";
@@ -62,6 +63,16 @@ export class Client {
 	/** Sets the display name, of up to 32 characters. It fails with `name_not_allowed` or `invalid_request`. */
 	setName(name: string, options?: CallOptions): Promise<Player> {
 		return setName(this.#http, name, options);
+	}
+
+	/** Reads a page of a queue's ratings, and the player's own rank. It fails with `unknown_queue`. */
+	leaderboard(queue: string, options?: PageOptions): Promise<Leaderboard> {
+		return readLeaderboard(this.#http, queue, options);
+	}
+
+	/** Reads a page of the player's ended matches. */
+	matches(options?: PageOptions): Promise<MatchHistory> {
+		return readMatches(this.#http, options);
 	}
 
 	/** Queues the player, or refreshes their ticket. It ends unless they go on polling, as `play` does. */

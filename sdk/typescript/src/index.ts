@@ -13,6 +13,7 @@ export * as vec from "./fixed/vec.js";
 export type { CallOptions } from "./lobby/http.js";
 export type { Player, Rating } from "./lobby/player.js";
 export type { Status, Ticket } from "./lobby/queue.js";
+export type { Leaderboard, MatchHistory, PageOptions, PastMatch, PastSeat, Standing } from "./lobby/records.js";
 export type { PlayOptions } from "./lobby/search.js";
 export { Frames, maxInput } from "./lockstep/frames.js";
 export type { Game, Simulation, View } from "./lockstep/game.js";

@@ -196,6 +196,32 @@ var Queue = class {
   }
 };
 
+// sdk/typescript/src/lobby/records.ts
+async function readLeaderboard(http, queue, options = {}) {
+  const { items, me, ...rest } = await readPage(http, `/v1/leaderboards/${encodeURIComponent(queue)}`, options);
+  const standing = ({ player_id, ...rest2 }) => ({ playerId: player_id, ...rest2 });
+  return { ...rest, standings: items.map(standing), me: me && standing(me) };
+}
+async function readMatches(http, options = {}) {
+  const { items, next } = await readPage(http, "/v1/me/matches", options);
+  const matches = items.map(({ room_id, queue, outcome, ended_at, seats }) => ({
+    roomId: room_id,
+    queue,
+    outcome,
+    endedAt: new Date(ended_at),
+    seats: seats.map(({ player_id, hero_id, rating_change, ...rest }) => ({
+      playerId: player_id,
+      heroId: hero_id,
+      ratingChange: rating_change,
+      ...rest
+    }))
+  }));
+  return { matches, next };
+}
+function readPage(http, path, { after = "", limit: limit2 = 50, signal }) {
+  return http.json("GET", `${path}?${new URLSearchParams({ after, limit: `${limit2}` })}`, { signal });
+}
+
 // sdk/typescript/src/lobby/search.ts
 var cancelGraceMs = 3e3;
 var maxNoShows = 3;
@@ -234,7 +260,7 @@ var Search = class {
   async #step() {
     const { status, entry } = this.#place;
     const { signal, onStatus } = this.options;
-    if (status.state === "idle" && this.#enqueued && status.cause === "cancelled") {
+    if (status.state === "idle" && this.#enqueued && (status.cause === "cancelled" || status.cause === "erased")) {
       throw new SkirmishError("cancelled", "the ticket was cancelled");
     }
     if (status.state === "idle" && this.#noShows >= maxNoShows) {
@@ -888,6 +914,14 @@ var Client = class {
   /** Sets the display name, of up to 32 characters. It fails with `name_not_allowed` or `invalid_request`. */
   setName(name, options) {
     return setName(this.#http, name, options);
+  }
+  /** Reads a page of a queue's ratings, and the player's own rank. It fails with `unknown_queue`. */
+  leaderboard(queue, options) {
+    return readLeaderboard(this.#http, queue, options);
+  }
+  /** Reads a page of the player's ended matches. */
+  matches(options) {
+    return readMatches(this.#http, options);
   }
   /** Queues the player, or refreshes their ticket. It ends unless they go on polling, as `play` does. */
   async enqueue(ticket, options) {

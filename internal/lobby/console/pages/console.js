@@ -217,6 +217,12 @@ var none = () => muted("–");
 function userText(text) {
   return text ? h("bdi", {}, text) : none();
 }
+function json(value) {
+  return value === void 0 || value === null ? none() : h("code", {}, userText(JSON.stringify(value)));
+}
+function ratingChange(by) {
+  return by === void 0 ? none() : h("span", { class: by < 0 ? "loss" : "gain" }, `${by < 0 ? "−" : "+"}${rating(Math.abs(by))}`);
+}
 function ago(time) {
   const seconds = secondsSince(time);
   return h("time", { datetime: time, title: date(time) }, seconds < 1 ? "just now" : `${duration(Math.floor(seconds))} ago`);
@@ -374,6 +380,29 @@ function detail({ queue, rating: change }) {
   return `${queue}: ${change.from === void 0 ? "unrated" : rating(change.from)} → ${rating(change.to)}`;
 }
 
+// internal/lobby/console/src/views/leaderboards.ts
+var leaderboards = {
+  path: "leaderboards",
+  title: "Leaderboards",
+  async render(route) {
+    const names = (await get("queues", { limit: "500" })).items.map((queue) => queue.name);
+    const shown2 = route.path[1] ?? names[0] ?? "";
+    const list = pagedTable(await loadPage(route, "ranks", path`leaderboards/${shown2}`), {
+      key: (standing) => standing.player_id,
+      empty: "Nobody has a rating in this queue.",
+      columns: [
+        { title: "Player", cell: (standing) => playerLink(standing) },
+        { title: "Rank", numeric: true, cell: (standing) => number(standing.rank) },
+        { title: "Rating", numeric: true, cell: (standing) => rating(standing.rating) },
+        { title: "Deviation", numeric: true, cell: ({ deviation }) => deviation ? `±${rating(deviation)}` : none() },
+        { title: "Games", numeric: true, cell: (standing) => number(standing.games) }
+      ]
+    });
+    const queues2 = names.map((name) => ({ label: name, href: href(["leaderboards", name]), current: name === shown2 }));
+    return [heading("Leaderboards", "As players see them."), choices("Queue", queues2), panel(`Best of ${shown2}`, list)];
+  }
+};
+
 // internal/lobby/console/src/views/nodes.ts
 var nodes = {
   path: "nodes",
@@ -409,6 +438,100 @@ function load({ active_rooms, max_rooms }) {
 function lease({ lease_ms, lease_left_ms }) {
   const share = lease_left_ms / lease_ms;
   return meter(share, share > 0.5 ? "good" : "bad", share > 0 ? `${duration(lease_left_ms / 1e3)} left` : "run out");
+}
+
+// internal/lobby/console/src/views/personal.ts
+function accountForm() {
+  const find = submitted((value) => {
+    location.hash = href(["players"], { account: value("account") });
+  });
+  const label = "The sub of their token";
+  const input = h("input", { name: "account", type: "search", placeholder: label, "aria-label": label, autocomplete: "off" });
+  return h("form", { class: "search", onsubmit: find }, input, h("button", {}, "Look up"));
+}
+async function playerOf(account) {
+  return (await get(path`accounts/${account}`)).player_id;
+}
+function identity2(player) {
+  const known = facts({
+    Name: userText(player.name),
+    Login: player.account ? ["Account ", userText(player.account)] : "Device",
+    Profile: json(player.profile)
+  });
+  return panel(
+    "Personal data",
+    known,
+    button("Rename", () => askForName(player)),
+    button("Set profile", () => askForProfile(player)),
+    button("Export", () => save(player)),
+    button("Erase", () => askToErase(player), "danger")
+  );
+}
+async function matches({ player_id }, route) {
+  const own = (match) => match.seats.find((seat) => seat.player_id === player_id);
+  const list = pagedTable(await loadPage(route, "matches", path`players/${player_id}/matches`), {
+    key: (match) => match.room_id,
+    empty: "They have played no match that is still kept.",
+    columns: [
+      { title: "Room", cell: (match) => roomLink(match.room_id) },
+      { title: "Ended", cell: (match) => ago(match.ended_at) },
+      { title: "Queue", cell: (match) => queueLink(match.queue) },
+      {
+        title: "Rank",
+        numeric: true,
+        cell: (match) => own(match)?.forfeited ? badge("left", "warn") : own(match)?.rank ?? badge(match.cause)
+      },
+      { title: "Change", numeric: true, cell: (match) => ratingChange(own(match)?.rating_change) }
+    ]
+  });
+  return panel("Matches", list);
+}
+function askForName({ player_id, name }) {
+  ask({
+    title: "Rename this player",
+    text: "The word filter does not apply. Past matches keep the old name.",
+    fields: field("Name, or nothing", { name: "name", value: name ?? "" }),
+    confirm: "Rename",
+    async run(field2) {
+      await send("PUT", path`players/${player_id}/name`, { name: field2("name") });
+      return "The player is renamed.";
+    }
+  });
+}
+function askForProfile({ player_id, profile }) {
+  ask({
+    title: "Replace the profile",
+    text: "The game gets it from the player's next match on.",
+    fields: field("JSON, or nothing", { name: "profile", value: JSON.stringify(profile) ?? "" }),
+    confirm: "Save",
+    async run(field2) {
+      await send("PUT", path`players/${player_id}/profile`, { profile: JSON.parse(field2("profile").trim() || "null", exact) });
+      return "The profile is saved.";
+    }
+  });
+}
+function exact(_, value) {
+  if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+    throw new Error("a browser would round a number this large; quote it, or use the operator API");
+  }
+  return value;
+}
+function save({ player_id }) {
+  download(path`players/${player_id}/export`, `player-${player_id}.json`).catch((error) => toast(explain(error)));
+}
+function askToErase({ player_id }) {
+  ask({
+    title: "Erase this player?",
+    text: "Their name, profile, ratings, history, ban and the replays of their matches are deleted. This cannot be undone.",
+    fields: field("Type erase to go on", { name: "sure", required: true, pattern: "erase" }),
+    confirm: "Erase",
+    danger: true,
+    async run() {
+      await send("DELETE", path`players/${player_id}`);
+      location.hash = href(["players"]);
+      return "The player is erased.";
+    }
+  });
 }
 
 // internal/lobby/console/src/views/timeline.ts
@@ -458,7 +581,7 @@ function timeline(route, history2) {
 }
 
 // internal/lobby/console/src/views/player.ts
-var panels = [whereabouts, ratings];
+var panels = [whereabouts, identity2, ratings, matches];
 async function playerDetail(route, id) {
   const player = await get(path`players/${id}`);
   const [log, ...side] = await Promise.all([
@@ -588,6 +711,8 @@ var players = {
   title: "Players",
   async render(route) {
     if (route.path[1]) return playerDetail(route, route.path[1]);
+    const account = route.query.get("account");
+    if (account) return playerDetail(route, await playerOf(account));
     const bans = pagedTable(await loadPage(route, "bans", "bans"), {
       key: (ban) => ban.player_id,
       empty: "Nobody is banned.",
@@ -600,6 +725,7 @@ var players = {
     return [
       heading("Players", "Paste an id, or follow a player's link from a queue or a room."),
       panel("Where is this player?", searchForm("player", "Player id", h("button", { class: "primary" }, "Find"))),
+      panel("Or find them by your own account", accountForm()),
       panel("Bans", bans)
     ];
   }
@@ -763,7 +889,8 @@ async function queueDetail(route, name, title) {
     h("div", { class: "heading", key: "queue" }, h(title, {}, `Queue ${name}`), choices("Time span", spanChoices)),
     warning(detail2.queue),
     charts(detail2),
-    panel("Waiting now", pagedTable(waiting, tickets))
+    panel("Waiting now", pagedTable(waiting, tickets)),
+    panel("Rules", facts({ "Rating system": detail2.queue.rating_system, Settings: json(detail2.queue.settings) }))
   ];
 }
 function warning(queue) {
@@ -920,7 +1047,6 @@ function seats({ seats: seats2, result }) {
     left ? badge("left", "warn") : result?.forfeited?.includes(player_id) && badge("forfeited", "warn"),
     result?.absent?.includes(player_id) && badge("absent", "warn")
   ];
-  const change = ({ rating_change: by }) => by === void 0 ? none() : h("span", { class: by < 0 ? "loss" : "gain" }, `${by < 0 ? "−" : "+"}${rating(Math.abs(by))}`);
   return table(seats2, {
     key: (_, index) => `${index}`,
     empty: "It has no seats.",
@@ -931,7 +1057,8 @@ function seats({ seats: seats2, result }) {
       { title: "Hero", numeric: true, cell: (seat) => seat.hero_id },
       { title: "Rank", numeric: true, cell: (seat) => result?.ranks?.[seat.team] ?? none() },
       { title: "Rating", numeric: true, cell: (seat) => rating(seat.rating) },
-      { title: "Change", numeric: true, cell: change }
+      { title: "Change", numeric: true, cell: (seat) => ratingChange(seat.rating_change) },
+      { title: "Reported", cell: (_, index) => json(result?.data?.[index]) }
     ]
   });
 }
@@ -1019,7 +1146,7 @@ function seated({ seats: seats2 }) {
 }
 
 // internal/lobby/console/src/views/index.ts
-var views = [queues, rooms, players, nodes, actions];
+var views = [queues, rooms, players, leaderboards, nodes, actions];
 
 // internal/lobby/console/src/shell.ts
 var brand = () => h("div", { class: "brand" }, h("img", { src: "console/icon.svg", alt: "", width: 26, height: 26 }), "Skirmish");

@@ -29,6 +29,8 @@ export interface Queue {
 	teams: number;
 	team_size: number;
 	capacity: number;
+	rating_system: string;
+	settings?: unknown;
 	bot_fill_ms?: number;
 	nodes: number;
 	bot_nodes: number;
@@ -88,6 +90,7 @@ export interface Result {
 	ranks?: number[];
 	forfeited?: string[];
 	absent?: string[];
+	data?: unknown[];
 	flags?: { player_id: string; offence: string; frame?: number }[];
 	reason?: string;
 }
@@ -121,6 +124,8 @@ export interface Transition {
 export interface Player {
 	player_id: string;
 	name?: string;
+	account?: string;
+	profile?: unknown;
 	state: PlayerState;
 	queue?: string;
 	queued_at?: string;
@@ -129,6 +134,23 @@ export interface Player {
 	disputed: number;
 	ratings: Record<string, { rating: number; games: number }>;
 	history: Transition[];
+}
+
+export interface Standing {
+	rank: number;
+	player_id: string;
+	name?: string;
+	rating: number;
+	deviation?: number;
+	games: number;
+}
+
+export interface Match {
+	room_id: string;
+	queue: string;
+	cause: string;
+	ended_at: string;
+	seats: (Seat & { rank?: number; forfeited?: boolean })[];
 }
 
 export interface Ban {

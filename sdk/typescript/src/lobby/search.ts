@@ -52,7 +52,7 @@ export class Search {
 	async #step(): Promise<Room | undefined> {
 		const { status, entry } = this.#place;
 		const { signal, onStatus } = this.options;
-		if (status.state === "idle" && this.#enqueued && status.cause === "cancelled") {
+		if (status.state === "idle" && this.#enqueued && (status.cause === "cancelled" || status.cause === "erased")) {
 			throw new SkirmishError("cancelled", "the ticket was cancelled");
 		}
 		if (status.state === "idle" && this.#noShows >= maxNoShows) {

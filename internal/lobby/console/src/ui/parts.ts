@@ -2,7 +2,7 @@
 
 import { href } from "../route.js";
 import { type Child, h, svg } from "./dom.js";
-import { date, duration, secondsSince, words } from "./format.js";
+import { date, duration, rating, secondsSince, words } from "./format.js";
 
 export type Tone = "good" | "busy" | "warn" | "bad" | "plain";
 
@@ -63,6 +63,15 @@ export const none = (): Child => muted("–");
 /** Text that a person wrote, isolated so that its direction cannot reorder what is around it. */
 export function userText(text: string | undefined): Child {
 	return text ? h("bdi", {}, text) : none();
+}
+
+/** A studio's own JSON. */
+export function json(value: unknown): Child {
+	return value === undefined || value === null ? none() : h("code", {}, userText(JSON.stringify(value)));
+}
+
+export function ratingChange(by: number | undefined): Child {
+	return by === undefined ? none() : h("span", { class: by < 0 ? "loss" : "gain" }, `${by < 0 ? "−" : "+"}${rating(Math.abs(by))}`);
 }
 
 export function ago(time: string): Child {

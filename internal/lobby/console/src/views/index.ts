@@ -1,9 +1,10 @@
 import type { View } from "../route.js";
 import { actions } from "./actions.js";
+import { leaderboards } from "./leaderboards.js";
 import { nodes } from "./nodes.js";
 import { players } from "./players.js";
 import { queues } from "./queues.js";
 import { rooms } from "./rooms.js";
 
 /** The menu, in order. The first is the home page. */
-export const views: [View, ...View[]] = [queues, rooms, players, nodes, actions];
+export const views: [View, ...View[]] = [queues, rooms, players, leaderboards, nodes, actions];

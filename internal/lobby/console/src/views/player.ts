@@ -9,10 +9,11 @@ import { count, duration, number, rating, secondsSince } from "../ui/format.js";
 import { badge, button, columns, facts, heading, notice, panel, queueLink, roomLink, userText } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 import { actionsOn } from "./actions.js";
+import { identity, matches } from "./personal.js";
 import { timeline } from "./timeline.js";
 
 /** The panels beside the timeline, in order. */
-const panels: ((player: Player, route: Route) => Child | Promise<Child>)[] = [whereabouts, ratings];
+const panels: ((player: Player, route: Route) => Child | Promise<Child>)[] = [whereabouts, identity, ratings, matches];
 
 export async function playerDetail(route: Route, id: string): Promise<Child> {
 	const player = await get<Player>(path`players/${id}`);

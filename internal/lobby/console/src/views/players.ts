@@ -4,6 +4,7 @@ import { h } from "../ui/dom.js";
 import { date } from "../ui/format.js";
 import { heading, panel, playerLink, userText } from "../ui/parts.js";
 import { loadPage, pagedTable } from "../ui/table.js";
+import { accountForm, playerOf } from "./personal.js";
 import { playerDetail } from "./player.js";
 import { searchForm } from "./search.js";
 
@@ -12,6 +13,8 @@ export const players: View = {
 	title: "Players",
 	async render(route) {
 		if (route.path[1]) return playerDetail(route, route.path[1]);
+		const account = route.query.get("account");
+		if (account) return playerDetail(route, await playerOf(account));
 		const bans = pagedTable(await loadPage<Ban>(route, "bans", "bans"), {
 			key: (ban) => ban.player_id,
 			empty: "Nobody is banned.",
@@ -24,6 +27,7 @@ export const players: View = {
 		return [
 			heading("Players", "Paste an id, or follow a player's link from a queue or a room."),
 			panel("Where is this player?", searchForm("player", "Player id", h("button", { class: "primary" }, "Find"))),
+			panel("Or find them by your own account", accountForm()),
 			panel("Bans", bans),
 		];
 	},

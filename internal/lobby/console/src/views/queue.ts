@@ -6,7 +6,7 @@ import type { Queue, QueueDetail, Ticket } from "../types.js";
 import { histogram, timeChart } from "../ui/chart.js";
 import { type Child, h } from "../ui/dom.js";
 import { duration, number, rating, secondsSince } from "../ui/format.js";
-import { badge, choices, columns, notice, panel, playerLink } from "../ui/parts.js";
+import { badge, choices, columns, facts, json, notice, panel, playerLink } from "../ui/parts.js";
 import { loadPage, pagedTable, type Table } from "../ui/table.js";
 
 const spans = [
@@ -44,6 +44,7 @@ export async function queueDetail(route: Route, name: string, title: "h1" | "h2"
 		warning(detail.queue),
 		charts(detail),
 		panel("Waiting now", pagedTable(waiting, tickets)),
+		panel("Rules", facts({ "Rating system": detail.queue.rating_system, Settings: json(detail.queue.settings) })),
 	];
 }
 

@@ -6,7 +6,21 @@ import type { Room, Seat } from "../types.js";
 import { ask, reasonField, toast } from "../ui/dialog.js";
 import { type Child, h } from "../ui/dom.js";
 import { date, duration, number, rating, secondsSince, words } from "../ui/format.js";
-import { badge, button, facts, heading, muted, none, notice, panel, playerLink, queueLink, userText } from "../ui/parts.js";
+import {
+	badge,
+	button,
+	facts,
+	heading,
+	json,
+	muted,
+	none,
+	notice,
+	panel,
+	playerLink,
+	queueLink,
+	ratingChange,
+	userText,
+} from "../ui/parts.js";
 import { table } from "../ui/table.js";
 import { actionsOn } from "./actions.js";
 
@@ -66,8 +80,6 @@ function seats({ seats, result }: Room): Child {
 		left ? badge("left", "warn") : result?.forfeited?.includes(player_id) && badge("forfeited", "warn"),
 		result?.absent?.includes(player_id) && badge("absent", "warn"),
 	];
-	const change = ({ rating_change: by }: Seat): Child =>
-		by === undefined ? none() : h("span", { class: by < 0 ? "loss" : "gain" }, `${by < 0 ? "−" : "+"}${rating(Math.abs(by))}`);
 	return table(seats, {
 		key: (_, index) => `${index}`,
 		empty: "It has no seats.",
@@ -78,7 +90,8 @@ function seats({ seats, result }: Room): Child {
 			{ title: "Hero", numeric: true, cell: (seat) => seat.hero_id },
 			{ title: "Rank", numeric: true, cell: (seat) => result?.ranks?.[seat.team] ?? none() },
 			{ title: "Rating", numeric: true, cell: (seat) => rating(seat.rating) },
-			{ title: "Change", numeric: true, cell: change },
+			{ title: "Change", numeric: true, cell: (seat) => ratingChange(seat.rating_change) },
+			{ title: "Reported", cell: (_, index) => json(result?.data?.[index]) },
 		],
 	});
 }
