@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/node"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
@@ -29,6 +30,7 @@ func (s *nodeSetup) add(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.JoinTimeout, "join-timeout", node.DefaultJoinTimeout, "how long matched players have to join")
 	flags.StringVar(&s.advertise, "advertise", "", "the `HOST[:PORT]` that players are given (default: those of --listen)")
 	flags.StringVar(&s.webSocketURL, "websocket-url", "", "the ws:// or wss:// `URL` that players are given, if a proxy passes it on to "+node.PlayPath)
+	flags.StringVar(&s.Region, "region", "", "the `NAME` of the region that this node is in, for queues that have regions")
 	s.lists.add(flags)
 }
 
@@ -39,6 +41,8 @@ func (s *nodeSetup) check() (err error) {
 		return usagef("--max-rooms is %d, and must be from 1 to %d", s.MaxRooms, protocol.MaxNodeRooms)
 	case s.JoinTimeout < time.Second:
 		return usagef("--join-timeout is %s, and must be 1s or more", s.JoinTimeout)
+	case s.Region != "" && !config.ValidName(s.Region):
+		return usagef("--region is %q, and must be 1 to 64 ASCII letters, digits, '.', '_' or '-', starting with a letter or digit", s.Region)
 	case s.advertise != "" && !validAdvertised(s.advertise):
 		return usagef("--advertise is %q, and must be a host name or an IP address, with or without a port", s.advertise)
 	case s.webSocketURL != "" && !validWebSocketURL(s.webSocketURL):

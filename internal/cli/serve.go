@@ -81,6 +81,9 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 		if !slices.ContainsFunc(specs, func(spec gamedef.Spec) bool { return spec.Name == q.Game }) {
 			p.log.Warn("this binary does not have the queue's game, so its players wait for a node that does", "queue", q.Name, "game", q.Game)
 		}
+		if len(q.Regions) > 0 && !slices.Contains(q.Regions, s.node.Region) {
+			p.log.Warn("--region is none of the queue's regions, so its players wait for a node that is in one", "queue", q.Name, "regions", q.Regions)
+		}
 	}
 
 	first := s.lobby.config.Queues[0]

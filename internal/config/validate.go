@@ -35,6 +35,9 @@ const (
 // safeName matches what can stand unescaped in a URL's path and in a metric's label.
 var safeName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 
+// ValidName reports whether a queue, a role or a region may have that name.
+func ValidName(name string) bool { return len(name) <= maxName && safeName.MatchString(name) }
+
 // Validate reports every impossible value of a configuration that was built in
 // code, one to a line. Parse and Load have done so already.
 func (c Config) Validate() error {

@@ -33,7 +33,7 @@ type metrics struct {
 	waitTime                              *prometheus.HistogramVec
 	reservationTime, passTime, commitTime prometheus.Histogram
 	creates, requeues, results            *prometheus.CounterVec
-	rollbacks, resultsRefused             prometheus.Counter
+	rollbacks, unaccepted, resultsRefused prometheus.Counter
 	nodesLost, commitFailures             prometheus.Counter
 }
 
@@ -58,6 +58,7 @@ func newMetrics(registry prometheus.Registerer, stats func() (queue.Stats, alloc
 		creates:         counter("creates_total", "Creates sent to nodes.", "node", "outcome"),
 		requeues:        counter("requeues_total", "Players put back in their queue with their waiting time.", "cause"),
 		results:         counter("results_total", "Rooms that were active and have ended.", "outcome"),
+		unaccepted:      counter("ready_checks_failed_total", "Rooms that a player declined or did not accept in time.").WithLabelValues(),
 		rollbacks:       counter("rollbacks_total", "Reservations undone.").WithLabelValues(),
 		resultsRefused:  counter("results_refused_total", "Results that did not count.").WithLabelValues(),
 		nodesLost:       counter("nodes_lost_total", "Nodes given up after a lease of silence.").WithLabelValues(),

@@ -68,7 +68,7 @@ func (m *monitor) observeNode(n store.Node) {
 }
 
 func (m *monitor) observeRoom(r *store.RoomChange, now time.Time) {
-	if r.State == store.Active || r.State == store.RolledBack {
+	if (r.State == store.Active || r.State == store.RolledBack) && r.Setup.ReadyCheck.Timeout == 0 { // a check takes as long as people do
 		m.reservationTime.Observe(max(now.Sub(r.CreatedAt), 0).Seconds())
 	}
 	var last store.Attempt
@@ -78,6 +78,10 @@ func (m *monitor) observeRoom(r *store.RoomChange, now time.Time) {
 	level := slog.LevelDebug
 	switch r.State {
 	case store.RolledBack:
+		if r.Unaccepted() { // players' doing, and no fault
+			m.unaccepted.Inc()
+			break
+		}
 		m.rollbacks.Inc()
 		level = slog.LevelWarn
 	case store.Finished, store.Void:

@@ -4,18 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"strings"
 
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
-// Refusals beside those of the store.
-var (
-	ErrUnknownQueue = errors.New("no such queue")
-	ErrUnknownHero  = errors.New("the hero is not allowed")
-)
+// ErrUnknownQueue refuses a queue that is not in the configuration.
+var ErrUnknownQueue = errors.New("no such queue")
 
 // Enqueue gives a player a ticket, or refreshes the one that they have.
 func (l *Lobby) Enqueue(ctx context.Context, id store.PlayerID, ticket protocol.Ticket) (protocol.Status, error) {
@@ -23,8 +20,8 @@ func (l *Lobby) Enqueue(ctx context.Context, id store.PlayerID, ticket protocol.
 	if err != nil {
 		return protocol.Status{}, err
 	}
-	if len(q.Heroes) > 0 && !slices.Contains(q.Heroes, ticket.HeroID) {
-		return protocol.Status{}, fmt.Errorf("%w: queue %q has no hero_id %d", ErrUnknownHero, q.Name, ticket.HeroID)
+	if len(q.Regions) > 0 && ticket.Pings == nil {
+		return protocol.Status{}, fmt.Errorf("%w: queue %q has the regions %s; GET /v1/queues/%[2]s says where to measure them", ErrPingsRequired, q.Name, strings.Join(q.Regions, ", "))
 	}
 	l.touch(id)
 	return l.status(l.store.Enqueue(ctx, id, q, ticket))
@@ -96,6 +93,9 @@ func (l *Lobby) status(p store.Player, err error) (protocol.Status, error) {
 			window = q.Window.At(l.clock().Wall.Sub(p.Ticket.QueuedAt))
 		}
 		status.QueuedAt, status.Window = p.Ticket.QueuedAt, &window
+	}
+	if err := l.addMatching(&status, &p); err != nil {
+		return protocol.Status{}, err
 	}
 	return status, nil
 }

@@ -54,6 +54,8 @@ type Options struct {
 	JoinTimeout time.Duration
 	// Entry is the addresses that players are given.
 	Entry protocol.Entry
+	// Region is where the node stands, for queues that have regions. It may be empty.
+	Region string
 	// UDP is the socket behind Entry.UDP. The node closes it.
 	UDP net.PacketConn
 	// Words masks chat.
@@ -134,6 +136,8 @@ func New(options Options) (*Node, error) {
 		JoinTimeout: cmp.Or(options.JoinTimeout, DefaultJoinTimeout),
 		Games:       games,
 		Entry:       options.Entry,
+		Region:      options.Region,
+		Ping:        gateway.PingURL(options.Entry.WebSocket),
 	}, n.inherited)
 	n.gateway = gateway.New(gateway.DefaultLimits, n.admit)
 	n.alive, n.die = context.WithCancel(context.Background())

@@ -57,6 +57,8 @@ type Ticket struct {
 
 	Data   json.RawMessage `json:"data,omitempty" doc:"Any JSON of at most 1,024 bytes for the game, such as a loadout"`
 	NoBots bool            `json:"no_bots,omitempty" doc:"Wait for people, however long, in a queue that fills seats with bots"`
+	Roles  []string        `json:"roles,omitempty" maxItems:"8" doc:"The roles on offer, in a queue that has roles. Without them, any"`
+	Pings  Pings           `json:"pings,omitzero" required:"false" maxProperties:"32" doc:"Milliseconds by region. A queue that has regions requires it; a region left out counts as its ping.max"`
 }
 
 // Status says where a player is.
@@ -68,13 +70,19 @@ type Status struct {
 	QueuedAt time.Time `json:"queued_at,omitzero" required:"false" doc:"While queued: since when the ticket has waited"`
 	Window   *float64  `json:"window,omitempty" doc:"While queued: the largest rating gap that the ticket accepts now"`
 	Room     *Room     `json:"room,omitempty" doc:"While matched"`
+
+	Party      *Party      `json:"party,omitempty" doc:"In any state"`
+	ReadyCheck *ReadyCheck `json:"ready_check,omitempty" doc:"While allocating, in a queue that has one"`
+	CooldownMS int64       `json:"cooldown_ms,omitempty" doc:"How long the player may not queue, after declining or missing a ready check"`
 }
 
 // Room tells a matched player how to take their seat.
 type Room struct {
-	ID   string `json:"id"`
-	Seat int    `json:"seat"`
-	Team int    `json:"team"`
-	Key  string `json:"key" doc:"The secret that opens this seat"`
+	ID     string `json:"id"`
+	Seat   int    `json:"seat"`
+	Team   int    `json:"team"`
+	Role   string `json:"role,omitempty" doc:"In a queue that has roles"`
+	Region string `json:"region,omitempty" doc:"In a queue that has regions"`
+	Key    string `json:"key" doc:"The secret that opens this seat"`
 	Entry
 }

@@ -5,7 +5,6 @@ import (
 
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby/store"
-	"github.com/skirmish/skirmish/internal/protocol"
 )
 
 func (w *world) botFill(queue string) config.BotFill {
@@ -32,10 +31,4 @@ func (j *judge) reviewBots(r *store.Room) {
 
 func (w *world) playsBots() bool {
 	return slices.ContainsFunc(w.nodes, func(n *node) bool { return n.bots })
-}
-
-// awaitsBots reports whether a player is due a room with bots. One whose wall clock was set back is not, yet.
-func (w *world) awaitsBots(p store.Player) bool {
-	return p.State == protocol.Queued && !p.Ticket.NoBots && w.botFill(p.Ticket.Queue).After > 0 && w.playsBots() &&
-		p.Ticket.QueuedAt.Before(epoch.Add(w.now+w.lobby.skew))
 }

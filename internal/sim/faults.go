@@ -46,6 +46,7 @@ var worstOdds = []struct {
 	{lobbyCrash, 0.004}, {nodeCrash, 0.01}, {lobbyPause, 0.04}, {nodePause, 0.08}, {clockJump, 0.1},
 	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {gamePanic, 0.1}, {removedQueue, 0.3},
 	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15}, {erasing, 0.2},
+	{regrouping, 0.6}, {declining, 0.1}, {dawdling, 0.1}, {changedRules, 1},
 }
 
 // plant is where a test puts a bug, to show that the simulator finds it. Any field may be nil.
@@ -159,6 +160,8 @@ func (w *world) provoke(task lobby.Task) {
 func (w *world) disturb(p *player, weight float64) {
 	switch {
 	case !p.alive:
+	case w.lobby.config.Queues[0].MaxParty > 1 && w.strikes(regrouping, weight):
+		p.regroup()
 	case w.strikes(cancelling, weight):
 		p.cancel()
 	case w.strikes(requeueing, weight):
@@ -179,12 +182,12 @@ func (w *world) anyTicket() protocol.Ticket {
 	case 2, 3:
 		ticket.NoBots = true
 	}
-	return ticket
+	return w.withWishes(ticket)
 }
 
 func (w *world) sameTicket(p *player) protocol.Ticket {
 	if held := w.judge.players[p.id].Ticket; held.Queue != "" {
-		return protocol.Ticket{Queue: held.Queue, HeroID: held.HeroID + 1, LogicVersion: held.LogicVersion}
+		return w.withWishes(protocol.Ticket{Queue: held.Queue, HeroID: held.HeroID + 1, LogicVersion: held.LogicVersion})
 	}
 	return w.anyTicket()
 }
@@ -204,15 +207,17 @@ func (w *world) crashLobby() {
 	c := l.config
 	if w.strikes(removedQueue, 1) {
 		c.Queues = c.Queues[1:]
+	} else if c.Queues[0].MaxParty > 1 && w.strikes(changedRules, 1) {
+		c = withoutParties(c)
 	}
 	w.after(pick(w, []time.Duration{10 * time.Millisecond, w.outage()}), func() {
 		if !l.alive {
 			l.start(c)
 		}
 	})
-	if len(c.Queues) < len(l.config.Queues) {
+	if &c.Queues[0] != &l.config.Queues[0] {
 		life := l.life + 1
-		w.after(2*l.config.NodeLease+4*time.Second, func() { // the operator puts the queue back
+		w.after(2*l.config.NodeLease+4*time.Second, func() { // the operator puts it back
 			if l.life == life && l.alive {
 				l.crash()
 				l.start(l.config)

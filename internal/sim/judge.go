@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/internal/lobby"
+	"github.com/skirmish/skirmish/internal/lobby/match"
 	"github.com/skirmish/skirmish/internal/lobby/queue"
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/node/admission"
@@ -32,13 +33,15 @@ type judge struct {
 		player store.PlayerID
 		kind   string
 	}
-	voided    string // the room that an operator is voiding
-	heard     map[store.PlayerID]contact
-	renewed   map[string]service         // by node, at its last heartbeat
-	creates   map[string]protocol.Create // by allocation
-	activated map[string]string          // by room, its allocation
-	endedAt   map[string]int             // by room that was played, the step in which it ended
-	forbidden map[string]string          // allocations that must not run, and why
+	voided     string // the room that an operator is voiding
+	heard      map[store.PlayerID]contact
+	renewed    map[string]service         // by node, at its last heartbeat
+	creates    map[string]protocol.Create // by allocation
+	activated  map[string]string          // by room, its allocation
+	endedAt    map[string]int             // by room that was played, the step in which it ended
+	reservedAt map[string]service         // by room
+	matcher    match.Matcher
+	forbidden  map[string]string // allocations that must not run, and why
 }
 
 type ratingKey struct {
@@ -57,7 +60,8 @@ func newJudge(w *world, db store.Conn) *judge {
 		world: w, db: db, store: store.New(store.Database{Readers: []store.Conn{db}}, store.Options{}),
 		names: map[store.PlayerID]string{}, players: map[store.PlayerID]store.Player{}, rooms: map[string]store.Room{},
 		heard: map[store.PlayerID]contact{}, creates: map[string]protocol.Create{},
-		endedAt: map[string]int{}, renewed: map[string]service{}, activated: map[string]string{}, forbidden: map[string]string{},
+		reservedAt: map[string]service{},
+		endedAt:    map[string]int{}, renewed: map[string]service{}, activated: map[string]string{}, forbidden: map[string]string{},
 	}
 }
 
@@ -144,9 +148,10 @@ func (j *judge) serving(id store.PlayerID, kind string, serve func() (protocol.S
 		j.world.reach("enqueue refused for a ban")
 	}
 	if err != nil {
+		j.noteRefusal(err)
 		return status, err
 	}
-	if kind != "cancel ticket" {
+	if kind != "cancel ticket" && kind != "party" {
 		j.heard[id] = contact{j.world.lobby.life, j.world.lobby.uptime()}
 	}
 	p := j.players[id]

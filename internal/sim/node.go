@@ -33,6 +33,7 @@ type node struct {
 	process
 	maxRooms int
 	bots     bool
+	region   string
 	// play is what happens in a room once all its players are there.
 	play func(n *node, allocation string)
 
@@ -57,6 +58,7 @@ func newNode(w *world, index, maxRooms int, bots bool) *node {
 		process:  process{world: w, name: fmt.Sprint("n", index)},
 		maxRooms: maxRooms,
 		bots:     bots,
+		region:   regions[index%len(regions)],
 		play:     (*node).playAtRandom,
 		outbox:   map[string]admission.Report{},
 	}
@@ -82,7 +84,7 @@ func (n *node) start() {
 	n.rooms = map[string]*room{}
 	n.admission = admission.New(admission.Config{
 		Start: n.world.random.Uint64(), URL: n.url(), Instance: n.name, Starts: n.starts,
-		MaxRooms: n.maxRooms, JoinTimeout: joinTimeout,
+		MaxRooms: n.maxRooms, JoinTimeout: joinTimeout, Region: n.region,
 		Games: protocol.Games{{Name: gameName, Bots: n.bots}}, Entry: protocol.Entry{WebSocket: "ws://" + n.name},
 	}, undelivered)
 	if n.gate = n.admission; n.world.plant.gate != nil {

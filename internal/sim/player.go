@@ -15,9 +15,11 @@ type player struct {
 	process
 	id store.PlayerID
 	// eager players queue again whenever they are idle.
-	eager  bool
-	status protocol.Status
-	joined string // the key that was last used
+	eager   bool
+	status  protocol.Status
+	joined  string // the key that was last used
+	ignored string // the room whose ready check the player sits out
+	refused bool   // the last request was, so the status may be stale
 }
 
 func newPlayer(w *world, index int) *player {
@@ -43,7 +45,7 @@ func (p *player) vanish() {
 
 func (p *player) poll() {
 	p.after(p.world.between(500*time.Millisecond, 1500*time.Millisecond), p.poll)
-	if p.eager && p.status.State == protocol.Idle {
+	if p.eager && p.status.State == protocol.Idle && !p.follows() && !p.refused {
 		p.enqueue(p.world.anyTicket())
 		return
 	}
@@ -63,11 +65,12 @@ func (p *player) ask(kind string, route func(*lobby.Lobby) (protocol.Status, err
 	request(&p.process, kind, func(l *lobby.Lobby) (protocol.Status, error) {
 		return p.world.judge.serving(p.id, kind, func() (protocol.Status, error) { return route(l) })
 	}, func(status protocol.Status, err error) {
-		if errors.Is(err, store.ErrUnknownPlayer) {
+		if p.refused = err != nil; errors.Is(err, store.ErrUnknownPlayer) {
 			p.logInAgain()
 		}
 		if err == nil && id == p.id && status.Revision >= p.status.Revision {
 			p.status = status
+			p.answerReadyCheck()
 			p.join()
 		}
 	})
@@ -80,6 +83,7 @@ func (p *player) join() {
 	}
 	if p.world.strikes(vanishing, 1) {
 		p.world.vanishPlayer(p)
+		p.world.desert(seat.ID)
 	} else if n := p.world.nodeAt(seat.WebSocket); n.running() && n.join(*seat) {
 		p.joined = seat.Key
 	}

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"reflect"
 	"testing"
 	"time"
 
@@ -31,7 +32,7 @@ func TestACancelDuringAPassStrandsNobody(t *testing.T) {
 	s.untilState(3, protocol.Idle)
 	s.wait(3 * time.Second)
 	s.wantNoted("room new", 0)
-	s.want("the others are as they were", s.stored(0) == before)
+	s.want("the others are as they were", reflect.DeepEqual(s.stored(0), before))
 	s.match(4)
 	s.want("they play with the next to come", s.stored(0).RoomID == s.stored(4).RoomID && s.stored(3).State == protocol.Idle)
 }

@@ -34,6 +34,17 @@ var (
 		"player queued to idle: banned",
 		"player allocating to idle: banned",
 		"player matched to idle: banned",
+		"player queued to allocating: ready_check",
+		"player allocating to idle: declined",
+		"player allocating to idle: not_ready",
+		"player allocating to queued: others_not_ready",
+		"player queued to idle: party_changed",
+		"player allocating to idle: party_changed",
+		"player matched to idle: party_changed",
+		"player queued to idle: party_withdrawn",
+		"player allocating to idle: party_withdrawn",
+		"player matched to idle: party_withdrawn",
+		"player queued to idle: rules_changed",
 	}
 	roomMoves = []string{
 		"room new to reserved",
@@ -45,6 +56,7 @@ var (
 		"room reserved to reserved: absent",
 		"room reserved to reserved: node_lost",
 		"room reserved to reserved: early_result",
+		"room reserved to reserved", // a player accepts
 		"room reserved to active",
 		"room reserved to cancelling",
 		"room reserved to rolled_back",
@@ -133,7 +145,9 @@ func (j *judge) reviewRoom(before, r *store.Room) {
 	}
 	if before.State == "" {
 		j.reviewBots(r)
+		j.reviewLineup(r)
 	}
+	j.reviewAnswers(before, r)
 	if r.State == store.Active && before.State != store.Active {
 		j.activated[r.ID] = attempt.ID
 	}
@@ -169,22 +183,27 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 	if p.Banned != before.Banned {
 		move = "ban set or lifted"
 	}
-	if p.Revision != before.Revision || p.State != before.State {
+	samePool := p.Ticket.Queue == before.Ticket.Queue && p.Ticket.LogicVersion == before.Ticket.LogicVersion
+	// News of a party or a ready check is a revision too.
+	inParty := before.Party != nil || p.Party != nil
+	if p.Revision > before.Revision && p.State == before.State && samePool && (inParty || p.Cause == store.AskedReady) {
+		move = "player told of their party or ready check"
+	} else if p.Revision != before.Revision || p.State != before.State {
 		move = fmt.Sprintf("player %s to %s: %s", before.State, p.State, p.Cause)
 		w.note("store", "%s (%s %s)", move, name, short(cmp.Or(p.RoomID, before.RoomID, p.Ticket.Queue)))
-		if !slices.Contains(playerMoves, move) || p.Revision != before.Revision+1 {
+		if !slices.Contains(playerMoves, move) || p.Revision <= before.Revision || p.Revision > before.Revision+1 && !inParty {
 			w.fail("promise 1: %s is no legal move, for %s", move, name)
 		}
 	}
 	w.reach(move)
+	j.reviewBlame(before, p)
 
-	samePool := p.Ticket.Queue == before.Ticket.Queue && p.Ticket.LogicVersion == before.Ticket.LogicVersion
 	switch {
 	case p.State == protocol.Idle:
 		if p.Cause == store.Cancelled && before.State != protocol.Idle && !asked("cancel ticket") {
 			w.fail("promise 2: %s's ticket was cancelled by somebody else", name)
 		}
-	case !samePool && !asked("enqueue"):
+	case !samePool && !asked("enqueue") && (p.Ticket.Party == nil || j.asked.player != p.Ticket.Party[0] || j.asked.kind != "enqueue"):
 		w.fail("promise 2: %s has a ticket that they did not ask for", name)
 	case samePool && !p.Ticket.QueuedAt.Equal(before.Ticket.QueuedAt):
 		w.fail("promise 2: %s has lost their waiting time", name)
@@ -240,19 +259,14 @@ func (j *judge) unsettled() string {
 			return n.name + " is down, runs a room or holds a result"
 		}
 	}
-	waiting := map[store.Ticket]int{}
 	for _, p := range w.players {
 		stored := j.players[p.id]
-		if stored.RoomID != "" || stored.State == protocol.Queued && !p.alive || w.awaitsBots(stored) {
+		if stored.RoomID != "" || stored.State == protocol.Queued && !p.alive {
 			return fmt.Sprintf("%s is %s", p.name, stored.State)
 		}
-		pool := store.Ticket{Queue: stored.Ticket.Queue, LogicVersion: stored.Ticket.LogicVersion}
-		waiting[pool]++
-		for _, q := range w.lobby.config.Queues {
-			if q.Name == pool.Queue && waiting[pool] >= q.Seats() {
-				return "enough players for a room are waiting in " + q.Name
-			}
-		}
+	}
+	if queue := j.roomAwaited(); queue != "" {
+		return "players who could have a room are waiting in " + queue
 	}
 	for _, id := range slices.Sorted(maps.Keys(j.rooms)) {
 		if state := j.rooms[id].State; state.Live() {

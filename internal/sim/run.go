@@ -22,6 +22,7 @@ func simulate(db store.Conn, seed uint64, p plant) *world {
 	for _, p := range w.players {
 		p.eager = true
 	}
+	w.pairUp()
 	w.startFaults()
 	w.runFor(faultTime)
 
@@ -51,6 +52,9 @@ func layoutFor(seed uint64) layout {
 		for i := range l.config.Queues {
 			l.config.Queues[i].BotFill = config.BotFill{After: 1500 * time.Millisecond, Rated: random.IntN(2) == 0}
 		}
+	}
+	if random.IntN(3) == 0 {
+		l.addRules(random)
 	}
 	return l
 }

@@ -31,6 +31,9 @@ var mustReach = []string{
 	"confirmed created", "confirmed absent", "allocation dropped", "result repeated", "result refused",
 	"result loaded from an outbox", "ticket refreshed", "enqueue refused in a room", "cancel ticket refused in a room",
 	"erased while idle", "erased while queued", "erasure refused in a room", "erased player returns",
+	"room with a party", "room with roles", "room in region east", "room in region west", "player told of their party or ready check",
+	"cooldown of 1s", "cooldown of 2s", "refused: " + store.ErrCooldown.Error(), "refused: " + store.ErrNotLeader.Error(),
+	"refused: " + store.ErrPartyTooLarge.Error(), "refused: " + store.ErrRulesNotMet.Error(), "refused: " + store.ErrNoReadyCheck.Error(),
 	"void refused", "enqueue refused for a ban", "room with bots",
 	"seat left unrated: bot true, room unrated false", "seat left unrated: bot false, room unrated true",
 }

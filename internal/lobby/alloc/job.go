@@ -34,10 +34,11 @@ type job struct {
 	entry protocol.Entry // once created
 	why   string         // once gone
 
-	slot  *node // the chosen node, while the job holds a concurrency slot
-	busy  bool
-	over  bool
-	retry backOff
+	slot    *node // the chosen node, while the job holds a concurrency slot
+	busy    bool
+	over    bool
+	retry   backOff
+	readyBy time.Duration // when its ready check runs out
 }
 
 // backOff is a wait that doubles with each failure. Its zero value waits for nothing.
@@ -57,7 +58,7 @@ func (m *Machine) observeRoom(r store.Room, needsWork bool, now time.Duration) {
 	}
 	switch {
 	case j == nil && needsWork:
-		j = &job{room: r}
+		j = &job{room: r, readyBy: m.listenedBy(now) + r.Setup.ReadyCheck.Timeout}
 		m.byID[r.ID], m.jobs = j, append(m.jobs, j)
 	case j == nil:
 	case !needsWork:
@@ -110,6 +111,8 @@ func (m *Machine) releaseSlot(j *job) {
 func (m *Machine) next(j *job, now time.Duration) Task {
 	state := j.room.State
 	switch {
+	case j.room.AwaitsReady():
+		return m.awaitReady(j)
 	case j.room.Attempt().ID == "":
 		return m.place(j, now)
 	case j.knows == unsent:
@@ -175,7 +178,7 @@ func (j *job) create() *Create {
 	for i, seat := range j.room.Seats {
 		request.Seats = append(request.Seats, protocol.Seat{
 			PlayerID: seat.ID(), Bot: seat.IsBot(), Team: seat.Team, HeroID: seat.HeroID, Rating: seat.Rating, Key: attempt.Keys[i],
-			Name: seat.Name, Profile: seat.Profile, Data: seat.Data,
+			Name: seat.Name, Role: seat.Role, Profile: seat.Profile, Data: seat.Data,
 		})
 	}
 	return &Create{Call: j.call(j.slot), Request: request}

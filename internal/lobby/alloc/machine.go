@@ -35,6 +35,8 @@ type Machine struct {
 	sweepDue  time.Duration
 	sweptAt   time.Duration
 	sweptLast bool // whether the last sweep succeeded
+	// listened is the time that sweeps have counted, and unswept that of the one under way.
+	listened, unswept time.Duration
 }
 
 // New returns a machine that knows of no node and no room yet.
@@ -85,14 +87,16 @@ func (m *Machine) Done(task Task, now time.Duration) { task.done(m, now) }
 
 // sweep counts no silence across an outage of the store, and little across a pause of the lobby.
 func (m *Machine) sweep(now time.Duration) *Sweep {
-	every := min(m.lease/sweepsPerLease, maxSweepEvery)
+	every := m.sweepEvery()
 	task := &Sweep{Lease: m.lease}
 	if m.sweptLast {
 		task.Elapsed = min(now-m.sweptAt, 2*every)
 	}
-	m.sweeping, m.sweptAt, m.sweepDue = true, now, now+every
+	m.sweeping, m.sweptAt, m.sweepDue, m.unswept = true, now, now+every, task.Elapsed
 	return task
 }
+
+func (m *Machine) sweepEvery() time.Duration { return min(m.lease/sweepsPerLease, maxSweepEvery) }
 
 // Stats is a count of what the machine is looking after.
 type Stats struct {

@@ -120,7 +120,7 @@ func (m *Machine) choose(r *store.Room, now time.Duration) (best *node, awaited 
 		case n.unreachable || r.Tried(n.ID):
 		case now >= n.expires, n.onTrial() && n.slots > 0:
 			awaited = true
-		case n.free(now) > 0 && need.MetBy(n.capacity.Games):
+		case n.free(now) > 0 && need.MetBy(&n.capacity):
 			if best == nil || n.before(best) {
 				best = n
 			}

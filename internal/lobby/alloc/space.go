@@ -18,7 +18,7 @@ type Space struct {
 }
 
 type vacancy struct {
-	games protocol.Games
+	node  protocol.Capacity
 	rooms int
 }
 
@@ -27,12 +27,15 @@ func (m *Machine) Space(now time.Duration) *Space {
 	s := &Space{left: maxUnplaced}
 	for _, n := range m.nodes {
 		if free := n.free(now); free > 0 {
-			s.nodes = append(s.nodes, vacancy{n.capacity.Games, free})
+			s.nodes = append(s.nodes, vacancy{n.capacity, free})
 		}
 	}
 	for _, j := range m.jobs {
 		if j.unplaced() {
 			s.Take(j.room.Need(), 1)
+			if j.room.AwaitsReady() { // it keeps its place on a node, and waits for no slot
+				s.left++
+			}
 		}
 	}
 	return s
@@ -41,8 +44,8 @@ func (m *Machine) Space(now time.Duration) *Space {
 // Free returns how many rooms with that need fit.
 func (s *Space) Free(need store.Need) int {
 	free := 0
-	for _, v := range s.nodes {
-		if need.MetBy(v.games) {
+	for i := range s.nodes {
+		if v := &s.nodes[i]; need.MetBy(&v.node) {
 			free = min(free+v.rooms, maxUnplaced)
 		}
 	}
@@ -53,7 +56,7 @@ func (s *Space) Free(need store.Need) int {
 func (s *Space) Take(need store.Need, rooms int) {
 	s.left -= rooms
 	for i := 0; i < len(s.nodes) && rooms > 0; i++ {
-		if v := &s.nodes[i]; need.MetBy(v.games) {
+		if v := &s.nodes[i]; need.MetBy(&v.node) {
 			taken := min(v.rooms, rooms)
 			v.rooms -= taken
 			rooms -= taken

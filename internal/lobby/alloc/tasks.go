@@ -73,7 +73,10 @@ type Cancel struct {
 }
 
 func (t *Sweep) done(m *Machine, _ time.Duration) {
-	m.sweeping, m.sweptLast = false, t.Err == nil
+	m.sweeping, m.sweptLast, m.unswept = false, t.Err == nil, 0
+	if t.Err == nil {
+		m.listened += t.Elapsed
+	}
 }
 
 func (t *Capacity) done(_ *Machine, now time.Duration) { t.node.answered(t, now) }

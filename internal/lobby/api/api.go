@@ -24,7 +24,7 @@ import (
 
 // Limits on request bodies.
 const (
-	maxPlayerBody = 4 << 10  // a ticket with the most data is under 2 KiB
+	maxPlayerBody = 4 << 10  // a ticket with the most data and 32 pings is under 3 KiB
 	maxLoginBody  = 16 << 10 // a JWT with many claims has a few KiB
 	maxAdminBody  = 64 << 10 // a profile is at most 4 KiB without its spaces
 	maxResultBody = 2 << 20  // the data of 256 seats is 1.5 MiB if every byte is escaped
@@ -49,6 +49,7 @@ type server struct {
 	identity  identity
 	accounts  *account.Verifier // nil unless the studio has its own
 	logins    *httpd.RateLimit
+	codes     codeLimits
 	transfers *semaphore.Weighted // bytes of replays in memory
 }
 
@@ -58,7 +59,7 @@ func Mount(ctx context.Context, players, admin *http.ServeMux, o Options) error 
 	if err != nil {
 		return fmt.Errorf("loading the key for tokens: %w", err)
 	}
-	s := &server{Options: o, identity: identity, logins: httpd.NewRateLimit(o.LoginsPerMinute), transfers: semaphore.NewWeighted(maxTransferBytes)}
+	s := &server{Options: o, identity: identity, logins: httpd.NewRateLimit(o.LoginsPerMinute), codes: newCodeLimits(), transfers: semaphore.NewWeighted(maxTransferBytes)}
 	if tokens := o.Lobby.Config().Login.JWT; tokens.URL != "" {
 		s.accounts = account.NewVerifier(tokens, time.Now, o.Logger)
 	}

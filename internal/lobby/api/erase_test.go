@@ -29,6 +29,8 @@ func (s *site) leaveTraces() (opponent store.PlayerID) {
 	do("PUT /v1/admin/players/ME/ratings/q", `{"rating": 1600, "reason": "secret-reason"}`)
 	me, _ := store.ParsePlayerID(s.session.PlayerID)
 	opponent, _ = s.store.Login(ctx, []byte("opponent"))
+	do("POST /v1/me/party", "")
+	do("PUT /v1/me/party/choice", `{"data": "secret-choice"}`)
 	room := func(steps ...store.Step) (r store.Room) {
 		group := store.Group{Queue: &q, LogicVersion: 1}
 		for team, id := range []store.PlayerID{me, opponent} {

@@ -72,7 +72,9 @@ func dropForeignNames(value any) {
 			if strings.ContainsFunc(name, func(r rune) bool { return unicode.IsUpper(r) || r > unicode.MaxASCII }) {
 				delete(v, name)
 			}
-			dropForeignNames(field)
+			if name != "pings" { // whose names are regions
+				dropForeignNames(field)
+			}
 		}
 	}
 }

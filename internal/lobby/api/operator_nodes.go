@@ -27,6 +27,7 @@ type nodeRecord struct {
 	ActiveRooms int            `json:"active_rooms" doc:"By its own last answer, as are max_rooms and games"`
 	MaxRooms    int            `json:"max_rooms"`
 	Games       protocol.Games `json:"games,omitempty"`
+	Region      string         `json:"region,omitempty"`
 }
 
 func (s *server) listNodes(ctx context.Context, in *PageQuery) (page[nodeRecord], error) {
@@ -37,7 +38,7 @@ func (s *server) listNodes(ctx context.Context, in *PageQuery) (page[nodeRecord]
 		return nodeRecord{
 			ID: n.ID, State: nodeState(n.Node, h), URL: n.URL, Starts: n.Starts, HeardAt: n.HeardAt,
 			LeaseMS: lease.Milliseconds(), LeaseLeftMS: max(lease-n.Silence, 0).Milliseconds(), Rooms: n.Rooms, Unanswered: h.Unconfirmed,
-			ActiveRooms: h.Capacity.ActiveRooms, MaxRooms: h.Capacity.MaxRooms, Games: h.Capacity.Games,
+			ActiveRooms: h.Capacity.ActiveRooms, MaxRooms: h.Capacity.MaxRooms, Games: h.Capacity.Games, Region: h.Capacity.Region,
 		}
 	}), err
 }

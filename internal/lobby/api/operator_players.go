@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/lobby/match"
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
@@ -24,12 +25,15 @@ func (s *server) mountOperatorPlayers(d door) {
 
 type whereabouts struct {
 	protocol.Me
-	State    protocol.State `json:"state" enum:"idle,queued,allocating,matched"`
-	Queue    string         `json:"queue,omitempty"`
-	QueuedAt time.Time      `json:"queued_at,omitzero" required:"false" doc:"Unless idle"`
-	RoomID   string         `json:"room_id,omitempty"`
-	Banned   bool           `json:"banned"`
-	History  []store.Event  `json:"history" doc:"The latest transitions, oldest first"`
+	State    protocol.State  `json:"state" enum:"idle,queued,allocating,matched"`
+	Queue    string          `json:"queue,omitempty"`
+	QueuedAt time.Time       `json:"queued_at,omitzero" required:"false" doc:"Unless idle"`
+	RoomID   string          `json:"room_id,omitempty"`
+	Banned   bool            `json:"banned"`
+	Why      match.Reason    `json:"why,omitempty" enum:"too_few_players,party_sizes,window,region,role,hero,no_capacity,matchable" doc:"While queued: what keeps the ticket from a room"`
+	Party    []string        `json:"party,omitempty" doc:"The members of the player's party, leader first"`
+	Cooldown *store.Cooldown `json:"cooldown,omitempty" doc:"The latest, which may be over"`
+	History  []store.Event   `json:"history" doc:"The latest transitions, oldest first"`
 }
 
 type playerPath struct {
@@ -45,7 +49,13 @@ func (s *server) findPlayer(ctx context.Context, in *playerPath) (whereabouts, e
 	if err != nil {
 		return whereabouts{}, err
 	}
-	found := whereabouts{State: p.State, Queue: p.Ticket.Queue, QueuedAt: p.Ticket.QueuedAt, RoomID: p.RoomID, Banned: p.Banned}
+	found := whereabouts{State: p.State, Queue: p.Ticket.Queue, QueuedAt: p.Ticket.QueuedAt, RoomID: p.RoomID, Banned: p.Banned, Cooldown: p.Cooldown}
+	if p.State == protocol.Queued {
+		found.Why = s.Lobby.WhyWaiting(id)[id]
+	}
+	if p.Party != nil {
+		found.Party = idsAsText(p.Party.Members)
+	}
 	if found.Me, err = s.Lobby.Store().Record(ctx, id); err != nil {
 		return whereabouts{}, err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby/alloc"
+	"github.com/skirmish/skirmish/internal/lobby/match"
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/lobby/trend"
 	"github.com/skirmish/skirmish/internal/protocol"
@@ -31,7 +32,7 @@ type queueRecord struct {
 	RatingSystem     string          `json:"rating_system" enum:"elo,glicko2,openskill"`
 	Settings         json.RawMessage `json:"settings,omitempty" doc:"What the game is given"`
 	BotFillMS        int64           `json:"bot_fill_ms,omitempty" doc:"The wait after which bots take the empty seats"`
-	Nodes            int             `json:"nodes" doc:"Nodes that answer and host its game"`
+	Nodes            int             `json:"nodes" doc:"Nodes that answer and host its game, in one of its regions if it has any"`
 	BotNodes         int             `json:"bot_nodes" doc:"Those of them that can play its bots"`
 	Waiting          int             `json:"waiting" doc:"Players who are queued"`
 	Waits            *trend.Spread   `json:"waits,omitempty" doc:"Seconds that they have waited so far"`
@@ -51,7 +52,8 @@ func (s *server) showQueue(q *config.Queue, waiting []trend.Player, nodes map[st
 	}
 	for _, node := range nodes {
 		games := node.Capacity.Games
-		if i := slices.IndexFunc(games, func(g protocol.Game) bool { return g.Name == q.Game }); i >= 0 && !node.Unreachable {
+		if i := slices.IndexFunc(games, func(g protocol.Game) bool { return g.Name == q.Game }); i >= 0 && !node.Unreachable &&
+			(len(q.Regions) == 0 || slices.Contains(q.Regions, node.Capacity.Region)) {
 			if record.Nodes++; games[i].Bots {
 				record.BotNodes++
 			}
@@ -80,10 +82,11 @@ type queueQuery struct {
 }
 
 type queueDetail struct {
-	Queue    queueRecord    `json:"queue"`
-	Ratings  []trend.Band   `json:"ratings" doc:"A histogram, by rising rating"`
-	SampleMS int64          `json:"sample_ms" doc:"The time between samples"`
-	History  []trend.Sample `json:"history" doc:"Oldest first; it starts again with the lobby"`
+	Queue    queueRecord         `json:"queue"`
+	Rules    protocol.QueueRules `json:"rules"`
+	Ratings  []trend.Band        `json:"ratings" doc:"A histogram, by rising rating"`
+	SampleMS int64               `json:"sample_ms" doc:"The time between samples"`
+	History  []trend.Sample      `json:"history" doc:"Oldest first; it starts again with the lobby"`
 }
 
 func (s *server) findQueue(_ context.Context, in *queueQuery) (queueDetail, error) {
@@ -92,10 +95,11 @@ func (s *server) findQueue(_ context.Context, in *queueQuery) (queueDetail, erro
 		return queueDetail{}, err
 	}
 	waiting, trends := s.Lobby.Waiting()[q.Name], s.Lobby.Trends()
+	rules, err := s.Lobby.Rules(q.Name)
 	return queueDetail{
-		Queue: s.showQueue(q, waiting, s.Lobby.NodeHealth()), Ratings: trend.Histogram(waiting, trends.Recent(q.Name)),
+		Rules: rules, Queue: s.showQueue(q, waiting, s.Lobby.NodeHealth()), Ratings: trend.Histogram(waiting, trends.Recent(q.Name)),
 		SampleMS: trend.Every.Milliseconds(), History: trends.History(q.Name, in.Samples),
-	}, nil
+	}, err
 }
 
 type ticketsQuery struct {
@@ -112,6 +116,12 @@ type ticketRecord struct {
 	HeroID       int       `json:"hero_id"`
 	LogicVersion int       `json:"logic_version"`
 	NoBots       bool      `json:"no_bots,omitempty"`
+
+	Why         match.Reason   `json:"why,omitempty" enum:"too_few_players,party_sizes,window,region,role,hero,no_capacity,matchable" doc:"What keeps the ticket from a room"`
+	Party       []string       `json:"party,omitempty" doc:"The players who share the ticket, leader first"`
+	Roles       []string       `json:"roles,omitempty" doc:"Missing if the player takes any"`
+	Pings       protocol.Pings `json:"pings,omitempty"`
+	AllowedPing float64        `json:"allowed_ping,omitempty" doc:"In a queue that has regions: the most milliseconds that the ticket accepts now"`
 }
 
 func (s *server) listTickets(ctx context.Context, in *ticketsQuery) (page[ticketRecord], error) {
@@ -120,12 +130,29 @@ func (s *server) listTickets(ctx context.Context, in *ticketsQuery) (page[ticket
 		return page[ticketRecord]{}, err
 	}
 	players, err := s.Lobby.Store().Tickets(ctx, q.Name, in.paging())
+	ids := make([]store.PlayerID, len(players.Items))
+	for i, p := range players.Items {
+		ids[i] = p.ID
+	}
+	reasons := s.Lobby.WhyWaiting(ids...)
 	return pageOf(players, func(p store.Player) ticketRecord {
 		k := p.Ticket
 		who, _ := s.Lobby.Store().Record(ctx, p.ID) // the list is of use without a name
-		return ticketRecord{
+		record := ticketRecord{
 			PlayerID: p.ID.String(), Name: who.Name, QueuedAt: k.QueuedAt, Rating: k.Rating, Window: q.Window.At(time.Since(k.QueuedAt)),
 			HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots,
+			Why: reasons[p.ID], Party: idsAsText(k.Party), Roles: k.Roles, Pings: k.Pings,
 		}
+		if len(q.Regions) > 0 {
+			record.AllowedPing = q.Ping.At(time.Since(k.QueuedAt))
+		}
+		return record
 	}), err
+}
+
+func idsAsText(ids []store.PlayerID) (texts []string) {
+	for _, id := range ids {
+		texts = append(texts, id.String())
+	}
+	return texts
 }

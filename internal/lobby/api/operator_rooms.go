@@ -27,6 +27,8 @@ type roomRecord struct {
 	Game         string           `json:"game"`
 	LogicVersion int              `json:"logic_version"`
 	Rated        bool             `json:"rated" doc:"Whether finishing changes ratings"`
+	Region       string           `json:"region,omitempty"`
+	Unaccepted   bool             `json:"unaccepted,omitempty" doc:"It has a ready check that not everybody has accepted"`
 	CreatedAt    time.Time        `json:"created_at"`
 	EndedAt      time.Time        `json:"ended_at,omitzero" required:"false"`
 	Seats        []seatRecord     `json:"seats"`
@@ -45,6 +47,9 @@ type seatRecord struct {
 	Rating       float64  `json:"rating" doc:"When the room was formed"`
 	RatingChange *float64 `json:"rating_change,omitempty"`
 	Left         bool     `json:"left,omitempty" doc:"The player gave up while the match went on"`
+	Role         string   `json:"role,omitempty"`
+	Party        int      `json:"party,omitempty" doc:"Numbers the room's parties, from 1"`
+	Ready        bool     `json:"ready,omitempty" doc:"The player accepted the ready check"`
 }
 
 type attemptRecord struct {
@@ -56,12 +61,13 @@ type attemptRecord struct {
 
 func showRoom(r store.Room, after store.Aftermath) roomRecord {
 	record := roomRecord{
-		ID: r.ID, State: r.State, Unconfirmed: r.Unconfirmed(), Rated: !r.Setup.Unrated,
+		ID: r.ID, State: r.State, Unconfirmed: r.Unconfirmed(), Rated: !r.Setup.Unrated, Region: r.Setup.Region, Unaccepted: r.Unaccepted(),
 		Queue: r.Setup.Queue, Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion,
 		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, Attempts: []attemptRecord{}, Result: r.Result, ReplayBytes: after.ReplayBytes,
 	}
 	for _, seat := range r.Seats {
 		shown := seatRecord{PlayerID: seat.ID(), Name: seat.Name, Erased: seat.Erased, Bot: seat.IsBot(), Team: seat.Team, HeroID: seat.HeroID, Rating: seat.Rating, Left: seat.Left}
+		shown.Role, shown.Party, shown.Ready = seat.Role, seat.Party, seat.Ready
 		if change, rated := after.RatingChanges[seat.Player]; rated {
 			shown.RatingChange = &change
 		}

@@ -14,13 +14,15 @@ func (s *server) mountPlayerRoutes(open, loggedIn door) {
 		map[int]string{403: "banned, login_disabled", 429: "rate_limited"}}, s.login)
 	register(loggedIn, route{http.MethodGet, "/v1/me", "me", "Read your name, profile and ratings", nil}, s.me)
 	register(loggedIn, route{http.MethodPut, "/v1/me/ticket", "enqueue", "Join a queue, or refresh your ticket",
-		map[int]string{403: "banned", 404: "unknown_queue", 409: "in_room", 503: "queue_full, unavailable"}}, s.enqueue)
+		map[int]string{403: "banned, not_leader", 404: "unknown_queue", 409: "in_room, cooldown",
+			422: "invalid_request, party_too_large, rules_not_met, pings_required", 503: "queue_full, unavailable"}}, s.enqueue)
 	register(loggedIn, route{http.MethodDelete, "/v1/me/ticket", "cancel", "Leave the queue",
 		map[int]string{409: "in_room"}}, s.cancel)
 	register(loggedIn, route{http.MethodGet, "/v1/me/status", "status", "Read where you are, or wait for that to change", nil}, s.status)
 	register(loggedIn, route{http.MethodPost, "/v1/rooms/{room_id}/spectators", "spectate", "Get a pass to watch a match",
 		map[int]string{403: "banned", 404: "unknown_room", 409: "not_watchable"}}, s.spectate)
 	s.mountOwnData(loggedIn)
+	s.mountMatching(loggedIn)
 	s.mountOwnRecords(loggedIn)
 	registerDownload(loggedIn, "/v1/rooms/{room_id}/replay", "own_replay", "Download the replay of a match that you played")
 }
@@ -30,10 +32,11 @@ func (s *server) me(ctx context.Context, _ *struct{}) (protocol.Me, error) {
 }
 
 func (s *server) enqueue(ctx context.Context, in *struct{ Body protocol.Ticket }) (protocol.Status, error) {
-	var err error
-	if in.Body.Data, err = boundedJSON("data", in.Body.Data, protocol.MaxSeatData); err != nil {
+	choice := in.Body.Choice()
+	if err := checkChoice(&choice); err != nil {
 		return protocol.Status{}, err
 	}
+	in.Body.Data = choice.Data
 	return s.Lobby.Enqueue(ctx, playerOf(ctx), in.Body)
 }
 

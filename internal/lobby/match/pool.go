@@ -57,6 +57,12 @@ func (p *Pool) Remove(player int64) {
 	delete(p.index, player)
 }
 
+// Has reports whether the player has a ticket.
+func (p *Pool) Has(player int64) bool {
+	_, ok := p.index[player]
+	return ok
+}
+
 // Len is the number of tickets.
 func (p *Pool) Len() int { return len(p.tickets) }
 

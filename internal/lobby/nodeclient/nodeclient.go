@@ -54,7 +54,7 @@ func (c *Client) Close() { c.http.CloseIdleConnections() }
 func (c *Client) Capacity(ctx context.Context, base string) (protocol.Capacity, error) {
 	var capacity protocol.Capacity
 	a, err := c.call(ctx, http.MethodGet, base, "/v1/capacity", nil)
-	if err != nil || a.is(http.StatusOK, &capacity) && len(capacity.Stamp) <= maxField {
+	if err != nil || a.is(http.StatusOK, &capacity) && max(len(capacity.Stamp), len(capacity.Region), len(capacity.Ping)) <= maxField {
 		return capacity, err
 	}
 	return protocol.Capacity{}, a

@@ -53,6 +53,10 @@ type ticket struct {
 	rating   float64
 	seen     time.Duration
 	widened  int
+	leader   store.PlayerID
+	// row is kept if the matcher needs details. A hopeless ticket is one that the queue's rules, changed since, can never match.
+	row      *store.Player
+	hopeless bool
 }
 
 type poolKey struct {
@@ -66,6 +70,7 @@ type pool struct {
 	settings *config.Queue // nil if the queue has been removed
 	tickets  match.Pool
 	fillable match.Pool // those of the tickets that may be given bots
+	players  int        // on those tickets, and on any that are not whole
 	served   bool
 }
 
@@ -125,9 +130,10 @@ func (m *Machine) Observe(c store.Changes, now Now) {
 func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
 	if t.pool != nil {
 		m.countWidenings(t, wall)
-		t.pool.tickets.Remove(int64(p.ID))
-		t.pool.fillable.Remove(int64(p.ID))
-		t.pool = nil
+		t.pool.players--
+		t.pool.tickets.Remove(int64(t.leader))
+		t.pool.fillable.Remove(int64(t.leader))
+		t.pool, t.row, t.hopeless = nil, nil, false
 	}
 	if p.State != protocol.Queued && p.State != protocol.Allocating {
 		delete(m.tickets, p.ID)
@@ -136,12 +142,14 @@ func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
 	m.tickets[p.ID] = t
 	if p.State == protocol.Queued {
 		t.pool = m.pool(poolKey{p.Ticket.Queue, p.Ticket.LogicVersion})
+		t.pool.players++
 		t.version, t.queuedAt, t.rating = p.Version, p.Ticket.QueuedAt.UnixMicro(), p.Ticket.Rating
-		t.widened = t.steps(wall)
-		waiting := match.Ticket{Player: int64(p.ID), Rating: p.Ticket.Rating, Since: t.queuedAt}
-		t.pool.tickets.Put(waiting, nil)
-		if q := t.pool.settings; q != nil && q.BotFill.After > 0 && !p.Ticket.NoBots {
-			t.pool.fillable.Put(waiting, nil)
+		t.widened, t.leader = t.steps(wall), leaderOf(p)
+		if needsDetails(t.pool.settings, &p.Ticket) {
+			t.row = new(*p)
+			m.assemble(t)
+		} else {
+			t.pool.put(match.Ticket{Player: int64(p.ID), Rating: p.Ticket.Rating, Since: t.queuedAt}, nil, p.Ticket.NoBots)
 		}
 	}
 }
@@ -194,7 +202,7 @@ func (m *Machine) rotate() {
 	var served []*pool
 	m.turns = slices.DeleteFunc(m.turns, func(p *pool) bool {
 		switch {
-		case p.tickets.Len() == 0:
+		case p.players == 0:
 			delete(m.pools, p.poolKey)
 		case p.served:
 			p.served, served = false, append(served, p)

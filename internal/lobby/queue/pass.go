@@ -3,6 +3,7 @@ package queue
 import (
 	"time"
 
+	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby/match"
 	"github.com/skirmish/skirmish/internal/lobby/store"
 )
@@ -50,7 +51,7 @@ func (m *Machine) newPass(wall time.Time, space Space) *Pass {
 		if space.Free(p.need(true)) > 0 {
 			fillable = p.fillable.Snapshot(fillable)
 		}
-		if p.tickets.Len() < p.settings.Seats() && len(fillable.Tickets) == 0 {
+		if p.players < p.settings.Seats() && len(fillable.Tickets) == 0 {
 			continue
 		}
 		var into match.Snapshot
@@ -71,22 +72,19 @@ func (p *Pass) Groups() []store.Group {
 	seats := maxPassSeats
 	for i := range p.snapshots {
 		s := &p.snapshots[i]
-		q, version := s.pool.settings, s.pool.logicVersion
-		limit := min(p.space.Free(s.pool.need(false)), seats/q.Seats())
-		if limit == 0 {
-			continue
+		q, before := s.pool.settings, len(groups)
+		space := s.pool.spaceIn(p.space, false)
+		space.Rooms = min(space.Rooms, seats/q.Seats())
+		formed := p.matcher.Pass(s.tickets, q, p.now, space)
+		groups = p.propose(groups, s.pool, formed, false)
+		if len(s.fillable.Tickets) > 0 {
+			// Space that people could have used among themselves is never spent on bots.
+			left := s.pool.spaceIn(p.space, true)
+			left.Rooms = min(left.Rooms, space.Rooms-len(formed))
+			groups = p.propose(groups, s.pool, p.matcher.Fill(s.fillable, formed, q, p.now, left), true)
 		}
-		formed := p.matcher.Pass(s.tickets, q, p.now, match.Space{Rooms: limit})
-		p.space.Take(s.pool.need(false), len(formed))
-		// Space that people could have used among themselves is never spent on bots.
-		short := p.matcher.Fill(s.fillable, formed, q, p.now, match.Space{Rooms: min(limit-len(formed), p.space.Free(s.pool.need(true)))})
-		p.space.Take(s.pool.need(true), len(short))
-		formed = append(formed, short...)
-		seats -= len(formed) * q.Seats()
-		s.served = len(formed) > 0
-		for _, group := range formed {
-			groups = append(groups, store.Group{Queue: q, LogicVersion: version, Picks: picks(group)})
-		}
+		seats -= (len(groups) - before) * q.Seats()
+		s.served = len(groups) > before
 	}
 	return groups
 }
@@ -95,10 +93,41 @@ func (p *pool) need(bots bool) store.Need {
 	return store.Need{Game: p.settings.Game, LogicVersion: p.logicVersion, Bots: bots}
 }
 
-func picks(group match.Group) []store.Pick {
+// spaceIn is what is free for the pool's rooms. In a queue with regions, only their nodes count.
+func (p *pool) spaceIn(space Space, bots bool) match.Space {
+	need := p.need(bots)
+	free := match.Space{Rooms: space.Free(need)}
+	if len(p.settings.Regions) > 0 {
+		total := 0
+		for _, need.Region = range p.settings.Regions {
+			free.Regions = append(free.Regions, space.Free(need))
+			total += free.Regions[len(free.Regions)-1]
+		}
+		free.Rooms = min(free.Rooms, total)
+	}
+	return free
+}
+
+// propose turns the matcher's groups into the store's, and spends their space.
+func (p *Pass) propose(groups []store.Group, from *pool, formed []match.Group, bots bool) []store.Group {
+	q, need := from.settings, from.need(bots)
+	for _, group := range formed {
+		if len(q.Regions) > 0 {
+			need.Region = q.Regions[group.Region]
+		}
+		p.space.Take(need, 1)
+		groups = append(groups, store.Group{Queue: q, LogicVersion: from.logicVersion, Region: need.Region, Picks: picks(group, q)})
+	}
+	return groups
+}
+
+func picks(group match.Group, q *config.Queue) []store.Pick {
 	picks := make([]store.Pick, len(group.Seats))
 	for i, seat := range group.Seats {
 		picks[i] = store.Pick{Player: store.PlayerID(seat.Player), Rating: seat.Rating, QueuedAt: time.UnixMicro(seat.Since), Team: int(seat.Team)}
+		if len(q.Roles) > 0 {
+			picks[i].Role = q.Roles[seat.Role].Name
+		}
 	}
 	return picks
 }

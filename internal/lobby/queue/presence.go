@@ -54,6 +54,8 @@ func (m *Machine) scan(wall time.Time) []store.Eviction {
 		case t.pool == nil:
 		case t.pool.settings == nil:
 			evictions = append(evictions, store.Eviction{Player: id, Version: t.version, Cause: store.QueueRemoved})
+		case t.hopeless:
+			evictions = append(evictions, store.Eviction{Player: id, Version: t.version, Cause: store.RulesChanged})
 		case m.presence.awake-t.seen >= t.pool.settings.TicketTTL && m.presence.polls[id] == 0:
 			evictions = append(evictions, store.Eviction{Player: id, Version: t.version, Cause: store.Expired})
 		default:

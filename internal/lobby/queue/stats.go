@@ -23,7 +23,7 @@ func (m *Machine) Stats(wall time.Time) Stats {
 		s.Tickets[name] = map[int]int{}
 	}
 	for key, p := range m.pools {
-		if n := p.tickets.Len(); n > 0 && p.settings != nil {
+		if n := p.players; n > 0 && p.settings != nil {
 			s.Tickets[key.queue][key.logicVersion] = n
 		}
 	}

@@ -26,6 +26,7 @@ func Audit(conn Conn, found func(finding string)) (Census, error) {
 	a := &auditor{tx: &tx{conn: conn}, found: found, held: map[PlayerID]heldSeat{}}
 	a.checkRooms()
 	a.checkPlayers()
+	a.checkParties()
 	a.checkRatings()
 	a.checkScoreCounts()
 	a.checkFeed()
@@ -63,6 +64,7 @@ func (a *auditor) checkRooms() {
 		}
 		a.checkAttempts(&r, node, allocation)
 		a.checkBots(&r)
+		a.checkLineup(&r)
 		a.checkChanges(&r, strings.Fields(rated))
 		if r.State.Live() {
 			a.LiveRooms++
@@ -158,6 +160,7 @@ func (a *auditor) checkPlayers() {
 			a.report("player %s cannot be read: %v", p.ID, err)
 		} else {
 			a.checkPlace(&p)
+			a.checkCompany(&p)
 		}
 		delete(a.held, p.ID)
 		return nil

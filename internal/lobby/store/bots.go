@@ -13,19 +13,23 @@ type Need struct {
 	Game         string
 	LogicVersion int
 	Bots         bool
+	Region       string // empty is any
 }
 
-// MetBy reports whether a node with those games can host the room.
-func (n Need) MetBy(games protocol.Games) bool {
-	if n.Bots {
-		return games.PlaysBots(n.Game, n.LogicVersion)
+// MetBy reports whether a node can host the room.
+func (n Need) MetBy(node *protocol.Capacity) bool {
+	if n.Region != "" && n.Region != node.Region {
+		return false
 	}
-	return games.Hosts(n.Game, n.LogicVersion)
+	if n.Bots {
+		return node.Games.PlaysBots(n.Game, n.LogicVersion)
+	}
+	return node.Games.Hosts(n.Game, n.LogicVersion)
 }
 
 // Need returns what the room asks of its node.
 func (r *Room) Need() Need {
-	return Need{Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion, Bots: slices.ContainsFunc(r.Seats, Seat.IsBot)}
+	return Need{Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion, Bots: slices.ContainsFunc(r.Seats, Seat.IsBot), Region: r.Setup.Region}
 }
 
 // IsBot reports whether the node plays the seat.
@@ -43,7 +47,7 @@ func (s Seat) ID() string {
 func (r *Room) rates(s Seat) bool { return !r.Setup.Unrated && !s.IsBot() }
 
 // seatBots fills each team of a new room. The bots play at the mean rating of its
-// players, and take the queue's heroes in turn.
+// players, and take the open roles and the queue's heroes in turn.
 func (r *Room) seatBots(q *config.Queue) {
 	players := len(r.Seats)
 	if players == q.Seats() {
@@ -56,10 +60,8 @@ func (r *Room) seatBots(q *config.Queue) {
 	}
 	for team, size := range sizes {
 		for place := size; place < q.TeamSize; place++ {
-			bot := Seat{Bot: len(r.Seats) - players + 1, Team: team, HeroID: 1, Rating: mean}
-			if len(q.Heroes) > 0 {
-				bot.HeroID = q.Heroes[place%len(q.Heroes)]
-			}
+			bot := Seat{Bot: len(r.Seats) - players + 1, Team: team, Rating: mean, Role: openRole(q, r.Seats, team)}
+			bot.HeroID = spareHero(q, place, func(hero int) bool { return hasHero(r.Seats, team, hero) })
 			r.Seats = append(r.Seats, bot)
 		}
 	}

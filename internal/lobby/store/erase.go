@@ -33,6 +33,8 @@ func (s *Store) Erase(ctx context.Context, id PlayerID) error {
 		if left := t.liveRoomsOf(id); len(left) > 0 {
 			return fmt.Errorf("%w: they left room %s, which goes on and will rate them", ErrInRoom, left[0].ID)
 		}
+		t.leaveParty(id, false)
+		p, _ = t.player(p.ID)
 		t.move(&p, protocol.Idle, Erased)
 		for _, r := range t.pastRoomsOf(id) {
 			t.anonymize(&r, id)

@@ -13,13 +13,15 @@ import (
 // Export is all that is stored about one player, and nothing about another.
 type Export struct {
 	protocol.Me
-	State         protocol.State  `json:"state" enum:"idle,queued,allocating,matched"`
-	Banned        bool            `json:"banned"`
-	Ticket        *ExportedTicket `json:"ticket,omitempty"`
-	History       []Event         `json:"history"`
-	RatingChanges []LadderChange  `json:"rating_changes"`
-	Rooms         []ExportedRoom  `json:"rooms"`
-	Actions       []Action        `json:"actions" doc:"What operators did to the player, with their reasons"`
+	State         protocol.State   `json:"state" enum:"idle,queued,allocating,matched"`
+	Banned        bool             `json:"banned"`
+	Ticket        *ExportedTicket  `json:"ticket,omitempty"`
+	Party         *protocol.Choice `json:"party_choice,omitempty" doc:"For a player who is in a party"`
+	Cooldown      *Cooldown        `json:"cooldown,omitempty"`
+	History       []Event          `json:"history"`
+	RatingChanges []LadderChange   `json:"rating_changes"`
+	Rooms         []ExportedRoom   `json:"rooms"`
+	Actions       []Action         `json:"actions" doc:"What operators did to the player, with their reasons"`
 }
 
 // ExportedTicket is what a player who is not idle asked for.
@@ -58,9 +60,12 @@ func (s *Store) Export(ctx context.Context, id PlayerID) (e Export, err error) {
 			return err
 		}
 		p, _ := t.player(id)
-		e.State, e.Banned = p.State, p.Banned
+		e.State, e.Banned, e.Cooldown = p.State, p.Banned, p.Cooldown
+		if p.Party != nil {
+			e.Party = &p.Party.Choice
+		}
 		if k := p.Ticket; p.State != protocol.Idle {
-			e.Ticket = &ExportedTicket{protocol.Ticket{Queue: k.Queue, HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots, Data: rawJSON(k.Data)}, k.QueuedAt}
+			e.Ticket = &ExportedTicket{protocol.Ticket{Queue: k.Queue, HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots, Roles: k.Roles, Pings: k.Pings, Data: rawJSON(k.Data)}, k.QueuedAt}
 		}
 		e.History, e.Actions = t.history(id), t.actions(id, "", math.MaxInt64, math.MaxInt32)
 		e.RatingChanges = all(t, func(row Scanner, c *LadderChange) error {

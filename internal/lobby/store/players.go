@@ -48,7 +48,7 @@ type Player struct {
 	ID    PlayerID
 	State protocol.State
 	Cause Cause
-	// Revision grows with each transition, and Version with each write of any kind.
+	// Revision grows with each transition and each change to a party or a ready check, and Version with each write of any kind.
 	Revision, Version int64
 	// Ticket stays while the player is in a room, so that they can go back with their waiting time.
 	Ticket Ticket
@@ -57,6 +57,9 @@ type Player struct {
 	Seat   *protocol.Room
 	// Banned players are never queued. A room that holds one already goes on.
 	Banned bool
+	// Party and Cooldown may be nil.
+	Party    *Party
+	Cooldown *Cooldown
 }
 
 // Ticket is a player's request to play.
@@ -69,6 +72,7 @@ type Ticket struct {
 	// Data is the client's JSON for the game, or empty.
 	Data   string
 	NoBots bool
+	Wishes
 }
 
 // Event is one transition in a player's history.
@@ -150,12 +154,13 @@ func (t *tx) history(id PlayerID) []Event {
 }
 
 const selectPlayers = `SELECT id, state, cause, revision, version,
-	queue, logic_version, hero_id, rating, queued_at, data, room_id, seat, no_bots, banned FROM players `
+	queue, logic_version, hero_id, rating, queued_at, data, room_id, seat, no_bots, banned, wishes, party, cooldown FROM players `
 
 func scanPlayer(row Scanner, p *Player) error {
 	k := &p.Ticket
 	return row.Scan((*int64)(&p.ID), (*string)(&p.State), (*string)(&p.Cause), &p.Revision, &p.Version,
-		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &k.Data, &p.RoomID, decoded{&p.Seat}, &k.NoBots, &p.Banned)
+		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &k.Data, &p.RoomID, decoded{&p.Seat}, &k.NoBots, &p.Banned,
+		decoded{&k.Wishes}, decoded{&p.Party}, decoded{&p.Cooldown})
 }
 
 func (t *tx) player(id PlayerID) (Player, error) {
@@ -179,7 +184,7 @@ func (t *tx) move(p *Player, to protocol.State, cause Cause) {
 	if to == protocol.Queued && p.Banned {
 		to, cause = protocol.Idle, Banned
 	}
-	from := p.State
+	from, party := p.State, p.Ticket.Party
 	p.State, p.Cause = to, cause
 	p.Revision++
 	t.record(p.ID, p.Revision, Event{State: to, Cause: cause, Queue: p.Ticket.Queue, RoomID: p.RoomID})
@@ -190,19 +195,24 @@ func (t *tx) move(p *Player, to protocol.State, cause Cause) {
 		p.RoomID, p.Seat = "", nil
 	}
 	t.savePlayer(p, from)
+	if from == protocol.Queued && to == protocol.Idle {
+		t.withdrawParty(party, cause)
+	}
+}
+
+// notify stores a change that is no transition, and that the player's poll should hear of.
+func (t *tx) notify(p *Player) {
+	p.Revision++
+	t.savePlayer(p, p.State)
 }
 
 func (t *tx) savePlayer(p *Player, from protocol.State) {
 	p.Version++
-	var seat any
-	if p.Seat != nil {
-		seat = t.encode(p.Seat)
-	}
 	k := &p.Ticket
 	t.exec(`UPDATE players SET state = $2, cause = $3, revision = $4, version = $5, queue = $6, logic_version = $7,
-		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12, no_bots = $13, banned = $14, data = $15 WHERE id = $1`,
+		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12, no_bots = $13, banned = $14, data = $15, wishes = $16 WHERE id = $1`,
 		int64(p.ID), string(p.State), string(p.Cause), p.Revision, p.Version, k.Queue, k.LogicVersion,
-		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, seat, k.NoBots, p.Banned, k.Data)
+		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, encodeUnlessNil(t, p.Seat), k.NoBots, p.Banned, k.Data, encodeUnlessNil(t, k.orNil()))
 	t.written.players[p.ID] = *p
 	t.changes.Players = append(t.changes.Players, PlayerChange{*p, from})
 }

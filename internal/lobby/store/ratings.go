@@ -90,7 +90,7 @@ func (t *tx) rate(r *Room) {
 			held[i], found[i] = t.standing(seat.Player, ladder)
 		}
 		skills[i] = held[i].Skill
-		skills[i].Rating = seat.Rating
+		skills[i].Rating = seat.Rating + seat.Lift
 	}
 	for i, after := range r.skillsAfter(skills) {
 		seat, now := &r.Seats[i], held[i]
@@ -102,7 +102,7 @@ func (t *tx) rate(r *Room) {
 			before, now.Rating = nil, seat.Rating
 			t.recordChange(seat.Player, ladder, seat.Rating, "initial", nil)
 		}
-		change := after.Rating - seat.Rating
+		change := after.Rating - skills[i].Rating
 		seat.RatingChange, after.Rating = &change, now.Rating+change
 		t.recordChange(seat.Player, ladder, change, "match", r.ID)
 		t.saveStanding(seat.Player, ladder, before, standing{after, now.games + 1})

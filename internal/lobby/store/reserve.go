@@ -14,15 +14,17 @@ import (
 type Group struct {
 	Queue        *config.Queue
 	LogicVersion int
+	Region       string
 	Picks        []Pick
 }
 
-// Pick is one chosen ticket, as the matcher saw it.
+// Pick is one chosen player, with their ticket as the matcher saw it.
 type Pick struct {
 	Player   PlayerID
 	Rating   float64
 	QueuedAt time.Time
 	Team     int
+	Role     string
 }
 
 // Reserve turns each group whose tickets are all still there, unchanged, into a
@@ -42,11 +44,14 @@ func (t *tx) reserve(g Group) {
 		p, _ := t.player(pick.Player)
 		p.ID = pick.Player
 		twice := slices.ContainsFunc(players[:i], func(other Player) bool { return other.ID == p.ID })
-		// The hero plays no part in grouping, so a new one spoils nothing.
 		intact = intact && !twice && p.State == protocol.Queued && p.Ticket.Queue == g.Queue.Name &&
-			p.Ticket.LogicVersion == g.LogicVersion && p.Ticket.Rating == pick.Rating && p.Ticket.QueuedAt.Equal(pick.QueuedAt) &&
+			p.Ticket.LogicVersion == g.LogicVersion && p.Ticket.QueuedAt.Equal(pick.QueuedAt) &&
 			(!p.Ticket.NoBots || len(g.Picks) == g.Queue.Seats())
 		players[i] = p
+	}
+	var seats []Seat
+	if intact {
+		seats, intact = t.lineUp(g, players)
 	}
 	if !intact {
 		for _, p := range players {
@@ -55,11 +60,13 @@ func (t *tx) reserve(g Group) {
 		return
 	}
 
-	r := t.newRoom(g)
-	for i, p := range players {
-		r.Seats = append(r.Seats, t.seat(p, g.Picks[i].Team))
+	r, cause := t.newRoom(g), RoomReserved
+	if r.Seats = seats; g.Queue.ReadyCheck.Timeout > 0 {
+		r.Setup.ReadyCheck, cause = g.Queue.ReadyCheck, AskedReady
+	}
+	for _, p := range players {
 		p.RoomID = r.ID
-		t.move(&p, protocol.Allocating, RoomReserved)
+		t.move(&p, protocol.Allocating, cause)
 	}
 	r.seatBots(g.Queue)
 	t.exec(`INSERT INTO rooms (id, state, version, created_at, setup, seats) VALUES ($1, $2, $3, $4, $5, $6)`,
@@ -84,6 +91,7 @@ func (t *tx) newRoom(g Group) Room {
 			Rating:       g.Queue.Rating,
 			Settings:     rawJSON(string(g.Queue.Settings)),
 			Spectators:   g.Queue.Spectators,
+			Region:       g.Region,
 		},
 	}
 }

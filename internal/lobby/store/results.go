@@ -102,13 +102,11 @@ func (t *tx) settle(r *Room) {
 		t.endRoom(r, Finished, Played, protocol.Idle)
 	case protocol.NoShow:
 		t.closeRoom(r, Void, NoShow)
-		t.eachSeated(r, func(_ int, p *Player) {
-			if slices.Contains(r.Result.Absent, p.ID.String()) {
-				t.move(p, protocol.Idle, NoShow)
-			} else {
-				t.move(p, protocol.Queued, OthersAbsent)
-			}
-		})
+		absent := map[PlayerID]Cause{}
+		for _, id := range r.Result.Absent {
+			absent[r.Seats[r.seatOf(id)].Player] = NoShow
+		}
+		t.requeue(r, OthersAbsent, absent)
 	case protocol.Void:
 		t.endRoom(r, Void, Voided, protocol.Idle)
 	}

@@ -56,6 +56,9 @@ type Setup struct {
 	Settings json.RawMessage `json:"settings,omitempty"`
 	// Unrated rooms change no rating and count as no game, whatever their result.
 	Unrated bool `json:"unrated,omitempty"`
+	// Region is that of the nodes that may host the room. Empty is any.
+	Region     string            `json:"region,omitempty"`
+	ReadyCheck config.ReadyCheck `json:"ready_check,omitzero"`
 }
 
 // Seat is one player's place in a room.
@@ -75,7 +78,13 @@ type Seat struct {
 	// Left marks a player who gave up and was freed while the match went on.
 	Left bool `json:"left,omitempty"`
 	// Bot numbers the seats that the node plays, from 1. They have no Player and no key.
-	Bot int `json:"bot,omitempty"`
+	Bot  int    `json:"bot,omitempty"`
+	Role string `json:"role,omitempty"`
+	// Party numbers the room's parties, from 1. Lift is how far the party's rating is above the seat's own.
+	Party int     `json:"party,omitempty"`
+	Lift  float64 `json:"lift,omitempty"`
+	// Ready marks a player who has accepted the ready check.
+	Ready bool `json:"ready,omitempty"`
 }
 
 // Attempt is one try at hosting a room on one node.
@@ -202,5 +211,9 @@ func (t *tx) closeRoom(r *Room, to RoomState, why Cause) {
 // endRoom ends a room and sends all of its players the same way.
 func (t *tx) endRoom(r *Room, to RoomState, why Cause, players protocol.State) {
 	t.closeRoom(r, to, why)
+	if players == protocol.Queued {
+		t.requeue(r, why, nil)
+		return
+	}
 	t.eachSeated(r, func(_ int, p *Player) { t.move(p, players, why) })
 }

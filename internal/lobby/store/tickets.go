@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -9,42 +8,44 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
-// Enqueue gives a player their one ticket, or refreshes it. A refresh keeps the
-// waiting time unless the queue or the logic version changed.
-func (s *Store) Enqueue(ctx context.Context, id PlayerID, q *config.Queue, asked protocol.Ticket) (p Player, err error) {
-	admit := func(t *tx) (err error) {
-		if p, err = t.playerOutsideRooms(id); err != nil || p.Banned || p.Ticket.Queue == q.Name {
-			return cmp.Or(err, p.checkBan())
+// Enqueue gives a player, or the party that they lead, their one ticket, or refreshes it.
+// A refresh keeps the waiting time unless the queue or the logic version changed.
+func (s *Store) Enqueue(ctx context.Context, id PlayerID, q *config.Queue, asked protocol.Ticket) (Player, error) {
+	plan := func(t *tx, p Player) ([]Player, error) {
+		if err := p.checkLeads(); err != nil {
+			return nil, err
 		}
-		if size, _ := one(t, scanValue[int], `SELECT tickets FROM queue_sizes WHERE queue = $1`, q.Name); size >= q.Capacity {
-			return fmt.Errorf("%w: %q holds its limit of %d tickets", ErrQueueFull, q.Name, q.Capacity)
+		players, err := t.planTicket(q, Ticket{LogicVersion: asked.LogicVersion, NoBots: asked.NoBots}, p, asked.Choice())
+		if err != nil || p.Ticket.Queue == q.Name {
+			return players, err
 		}
-		return nil
+		if size, _ := one(t, scanValue[int], `SELECT tickets FROM queue_sizes WHERE queue = $1`, q.Name); size+len(players) > q.Capacity {
+			return nil, fmt.Errorf("%w: %q has a limit of %d players", ErrQueueFull, q.Name, q.Capacity)
+		}
+		return players, nil
 	}
 	// A refusal should not cost a turn of the writer.
-	if err := s.read(ctx, admit); err != nil {
-		return p, err
+	if err := s.read(ctx, func(t *tx) error {
+		t.now = s.options.Now()
+		p, err := t.playerOutsideRooms(id)
+		if err == nil {
+			_, err = plan(t, p)
+		}
+		return err
+	}); err != nil {
+		return Player{}, err
 	}
-	err = s.writeForPlayer(ctx, func(t *tx) error {
-		if err := admit(t); err != nil {
-			return err
+	return s.changePlayer(ctx, id, func(t *tx, p Player) error {
+		players, err := plan(t, p)
+		if err == nil {
+			t.issue(q, players, id)
+			t.remember(id, asked.Choice())
 		}
-		if p.Ticket.Queue == q.Name && p.Ticket.LogicVersion == asked.LogicVersion {
-			p.Ticket.HeroID, p.Ticket.NoBots, p.Ticket.Data = asked.HeroID, asked.NoBots, string(asked.Data)
-			t.savePlayer(&p, p.State)
-			return nil
-		}
-		p.Ticket = Ticket{Queue: q.Name, LogicVersion: asked.LogicVersion, HeroID: asked.HeroID, NoBots: asked.NoBots, Data: string(asked.Data), Rating: q.Rating.Initial, QueuedAt: t.now}
-		if standing, found := t.rating(id, q.Name); found {
-			p.Ticket.Rating = standing.Rating
-		}
-		t.move(&p, protocol.Queued, Enqueued)
-		return nil
+		return err
 	})
-	return p, err
 }
 
-// Cancel ends a player's ticket, if they have one.
+// Cancel ends a player's ticket, if they have one. Any member may end a party's.
 func (s *Store) Cancel(ctx context.Context, id PlayerID) (p Player, err error) {
 	err = s.writeForPlayer(ctx, func(t *tx) (err error) {
 		if p, err = t.playerOutsideRooms(id); err == nil && p.State == protocol.Queued {

@@ -21,6 +21,8 @@ const (
 	BeginCancel Step = "begin_cancel"
 	// RollBack queues the players of a room that is cancelling, or reserved with no attempt.
 	RollBack Step = "roll_back"
+	// ExpireReadyCheck rolls back a room that some player has not accepted.
+	ExpireReadyCheck Step = "expire_ready_check"
 	// VoidAbsent ends an active room that its node does not have.
 	VoidAbsent Step = "void_absent"
 )
@@ -54,7 +56,7 @@ func (t *tx) advance(r *Room, tr Transition) (legal bool) {
 	attempted := r.State == Reserved && r.Attempt().ID != ""
 	unplaced := r.State == Reserved && !attempted
 	switch {
-	case tr.Step == BeginAttempt && unplaced:
+	case tr.Step == BeginAttempt && unplaced && !r.AwaitsReady():
 		t.beginAttempt(r, tr.Node, tr.Stamp)
 	case tr.Step == AbandonAttempt && attempted:
 		t.abandonAttempt(r, tr.Why)
@@ -64,6 +66,8 @@ func (t *tx) advance(r *Room, tr Transition) (legal bool) {
 		t.saveRoom(r, Cancelling)
 	case tr.Step == RollBack && (unplaced || r.State == Cancelling):
 		t.endRoom(r, RolledBack, RoomUndone, protocol.Queued)
+	case tr.Step == ExpireReadyCheck && r.AwaitsReady():
+		t.failReadyCheck(r, NotReady, Seat.unready)
 	case tr.Step == VoidAbsent && r.State == Active:
 		t.endRoom(r, Void, RoomAbsent, protocol.Idle)
 	default:
@@ -96,7 +100,7 @@ func (t *tx) activate(r *Room, entry protocol.Entry) {
 	r.Attempts[len(r.Attempts)-1].Entry = entry
 	t.saveRoom(r, Active)
 	t.eachSeated(r, func(seat int, p *Player) {
-		p.Seat = &protocol.Room{ID: r.ID, Seat: seat, Team: r.Seats[seat].Team, Key: r.Attempt().Keys[seat], Entry: entry}
+		p.Seat = &protocol.Room{ID: r.ID, Seat: seat, Team: r.Seats[seat].Team, Role: r.Seats[seat].Role, Region: r.Setup.Region, Key: r.Attempt().Keys[seat], Entry: entry}
 		t.move(p, protocol.Matched, Activated)
 	})
 }

@@ -98,6 +98,14 @@ func (t *tx) encode(value any) string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
+// encodeUnlessNil is encode for a column that may be NULL.
+func encodeUnlessNil[T any](t *tx, value *T) any {
+	if value == nil {
+		return nil
+	}
+	return t.encode(value)
+}
+
 // decoded scans a JSON column into what it points to. NULL leaves that as it is.
 type decoded struct{ into any }
 

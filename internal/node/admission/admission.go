@@ -27,6 +27,8 @@ type Config struct {
 	JoinTimeout time.Duration
 	Games       protocol.Games
 	Entry       protocol.Entry
+	// Region and Ping go into each answer about capacity.
+	Region, Ping string
 	// MaxFences bounds the fences in memory. Zero means DefaultMaxFences.
 	MaxFences int
 }
@@ -69,6 +71,8 @@ func (m *Machine) Capacity(now time.Duration) protocol.Capacity {
 		MaxRooms:    m.config.MaxRooms,
 		Stamp:       m.fences.stamp(now),
 		Games:       m.config.Games,
+		Region:      m.config.Region,
+		Ping:        m.config.Ping,
 	}
 }
 

@@ -76,6 +76,10 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
+	if r.URL.Query().Has(pingQuery) {
+		g.echo(socket)
+		return
+	}
 	g.conns.Add(1)
 	defer g.conns.Add(-1)
 	c := newConn(socket, g.limits)

@@ -16,10 +16,15 @@ CREATE TABLE players (
     queued_at     INTEGER,
     data          TEXT    NOT NULL DEFAULT '', -- the ticket's, for the game
     no_bots       INTEGER NOT NULL DEFAULT 0,
+    wishes        TEXT, -- JSON: the ticket's party, roles and pings
     room_id       TEXT    NOT NULL DEFAULT '',
     seat          TEXT, -- JSON, with the seat's key
     disputed      INTEGER NOT NULL DEFAULT 0, -- matches in which the player was flagged
     banned        INTEGER NOT NULL DEFAULT 0,
+    party_code    TEXT    NOT NULL DEFAULT '',
+    party         TEXT, -- JSON
+    cooldown      TEXT, -- JSON
+    CHECK ((party_code = '') = (party IS NULL)),
     CHECK (CASE state
         WHEN 'idle'       THEN queue =  '' AND room_id =  '' AND seat IS NULL
         WHEN 'queued'     THEN queue <> '' AND room_id =  '' AND seat IS NULL
@@ -30,6 +35,7 @@ CREATE TABLE players (
 ) STRICT;
 
 CREATE INDEX tickets ON players (queued_at) WHERE state = 'queued';
+CREATE INDEX parties ON players (party_code) WHERE party_code <> '';
 CREATE INDEX bans ON players (id) WHERE banned;
 
 -- Counting the tickets for each enqueue would cost as much as the queue is long.
