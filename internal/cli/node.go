@@ -109,6 +109,7 @@ func nodeCommand(games []game.Definition) *cobra.Command {
 
 func (p *process) addNode(s nodeSetup) error {
 	address := reachable(p.playerListener, s.advertise)
+	p.origins.Own(address)
 	s.Entry = protocol.Entry{UDP: address, WebSocket: cmp.Or(s.webSocketURL, "ws://"+address+node.PlayPath)}
 	s.UDP, s.Logger, s.Metrics = p.playerSocket, p.log, p.metrics
 	n, err := node.New(s.Options)

@@ -28,7 +28,7 @@ const maxPortTries = 20
 type processFlags struct {
 	listen, adminListen     string
 	connections, perAddress int
-	proxies                 []string
+	proxies, origins        []string
 	logLevel                slog.Level
 	logFormat               string
 	udp                     bool // the command hosts rooms, so --listen is for UDP too
@@ -40,6 +40,7 @@ func (f *processFlags) add(flags *pflag.FlagSet, listen, adminListen string) {
 	flags.IntVar(&f.connections, "max-connections", 50_000, "open connections on --listen")
 	flags.IntVar(&f.perAddress, "max-connections-per-address", 1000, "open connections from one address; 0 is no limit")
 	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "addresses or networks whose X-Forwarded-For is believed")
+	flags.StringSliceVar(&f.origins, "allow-origin", nil, "the origins of other sites whose pages may play, such as https://example.com")
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 }
@@ -49,6 +50,7 @@ type process struct {
 	log     *slog.Logger
 	metrics *prometheus.Registry
 	proxies httpd.Proxies
+	origins *httpd.Origins
 
 	playerListener, adminListener *httpd.Listener
 	playerSocket                  net.PacketConn // nil without a node
@@ -82,6 +84,9 @@ func newProcess(cmd *cobra.Command, f processFlags) (*process, error) {
 	var err error
 	if p.proxies, err = httpd.ParseProxies(f.proxies); err != nil {
 		return nil, usagef("--trusted-proxy: %w", err)
+	}
+	if p.origins, err = httpd.ParseOrigins(f.origins); err != nil {
+		return nil, usagef("--allow-origin: %w", err)
 	}
 	if err = p.listenToPlayers(f); err != nil {
 		return nil, fmt.Errorf("--listen: %w", err)
@@ -126,9 +131,10 @@ func (p *process) close() {
 // listeners after them, so that a node can still deliver its last results.
 func (p *process) run(ctx context.Context, adminToken string) error {
 	httpd.Operations{Ready: p.ready, Metrics: p.metrics, AdminToken: adminToken}.Mount(p.admin)
+	players := p.origins.Guard(p.players, p.log)
 	runs := []func(context.Context) error{
 		func(ctx context.Context) error { return httpd.Serve(ctx, p.adminListener, p.admin, p.log) },
-		func(ctx context.Context) error { return httpd.Serve(ctx, p.playerListener, p.players, p.log) },
+		func(ctx context.Context) error { return httpd.Serve(ctx, p.playerListener, players, p.log) },
 	}
 	for _, part := range p.parts {
 		runs = append(runs, part.run)

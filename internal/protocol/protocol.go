@@ -12,6 +12,7 @@ type Code string
 const (
 	CodeInvalidRequest   Code = "invalid_request"
 	CodeUnauthenticated  Code = "unauthenticated"
+	CodeOriginNotAllowed Code = "origin_not_allowed"
 	CodeNotFound         Code = "not_found"
 	CodeMethodNotAllowed Code = "method_not_allowed"
 	CodeTooLarge         Code = "too_large"
