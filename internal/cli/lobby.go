@@ -17,6 +17,7 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/nodeclient"
 	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 	"github.com/skirmish/skirmish/kit/wordfilter"
+	"github.com/skirmish/skirmish/web"
 )
 
 const (
@@ -29,6 +30,7 @@ type lobbySetup struct {
 	configPath      string
 	loginsPerMinute int
 
+	games                  []game.Definition
 	config                 config.Config
 	db                     *sqlite.DB
 	nodeSecret, adminToken string
@@ -42,7 +44,7 @@ func (s *lobbySetup) add(flags *pflag.FlagSet) {
 
 func lobbyCommand(games []game.Definition) *cobra.Command {
 	var flags processFlags
-	var setup lobbySetup
+	setup := lobbySetup{games: games}
 	var path string
 	var lists wordLists
 	cmd := &cobra.Command{
@@ -85,6 +87,9 @@ func lobbyCommand(games []game.Definition) *cobra.Command {
 func (p *process) addLobby(ctx context.Context, s lobbySetup) error {
 	if s.loginsPerMinute < 1 {
 		return usagef("--logins-per-minute is %d, and must be above 0", s.loginsPerMinute)
+	}
+	if err := web.Mount(p.players, s.games...); err != nil {
+		return err
 	}
 	nodes := nodeclient.New(s.nodeSecret, s.config.Allocation)
 	l := lobby.New(lobby.Options{Config: s.config, Database: s.db.Database, Nodes: nodes, Logger: p.log, Metrics: p.metrics})

@@ -26,7 +26,7 @@ type server struct {
 }
 
 func serveCommand(games []game.Definition) *cobra.Command {
-	s := &server{flags: processFlags{udp: true}, node: nodeSetup{Options: node.Options{ID: "local", Games: games}}}
+	s := &server{flags: processFlags{udp: true}, lobby: lobbySetup{games: games}, node: nodeSetup{Options: node.Options{ID: "local", Games: games}}}
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run a lobby and a battle node in one process",
@@ -88,7 +88,7 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 
 	first := s.lobby.config.Queues[0]
 	fmt.Fprintf(cmd.OutOrStdout(), `Skirmish is up.
-  players  http://%s
+  play     http://%s/
   console  %s
   try      %s bots --lobby %s --queue %s --players %d
 `, reachable(p.playerListener, s.node.advertise), consoleLink(cmd.OutOrStdout(), adminURL, s.lobby.adminToken, tokenSource),

@@ -71,9 +71,6 @@ func Mount(ctx context.Context, players, admin *http.ServeMux, o Options) error 
 	)
 	s.mountOperatorRoutes(door{s, private, "operator", "admin_token", requireSecret(o.AdminToken), maxAdminBody})
 	s.mountNodeRoutes(door{s, private, "node", "node_secret", requireSecret(o.NodeSecret), maxResultBody})
-	players.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintln(w, "This is a Skirmish lobby. /openapi.json describes its API.")
-	})
 	// huma's own error types never reach a client.
 	delete(document.Components.Schemas.Map(), "ErrorModel")
 	delete(document.Components.Schemas.Map(), "ErrorDetail")

@@ -1,0 +1,46 @@
+import { type Client, hasCode, type Room, type Status, type Ticket } from "@skirmish/sdk";
+import { button, clock, el, setText } from "./dom.js";
+import type { Layout } from "./stage.js";
+
+const headings: Record<string, string> = { allocating: "Preparing the room", matched: "Waiting for everyone" };
+
+const setbacks: Record<string, string> = {
+	rolled_back: "No server had room. You kept your place.",
+	others_absent: "Somebody never joined. You kept your place.",
+};
+
+/** Shows the search until it gives a room, or is cancelled. `queuedAt` is for a ticket that waits already. */
+export async function showSearch(layout: Layout, client: Client, ticket: Ticket, queuedAt?: Date): Promise<Room | undefined> {
+	const heading = el("h2", { role: "status" }, "Finding a match");
+	const waited = el("p", { className: "figure" }, clock(0));
+	const range = el("p", { className: "quiet" }, "Joining the queue");
+	const band = el("i");
+	const setback = el("p", { className: "quiet" });
+	const cancel = new AbortController();
+	const parts = [el("div", { className: "radar" }), heading, waited, el("div", { className: "window" }, band), range, setback];
+	layout.panel(
+		"search",
+		...parts,
+		button("Cancel", () => cancel.abort()),
+	);
+
+	const sinceMs = Math.min(Date.now(), queuedAt?.getTime() ?? Infinity);
+	let firstWindow = 0;
+	const onStatus = ({ state, cause, window }: Status): void => {
+		setText(heading, headings[state] ?? "Finding a match");
+		setText(setback, setbacks[cause] ?? "");
+		if (window === undefined) return;
+		firstWindow ||= window || 1;
+		setText(range, `Opponents within ±${Math.round(window)} of your rating`);
+		band.style.width = `${(100 * window) / (window + 2 * firstWindow)}%`;
+	};
+	const ticker = setInterval(() => setText(waited, clock((Date.now() - sinceMs) / 1000)), 200);
+	try {
+		return await client.play(ticket, { signal: cancel.signal, onStatus });
+	} catch (error) {
+		if (cancel.signal.aborted || hasCode(error, "cancelled")) return undefined;
+		throw error;
+	} finally {
+		clearInterval(ticker);
+	}
+}
