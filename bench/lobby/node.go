@@ -3,6 +3,7 @@ package lobby
 import (
 	"context"
 	"encoding/json"
+	"hash/crc32"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -12,7 +13,7 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
-// node speaks the node protocol and runs no game: a match is a draw as soon as both players know of it.
+// node speaks the node protocol and runs no game: a match is won, by the toss of its id, as soon as both players know of it.
 type node struct {
 	lobby *server
 	mu    sync.Mutex
@@ -75,7 +76,8 @@ func (n *node) join(ctx context.Context, id string) error {
 	if !last {
 		return nil
 	}
-	result := protocol.Result{AllocationID: r.allocation, Outcome: protocol.Finished, Ranks: []int{1, 1}}
+	ranks := [][]int{{1, 2}, {2, 1}}[crc32.ChecksumIEEE([]byte(id))%2]
+	result := protocol.Result{AllocationID: r.allocation, Outcome: protocol.Finished, Ranks: ranks}
 	_, err := n.lobby.call(ctx, http.MethodPost, n.lobby.Admin+"/v1/rooms/"+id+"/result", stock.Secret, result, nil)
 	n.mu.Lock()
 	defer n.mu.Unlock()

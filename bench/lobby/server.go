@@ -14,14 +14,18 @@ import (
 	"github.com/skirmish/skirmish/bench/stock"
 )
 
-// server is a lobby process with the default configuration and logging.
+// server is a lobby process with the default logging.
 type server struct {
 	*stock.Process
 	client *http.Client
 }
 
 func startLobby(ctx context.Context, binary stock.Binary, base string) (*server, error) {
-	process, err := binary.Lobby(ctx, base, "relay")
+	// Ratings drift apart as matches are won. With the default window, the waits would measure that and not the lobby.
+	if err := os.WriteFile(base+".yaml", []byte("queues: [{name: q, game: relay, window: {initial: 2000, max: 2000}}]"), 0o600); err != nil {
+		return nil, err
+	}
+	process, err := binary.Serve(ctx, base+".log", "lobby", "--config", base+".yaml", "--db", base+".db")
 	if err != nil {
 		return nil, err
 	}

@@ -58,6 +58,16 @@ func describeBotFill(fill config.BotFill) string {
 	return fmt.Sprintf("after %s, unrated", fill.After)
 }
 
+func describeRating(r config.Rating) string {
+	switch r.System {
+	case config.Glicko2:
+		return fmt.Sprintf("glicko2 from %g ±%.4g, volatility %g, tau %g", r.Initial, r.Deviation, r.Volatility, r.Tau)
+	case config.OpenSkill:
+		return fmt.Sprintf("openskill from %g ±%.4g, beta %.4g, tau %.4g", r.Initial, r.Deviation, r.Beta, r.Tau)
+	}
+	return fmt.Sprintf("elo from %g, K %g, K %g from %g", r.Initial, r.K, r.MasterK, r.MasterFrom)
+}
+
 func printConfig(out io.Writer, c config.Config) error {
 	fmt.Fprintf(out, "ok: tick %s, node lease %s, %d creates at once with %s each, keeps %d transitions a player, rooms for %s and replays for %s\n\n",
 		c.Tick, c.NodeLease, c.Allocation.Concurrency, c.Allocation.Timeout, c.Retention.History, c.Retention.Rooms, c.Retention.Replays)
@@ -69,9 +79,9 @@ func printConfig(out io.Writer, c config.Config) error {
 			heroes = fmt.Sprint(q.Heroes)
 		}
 		w, r := q.Window, q.Rating
-		fmt.Fprintf(table, "%s\t%s\t%d of %d\t%s\t%d\t%s\t%s\t%g, +%g every %s, to %g\t%s from %g, K %g, K %g from %g\t%d, %s behind\t%s\n",
+		fmt.Fprintf(table, "%s\t%s\t%d of %d\t%s\t%d\t%s\t%s\t%g, +%g every %s, to %g\t%s\t%d, %s behind\t%s\n",
 			q.Name, q.Game, q.Teams, q.TeamSize, q.Split, q.Capacity, q.TicketTTL, heroes,
-			w.Initial, w.Step, w.Every, w.Max, r.System, r.Initial, r.K, r.MasterK, r.MasterFrom, q.Spectators.Limit, q.Spectators.Delay, describeBotFill(q.BotFill))
+			w.Initial, w.Step, w.Every, w.Max, describeRating(r), q.Spectators.Limit, q.Spectators.Delay, describeBotFill(q.BotFill))
 	}
 	return table.Flush()
 }

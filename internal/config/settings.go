@@ -1,10 +1,12 @@
 package config
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
+	"unicode/utf8"
 
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/token"
@@ -25,6 +27,9 @@ func (s *Settings) decode(v value) error {
 	text := v.appendJSON(nil)
 	if len(text) > protocol.MaxSettings {
 		return fmt.Errorf("is larger than the limit of %d bytes as JSON", protocol.MaxSettings)
+	}
+	if bytes.ContainsRune(text, utf8.RuneError) {
+		return errors.New("holds text that is not UTF-8; save the file as UTF-8")
 	}
 	*s = Settings(text)
 	return nil

@@ -19,7 +19,7 @@ func TestSettingsBecomeJSON(t *testing.T) {
 		`{a: "3", b: 'true', c: no, d: 010, e: !!str 5, f: .inf, 7: 2026-01-02}`:              `{"a":"3","b":"true","c":"no","d":"010","e":"5","f":".inf","7":"2026-01-02"}`,
 		`{a: 0x10, b: .5, c: +2, d: 1_000}`:                                                   `{"a":16,"b":0.5,"c":2,"d":1000}`,
 		`{a: &x {地图: [1, [], "é\n"]}, b: {<<: *x, c: 2}}`:                                     `{"a":{"地图":[1,[],"é\n"]},"b":{"c":2,"地图":[1,[],"é\n"]}}`,
-		"\n    rows: |\n      ..#\n      " + long + "\n":                                      Settings(`{"rows":"..#\n` + long + `"}`),
+		"\n    rows: |\n      ..#\n      " + long + "\n":                                      Settings(`{"rows":"..#\n` + long + `\n"}`),
 	} {
 		if c, err := parseQueue("settings: " + text); err != nil || c.Queues[0].Settings != want {
 			t.Errorf("%s gives %+v, %v", text, c.Queues, err)
@@ -43,7 +43,8 @@ func TestEachRatingSystemHasItsOwnDefaults(t *testing.T) {
 
 func TestMistakesInAStudiosKeys(t *testing.T) {
 	for keys, want := range map[string]string{
-		"settings: dunes": `4: queues[0].settings: "dunes" is not a section`,
+		"settings: {map: D\xfcne}": "save the file as UTF-8",
+		"settings: dunes":          `4: queues[0].settings: "dunes" is not a section`,
 		"settings: {a: &a " + strings.Repeat("x", 9000) + ", b: *a}": "limit of 16384 bytes",
 		"rating: {system: glicko2, k: 20}":                           "rating.k: means nothing to glicko2",
 		"rating: {tau: 1}":                                           "rating.tau: means nothing to elo",

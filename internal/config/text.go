@@ -25,8 +25,8 @@ func plainText(data []byte, found *problems) string {
 		found.add(1, "", "cannot be read as text (%v); save the file as UTF-8", err)
 		return ""
 	}
-	// Every valid value is ASCII, so bytes of a legacy encoding are either in a
-	// comment, where they do no harm, or are reported with their value.
+	// Bytes of a legacy encoding are either in a comment, where they do no harm,
+	// or are reported with their value.
 	text := strings.ToValidUTF8(string(decoded), string(utf8.RuneError))
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ").Replace(text)
 	if i := strings.IndexFunc(text, func(r rune) bool { return r < ' ' && r != '\n' && r != '\t' }); i >= 0 {

@@ -30,7 +30,7 @@ type value struct {
 	line     int
 	key      string // within a mapping
 	text     string // of a scalar
-	literal  string // of a scalar that JSON would not quote
+	literal  string // a scalar as JSON, where that is not its text in quotes
 	children []value
 	size     int // of the children, with aliases written out
 }
@@ -155,7 +155,7 @@ func (r *resolver) resolve(node ast.Node) value {
 	case *ast.MappingValueNode:
 		return r.mapping(v.line, n)
 	case *ast.LiteralNode:
-		v.kind, v.text = scalar, strings.TrimSpace(n.Value.Value)
+		v.kind, v.text, v.literal = scalar, strings.TrimSpace(n.Value.Value), string(appendString(nil, n.Value.Value))
 	default:
 		v.kind, v.text, v.literal = scalar, n.GetToken().Value, literalOf(n)
 	}
