@@ -69,7 +69,7 @@ func (s *site) traces(text string) []string {
 
 func TestErasureLeavesNoTraceInAnyTable(t *testing.T) {
 	s := newSite(t)
-	opponent, texts := s.leaveTraces(), append(personal, s.session.PlayerID)
+	opponent, texts := s.leaveTraces(), append([]string{s.session.PlayerID}, personal...)
 	export, before := s.as("GET /v1/admin/players/ME/export", "").Body.String(), s.traces(s.session.PlayerID)
 	for _, text := range texts {
 		if len(s.traces(text)) == 0 || !strings.Contains(export, text) || strings.Contains(export, opponent.String()) {
