@@ -30,7 +30,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// serve runs a real lobby and node with the queues duel, squads, tanks and trio, and returns the lobby's URL.
+// serve runs a real lobby and node with the queues duel, squads, tanks, trio and practice, and returns the lobby's URL.
 func serve(t *testing.T) string {
 	t.Parallel()
 	const secret = "a secret of the bots' tests"
@@ -44,7 +44,8 @@ func serve(t *testing.T) string {
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	settings := config.Default(config.DefaultQueue("duel", "relay"), config.DefaultQueue("squads", "relay"),
-		config.DefaultQueue("tanks", "tanks"), config.DefaultQueue("trio", "trio"))
+		config.DefaultQueue("tanks", "tanks"), config.DefaultQueue("trio", "trio"), config.DefaultQueue("practice", "tanks"))
+	settings.Queues[4].BotFill.After = time.Millisecond
 	settings.Queues[2].Spectators.Delay, settings.Queues[3].Teams = 200*time.Millisecond, 3
 	settings.Tick, settings.Queues[1].TeamSize = 10*time.Millisecond, 2
 	l := lobby.New(lobby.Options{Config: settings, Database: db.Database, Nodes: nodeclient.New(secret, settings.Allocation)})
