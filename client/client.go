@@ -51,6 +51,9 @@ type Options struct {
 	FromFirstFrame bool
 	// OnStatus is told each change of status that Play sees, on Play's goroutine.
 	OnStatus func(Status)
+	// OnReadyCheck returns whether the player accepts a room that Play has found. It runs on its own
+	// goroutine, and ctx ends when the check does. Nil accepts at once.
+	OnReadyCheck func(ctx context.Context, check ReadyCheck) bool
 	// OnRetry is told each failure that the client is about to retry, on any
 	// goroutine. It must not close a Room.
 	OnRetry func(error)
@@ -70,6 +73,7 @@ type Client struct {
 	spent string
 	// udpRestsUntil is when UDP goes first again, after it got no answer.
 	udpRestsUntil time.Time
+	measured      measurement
 }
 
 // New checks the options. It makes no call.

@@ -18,16 +18,31 @@ const (
 	maxNoShows = 3
 )
 
+const partyChanged = "party_changed"
+
+// endings are the causes after which Play does not queue again.
+var endings = map[string]string{
+	partyChanged:      "the party gained or lost a member",
+	"party_withdrawn": "another member of the party dropped out of its ticket",
+	"declined":        "the player declined the room",
+	"not_ready":       "the player did not accept the room in time",
+}
+
 // Play takes the player from wherever they are into a match that has started.
 //
 // It logs in, queues, and joins the room. It retries while the lobby is away or
 // busy, and queues again if the ticket expires or the room falls through. A player
 // who is in a match already returns to it, whatever the ticket asks for.
 //
-// Ending ctx cancels the ticket. It has no effect on a Room that was returned.
+// In a party, every member calls Play: the leader's queues them all, and the others' wait for
+// that. It fails with the code "party_changed" or "party_withdrawn" if the party's ticket ends,
+// and with "declined" or "not_ready" if the player does not accept a ready check.
+//
+// Ending ctx cancels the ticket, or declines its ready check. It has no effect on a Room that was returned.
 func (c *Client) Play(ctx context.Context, ticket Ticket) (*Room, error) {
 	s := search{client: c, ticket: ticket, joins: c.backoff()}
 	room, err := s.run(ctx)
+	s.prompt.follow(ctx, c, nil)
 	if err != nil && ctx.Err() != nil {
 		c.withdraw(ctx)
 	}
@@ -66,6 +81,8 @@ type search struct {
 
 	status      Status
 	enqueued    bool // whether the lobby has taken this ticket
+	following   bool // whether it is another player's to queue
+	prompt      prompt
 	joins       backoff
 	unreachable error // why the last room could not be joined
 	noShows     int
@@ -76,9 +93,13 @@ func (s *search) run(ctx context.Context) (room *Room, err error) {
 		switch state := s.status.State; {
 		case state == Idle && s.enqueued && (s.status.Cause == "cancelled" || s.status.Cause == "erased"):
 			err = ErrCancelled
+		case state == Idle && s.enqueued && endings[s.status.Cause] != "":
+			err = &Error{Code: s.status.Cause, Detail: endings[s.status.Cause]}
+		case state == Idle && s.following && !s.status.follows():
+			err = &Error{Code: partyChanged, Detail: endings[partyChanged]}
 		case state == Idle && s.noShows >= maxNoShows:
 			err = fmt.Errorf("missed %d rooms in a row: %w", s.noShows, s.unreachable)
-		case state == Idle, state == Queued && !s.enqueued:
+		case !s.following && (state == Idle || state == Queued && !s.enqueued):
 			err = s.enqueue(ctx)
 		case s.status.seat != nil && !s.client.isSpent(s.status):
 			room, err = s.join(ctx)
@@ -92,8 +113,16 @@ func (s *search) run(ctx context.Context) (room *Room, err error) {
 func (s *search) enqueue(ctx context.Context) error {
 	return s.update(ctx, func() (Status, error) {
 		status, err := s.client.Enqueue(ctx, s.ticket)
-		if s.enqueued = err == nil; Code(err) == string(protocol.CodeInRoom) {
-			return s.client.Status(ctx)
+		s.enqueued = err == nil
+		switch protocol.Code(Code(err)) {
+		case protocol.CodeNotLeader:
+			status, err = s.client.Choose(ctx, s.ticket)
+			s.following = err == nil
+		case protocol.CodeInRoom:
+			refusal := err
+			if status, err = s.client.Status(ctx); err == nil && status.State == Idle && status.Party != nil {
+				err = s.joins.wait(ctx, refusal) // another member has yet to come out of their room
+			}
 		}
 		return status, err
 	})
@@ -106,7 +135,8 @@ func (s *search) update(ctx context.Context, call func() (Status, error)) error 
 		return err
 	}
 	changed := status.Revision != s.status.Revision || status.State != s.status.State
-	s.status = status
+	s.status, s.enqueued = status, s.enqueued || s.following && status.State != Idle || status.ReadyCheck != nil
+	s.prompt.follow(ctx, s.client, status.ReadyCheck)
 	if changed && status.Cause == "no_show" && s.unreachable != nil {
 		s.noShows++
 	}
@@ -159,8 +189,13 @@ func (c *Client) withdraw(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelGrace)
 	defer cancel()
-	// If a room is being found already this fails, and the player becomes its no-show.
-	_, _ = c.insist(ctx, func() (Status, error) { return c.Cancel(ctx) })
+	if _, err := c.insist(ctx, func() (Status, error) { return c.Cancel(ctx) }); Code(err) != string(protocol.CodeInRoom) {
+		return
+	}
+	// Unless the room can still be declined, the player becomes its no-show.
+	if status, _ := c.Status(ctx); status.ReadyCheck.open() {
+		_, _ = c.Answer(ctx, status.ReadyCheck.RoomID, false)
+	}
 }
 
 func (c *Client) spend(key string) {

@@ -38,8 +38,14 @@ type Status struct {
 	// and the largest rating gap that it accepts now.
 	QueuedAt time.Time
 	Window   float64
-	// RoomID is set while matched.
-	RoomID string
+	// RoomID is set while matched, and so are Role and Region in a queue that has those.
+	RoomID, Role, Region string
+	// Party is nil for a player who is in none.
+	Party *Party
+	// ReadyCheck is set while allocating, in a queue that has one.
+	ReadyCheck *ReadyCheck
+	// Cooldown is how long the player may not queue, after declining or missing a ready check.
+	Cooldown time.Duration
 
 	// seat is a pointer, so that printing a Status does not show the key.
 	seat *protocol.Room
@@ -59,18 +65,39 @@ type Ticket struct {
 	Data json.RawMessage
 	// NoBots waits for people, however long, in a queue that fills empty seats with bots.
 	NoBots bool
+	// Roles are those that the player offers, in a queue that has roles. None is any.
+	Roles []string
+	// Pings are by region, for a queue that has regions. Nil has them measured.
+	Pings map[string]time.Duration
 }
 
-// Enqueue queues the player, or refreshes their ticket. A ticket ends unless the
+func (t Ticket) body() protocol.Ticket {
+	body := protocol.Ticket{
+		Queue: t.Queue, HeroID: cmp.Or(t.HeroID, 1), LogicVersion: cmp.Or(t.LogicVersion, 1), Data: t.Data, NoBots: t.NoBots, Roles: t.Roles,
+	}
+	if t.Pings != nil {
+		body.Pings = protocol.Pings{}
+	}
+	for region, ping := range t.Pings {
+		body.Pings[region] = float64(ping.Milliseconds())
+	}
+	return body
+}
+
+// Enqueue queues the player and any party that they lead, or refreshes their ticket. A ticket ends unless the
 // player goes on polling or refreshing, as Play does.
 func (c *Client) Enqueue(ctx context.Context, ticket Ticket) (Status, error) {
-	return c.status(ctx, request{method: http.MethodPut, path: "/v1/me/ticket", body: protocol.Ticket{
-		Queue:        ticket.Queue,
-		HeroID:       cmp.Or(ticket.HeroID, 1),
-		LogicVersion: cmp.Or(ticket.LogicVersion, 1),
-		Data:         ticket.Data,
-		NoBots:       ticket.NoBots,
-	}})
+	put := func() (Status, error) {
+		return c.status(ctx, request{method: http.MethodPut, path: "/v1/me/ticket", body: ticket.body()})
+	}
+	status, err := put()
+	if Code(err) != string(protocol.CodePingsRequired) {
+		return status, err
+	}
+	if ticket.Pings, err = c.recentPings(ctx, ticket.Queue); err != nil {
+		return Status{}, err
+	}
+	return put()
 }
 
 // Cancel takes the player out of the queue. Once a room is being found for them it
@@ -100,13 +127,18 @@ func (c *Client) status(ctx context.Context, r request) (Status, error) {
 		Cause:    reply.Cause,
 		Queue:    reply.Queue,
 		QueuedAt: reply.QueuedAt,
+		Party:    c.newParty(reply.Party),
+		Cooldown: time.Duration(reply.CooldownMS) * time.Millisecond,
 		seat:     reply.Room,
 	}
 	if reply.Window != nil {
 		status.Window = *reply.Window
 	}
 	if reply.Room != nil {
-		status.RoomID = reply.Room.ID
+		status.RoomID, status.Role, status.Region = reply.Room.ID, reply.Room.Role, reply.Room.Region
+	}
+	if r := reply.ReadyCheck; r != nil {
+		status.ReadyCheck = &ReadyCheck{r.RoomID, r.Accepted, r.Ready, r.Players, time.Duration(r.LeftMS) * time.Millisecond}
 	}
 	return status, nil
 }

@@ -43,7 +43,10 @@ type Options struct {
 	// Frames is how long a relay match lasts.
 	Frames int
 	Network
+	// Hero is on every ticket, unless the queue wants different ones.
 	Hero int
+	// Party is how many bots queue together.
+	Party int
 	// LogicVersion is by default the latest of the game that has the queue's name, or else 1.
 	LogicVersion int
 	// Games holds the simulations and the bots. A relay game needs none.
@@ -99,6 +102,9 @@ func Run(ctx context.Context, options Options) (Summary, error) {
 	go r.watch(ctx)
 
 	players, err := r.login(ctx, &http.Client{Transport: transport})
+	if err == nil {
+		err = r.prepare(ctx, players)
+	}
 	if err != nil {
 		r.abort(err)
 	}

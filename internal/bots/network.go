@@ -61,7 +61,8 @@ func (n Network) Validate() error {
 // bot is a client on the network.
 type bot struct {
 	*client.Client
-	link atomic.Pointer[badlink.Conn] // of its latest connection, if the network is impaired
+	ticket client.Ticket
+	link   atomic.Pointer[badlink.Conn] // of its latest connection, if the network is impaired
 }
 
 func (n Network) newBot(options client.Options) (b *bot, err error) {

@@ -18,7 +18,7 @@ const surrenderGrace = 2 * time.Second
 // play takes one bot through one match.
 func (r *run) play(ctx context.Context, player *bot) {
 	queued := time.Now()
-	room, err := player.Play(ctx, client.Ticket{Queue: r.Queue, HeroID: r.Hero, LogicVersion: r.LogicVersion, NoBots: true})
+	room, err := player.Play(ctx, player.ticket)
 	if err != nil {
 		r.abort(err) // without this bot, another has no opponent
 		return

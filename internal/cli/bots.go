@@ -31,8 +31,8 @@ func botsCommand(games []game.Definition) *cobra.Command {
 			return cobra.NoArgs(cmd, args)
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if min(o.Players, o.Matches, o.Frames, o.Hero) < 1 || cmd.Flags().Changed("logic-version") && o.LogicVersion < 1 {
-				return usagef("--players, --matches, --frames, --hero and --logic-version must be above 0")
+			if min(o.Players, o.Matches, o.Frames, o.Hero, o.Party) < 1 || cmd.Flags().Changed("logic-version") && o.LogicVersion < 1 {
+				return usagef("--players, --matches, --frames, --hero, --party and --logic-version must be above 0")
 			}
 			if err := readNetwork(&o.Network, loss, rebind); err != nil {
 				return usageError{err}
@@ -61,7 +61,8 @@ func botsCommand(games []game.Definition) *cobra.Command {
 	flags.StringVar(&rebind, "rebind", "", "move each bot to a new UDP port once a second, or once each `interval`: --rebind=2s")
 	flags.Lookup("rebind").NoOptDefVal = "true"
 	flags.DurationVar(&o.Disconnect, "disconnect", 0, "cut each bot's connection, or restart its client, about this often during a match, such as 3s")
-	flags.IntVar(&o.Hero, "hero", 1, "the hero id on each ticket")
+	flags.IntVar(&o.Hero, "hero", 1, "the hero id on each ticket, unless the queue wants different ones")
+	flags.IntVar(&o.Party, "party", 1, "how many clients queue together; it must divide the queue's team size")
 	flags.IntVar(&o.LogicVersion, "logic-version", 0, "the logic version on each ticket (default: the latest of the game with the queue's name, or 1)")
 	flags.DurationVar(&o.Patience, "patience", bots.DefaultPatience, "how long nobody may be playing before the run fails")
 	flags.BoolVar(&asJSON, "json", false, "print the summary as one JSON object")

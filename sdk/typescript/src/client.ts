@@ -3,6 +3,7 @@ import { type CallOptions, Http } from "./lobby/http.js";
 import { type Player, readPlayer, setName } from "./lobby/player.js";
 import { type Entry, Queue, type Status, type Ticket } from "./lobby/queue.js";
 import { type Leaderboard, type MatchHistory, type PageOptions, readLeaderboard, readMatches } from "./lobby/records.js";
+import { type Pings, Regions, type Rules } from "./lobby/regions.js";
 import { type PlayOptions, Search } from "./lobby/search.js";
 import { maxRetryMs, within } from "./retry.js";
 import type { WebSocketClass } from "./room/connection.js";
@@ -39,6 +40,7 @@ export function newDeviceId(): string {
 export class Client {
 	readonly #options: ClientOptions;
 	readonly #http: Http;
+	readonly #regions: Regions;
 	readonly #queue: Queue;
 
 	constructor(options: ClientOptions = {}) {
@@ -48,7 +50,8 @@ export class Client {
 		}
 		this.#options = options;
 		this.#http = new Http(lobby.replace(/\/+$/, ""), options.token ?? options.deviceId ?? newDeviceId(), options.onRetry);
-		this.#queue = new Queue(this.#http);
+		this.#regions = new Regions(this.#http, () => this.#webSocket());
+		this.#queue = new Queue(this.#http, this.#regions);
 	}
 
 	/** Gets a new token and returns the player's id. */
@@ -85,6 +88,45 @@ export class Client {
 		return (await this.#queue.cancel(options)).status;
 	}
 
+	rules(queue: string, options?: CallOptions): Promise<Rules> {
+		return this.#regions.rules(queue, options);
+	}
+
+	/** Times the way to each of a queue's regions, in two seconds at most. One without a node is left out; one that does not answer gets 10,001. */
+	measurePings(queue: string, options?: CallOptions): Promise<Pings> {
+		return this.#regions.measure(queue, options);
+	}
+
+	/** Makes the player the leader of a new party, unless they are in one. The status has its code. */
+	async createParty(options?: CallOptions): Promise<Status> {
+		return (await this.#queue.party("POST", "", options)).status;
+	}
+
+	/** Takes the code as a person typed it. It fails with `unknown_party`, `party_full` or `rate_limited`. */
+	async joinParty(code: string, options?: CallOptions): Promise<Status> {
+		return (await this.#queue.party("PUT", "", { ...options, body: { code } })).status;
+	}
+
+	/** Takes the player out of their party, if they have one. That ends its ticket. */
+	async leaveParty(options?: CallOptions): Promise<Status> {
+		return (await this.#queue.party("DELETE", "", options)).status;
+	}
+
+	/** Takes a member out of the party that the player leads. */
+	async kick(playerId: string, options?: CallOptions): Promise<Status> {
+		return (await this.#queue.party("DELETE", `/members/${encodeURIComponent(playerId)}`, options)).status;
+	}
+
+	/** Sets the player's part of their party's tickets, as `play` does for a member. `queue` says only where to measure pings. */
+	async choose(ticket: Partial<Ticket>, options?: CallOptions): Promise<Status> {
+		return (await this.#queue.choose(ticket, options)).status;
+	}
+
+	/** Accepts or declines a ready check, as `play` does. Once it is over, this fails with `no_ready_check`. */
+	async answer(roomId: string, accept: boolean, options?: CallOptions): Promise<Status> {
+		return (await this.#queue.answer(roomId, accept, options)).status;
+	}
+
 	async status(options?: CallOptions): Promise<Status> {
 		return (await this.#queue.now(options)).status;
 	}
@@ -98,7 +140,10 @@ export class Client {
 	 * Takes the player from wherever they are into a match that has started. It queues again if the
 	 * ticket expires or the room falls through. A player who is in a match returns to it, whatever the ticket asks for.
 	 *
-	 * The signal cancels the ticket. It has no effect on a room that was returned.
+	 * In a party, every member calls it: the leader's call queues them all, and the others' wait for that. It fails with
+	 * `party_changed` or `party_withdrawn` if the party's ticket ends, and with `declined` or `not_ready` after a ready check.
+	 *
+	 * The signal cancels the ticket, or declines its ready check. It has no effect on a room that was returned.
 	 */
 	async play(ticket: Ticket, options: PlayOptions = {}): Promise<Room> {
 		this.#webSocket(); // fail before anybody is kept waiting

@@ -17,8 +17,12 @@ export class Backoff {
 		signal?.throwIfAborted();
 		if (!isPassing(failure)) throw failure;
 		this.onRetry?.(failure);
+		await this.wait(signal, failure.retryAfterMs);
+	}
+
+	async wait(signal?: AbortSignal, extraMs = 0): Promise<void> {
 		this.#ceilingMs = Math.min(maxRetryMs, Math.max(firstRetryMs, 2 * this.#ceilingMs));
-		const delayMs = (this.#ceilingMs * (1 + Math.random())) / 2 + failure.retryAfterMs;
+		const delayMs = (this.#ceilingMs * (1 + Math.random())) / 2 + extraMs;
 		await within(delayMs, signal, (over) => new Promise((resolve) => over.addEventListener("abort", resolve)));
 		signal?.throwIfAborted();
 	}

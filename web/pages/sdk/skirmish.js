@@ -45,8 +45,11 @@ var Backoff = class {
     signal?.throwIfAborted();
     if (!isPassing(failure)) throw failure;
     this.onRetry?.(failure);
+    await this.wait(signal, failure.retryAfterMs);
+  }
+  async wait(signal, extraMs = 0) {
     this.#ceilingMs = Math.min(maxRetryMs, Math.max(firstRetryMs, 2 * this.#ceilingMs));
-    const delayMs = this.#ceilingMs * (1 + Math.random()) / 2 + failure.retryAfterMs;
+    const delayMs = this.#ceilingMs * (1 + Math.random()) / 2 + extraMs;
     await within(delayMs, signal, (over) => new Promise((resolve) => over.addEventListener("abort", resolve)));
     signal?.throwIfAborted();
   }
@@ -79,6 +82,9 @@ var Http = class {
   #login;
   get loggedIn() {
     return this.#login !== void 0;
+  }
+  get playerId() {
+    return this.#login?.player_id;
   }
   /** Gets a new token and returns the player's id. */
   async login({ signal } = {}) {
@@ -158,20 +164,78 @@ function toPlayer({ player_id, ...rest }) {
   return { id: player_id, ...rest };
 }
 
+// sdk/typescript/src/lobby/party.ts
+function toParty({ code, members }, playerId) {
+  return {
+    code,
+    members: members.map(({ player_id, hero_id, ...rest }) => ({ playerId: player_id, ...rest, ...hero_id && { heroId: hero_id } })),
+    leading: members[0]?.player_id === playerId
+  };
+}
+
+// sdk/typescript/src/lobby/ready.ts
+function toReadyCheck({ room_id, left_ms, ...rest }) {
+  return { roomId: room_id, ...rest, leftMs: left_ms };
+}
+var Prompt = class {
+  constructor(ask, send) {
+    this.ask = ask;
+    this.send = send;
+  }
+  ask;
+  send;
+  #open;
+  /** Closes the prompt if its check is over, and opens one for a new check. */
+  follow(check) {
+    if (this.#open && this.#open.roomId !== check?.roomId) {
+      this.#open.over.abort();
+      this.#open = void 0;
+    }
+    if (this.#open || !check || check.accepted) return;
+    this.#open = { roomId: check.roomId, over: new AbortController() };
+    void this.#answer(check, this.#open.over.signal);
+  }
+  async #answer(check, signal) {
+    let accept = false;
+    try {
+      accept = await this.ask(check, signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    } finally {
+      if (!signal.aborted) await this.send(check.roomId, accept, signal).catch(() => void 0);
+    }
+  }
+};
+
 // sdk/typescript/src/lobby/queue.ts
 var pollWaitMs = 2e4;
 var Queue = class {
-  constructor(http) {
+  constructor(http, regions) {
     this.http = http;
+    this.regions = regions;
   }
   http;
+  regions;
   /** The key of the last seat that is over for this player. The lobby may go on showing it for a moment. */
   spentKey = "";
-  enqueue({ queue, heroId = 1, logicVersion = 1, data, noBots }, options) {
-    return this.#call("PUT", "/v1/me/ticket", {
-      ...options,
-      body: { queue, hero_id: heroId, logic_version: logicVersion, data, no_bots: noBots }
-    });
+  async enqueue(ticket, options) {
+    const body = { ...await this.#choice(ticket, options), queue: ticket.queue, no_bots: ticket.noBots };
+    return this.#call("PUT", "/v1/me/ticket", { ...options, body });
+  }
+  async choose(ticket, options) {
+    return this.#call("PUT", "/v1/me/party/choice", { ...options, body: await this.#choice(ticket, options) });
+  }
+  /** Asks for the queue's regions ahead, since a browser would log the lobby's refusal as an error. */
+  async #choice({ queue, heroId = 1, logicVersion = 1, data, roles, pings }, options) {
+    pings ??= queue ? await this.regions.recent(queue, options) : void 0;
+    return { hero_id: heroId, logic_version: logicVersion, data, roles, pings };
+  }
+  /** Calls a route under /v1/me/party. */
+  party(method, path, request) {
+    return this.#call(method, `/v1/me/party${path}`, request);
+  }
+  answer(roomId, accept, options) {
+    return this.#call("PUT", "/v1/me/ready", { ...options, body: { room_id: roomId, accept } });
   }
   cancel(options) {
     return this.#call("DELETE", "/v1/me/ticket", options);
@@ -188,9 +252,27 @@ var Queue = class {
     return within(maxRetryMs, signal, (signal2) => this.now({ signal: signal2 })).catch(() => void 0);
   }
   async #call(method, path, request) {
-    const { room, queued_at, cause = "", ...rest } = await this.http.json(method, path, request);
+    const {
+      room,
+      queued_at,
+      party,
+      ready_check,
+      cooldown_ms,
+      cause = "",
+      ...rest
+    } = await this.http.json(method, path, request);
     return {
-      status: { ...rest, cause, ...queued_at && { queuedAt: new Date(queued_at) }, ...room && { roomId: room.id } },
+      status: {
+        ...rest,
+        cause,
+        ...queued_at && { queuedAt: new Date(queued_at) },
+        ...room && { roomId: room.id },
+        ...room?.role && { role: room.role },
+        ...room?.region && { region: room.region },
+        ...party && { party: toParty(party, this.http.playerId) },
+        ...ready_check && { readyCheck: toReadyCheck(ready_check) },
+        ...cooldown_ms && { cooldownMs: cooldown_ms }
+      },
       entry: room && { roomId: room.id, key: room.key, websocket: room.websocket, seat: room.seat, spectator: "" }
     };
   }
@@ -222,10 +304,94 @@ function readPage(http, path, { after = "", limit: limit2 = 50, signal }) {
   return http.json("GET", `${path}?${new URLSearchParams({ after, limit: `${limit2}` })}`, { signal });
 }
 
+// sdk/typescript/src/lobby/regions.ts
+var pingSamples = 5;
+var pingTimeoutMs = 2e3;
+var pingLifeMs = 6e4;
+var unreachableMs = 10001;
+var Regions = class {
+  constructor(http, webSocket) {
+    this.http = http;
+    this.webSocket = webSocket;
+  }
+  http;
+  webSocket;
+  #latest;
+  async rules(queue, options) {
+    const reply = await this.#read(queue, options);
+    return {
+      teams: reply.teams,
+      teamSize: reply.team_size,
+      maxParty: reply.max_party,
+      heroes: reply.heroes ?? [],
+      uniqueHeroes: reply.unique_heroes ?? false,
+      roles: reply.roles ?? [],
+      regions: reply.regions?.map((region) => region.name) ?? [],
+      readyCheckMs: reply.ready_check_ms ?? 0
+    };
+  }
+  async measure(queue, options) {
+    const { regions = [] } = await this.#read(queue, options);
+    const measuring = regions.flatMap(({ name, ping: ping2 }) => ping2 ? [timeEchoes(this.webSocket(), ping2).then((ms) => [name, ms])] : []);
+    const pings = Object.fromEntries(await Promise.all(measuring));
+    options?.signal?.throwIfAborted();
+    if (measuring.length > 0 || regions.length === 0) this.#latest = { queue, at: performance.now(), pings };
+    return pings;
+  }
+  /** Measures, unless that was done lately. */
+  async recent(queue, options) {
+    const latest = this.#latest;
+    return latest?.queue === queue && performance.now() - latest.at < pingLifeMs ? latest.pings : this.measure(queue, options);
+  }
+  #read(queue, options) {
+    return this.http.json("GET", `/v1/queues/${encodeURIComponent(queue)}`, options);
+  }
+};
+function timeEchoes(Socket, url) {
+  let socket;
+  try {
+    socket = new Socket(url);
+  } catch {
+    return Promise.resolve(unreachableMs);
+  }
+  return new Promise((resolve) => {
+    let [best, sentAt, samples] = [unreachableMs, 0, 0];
+    const finish = () => {
+      clearTimeout(timer);
+      resolve(Math.ceil(best));
+    };
+    const stop = () => {
+      finish();
+      socket.close();
+    };
+    const send = () => {
+      sentAt = performance.now();
+      socket.send(Uint8Array.of(samples++));
+    };
+    const timer = setTimeout(stop, pingTimeoutMs);
+    socket.binaryType = "arraybuffer";
+    socket.addEventListener("open", send);
+    socket.addEventListener("message", () => {
+      best = Math.min(best, performance.now() - sentAt);
+      if (samples < pingSamples) send();
+      else stop();
+    });
+    socket.addEventListener("close", finish);
+    socket.addEventListener("error", finish);
+  });
+}
+
 // sdk/typescript/src/lobby/search.ts
 var cancelGraceMs = 3e3;
 var maxNoShows = 3;
 var shownPollMs = 2500;
+var endings = {
+  cancelled: "the ticket was cancelled",
+  party_changed: "the party gained or lost a member",
+  party_withdrawn: "another member of the party dropped out of its ticket",
+  declined: "the player declined the room",
+  not_ready: "the player did not accept the room in time"
+};
 var Search = class {
   constructor(queue, ticket, options, enter) {
     this.queue = queue;
@@ -233,6 +399,10 @@ var Search = class {
     this.options = options;
     this.enter = enter;
     this.#joins = new Backoff(queue.http.onRetry);
+    this.#prompt = new Prompt(
+      options.onReadyCheck ?? (() => true),
+      (roomId, accept, signal) => queue.http.insist(() => queue.answer(roomId, accept, { signal }), signal)
+    );
   }
   queue;
   ticket;
@@ -240,9 +410,12 @@ var Search = class {
   enter;
   #place = { status: { state: "idle", revision: -1, cause: "" } };
   #enqueued = false;
+  /** Whether the ticket is another player's to queue. */
+  #following = false;
   #unreachable;
   #noShows = 0;
   #joins;
+  #prompt;
   async run() {
     const { signal } = this.options;
     try {
@@ -253,6 +426,7 @@ var Search = class {
         if (room) return room;
       }
     } catch (error) {
+      this.#prompt.follow(void 0);
       if (signal?.aborted && this.queue.http.loggedIn) await this.#withdraw();
       throw error;
     }
@@ -260,14 +434,19 @@ var Search = class {
   async #step() {
     const { status, entry } = this.#place;
     const { signal, onStatus } = this.options;
-    if (status.state === "idle" && this.#enqueued && (status.cause === "cancelled" || status.cause === "erased")) {
-      throw new SkirmishError("cancelled", "the ticket was cancelled");
+    this.#prompt.follow(status.readyCheck);
+    this.#enqueued ||= this.#following && status.state !== "idle" || status.readyCheck !== void 0;
+    const leaderless = this.#following && status.party?.leading !== false;
+    if (status.state === "idle" && (this.#enqueued || leaderless)) {
+      const cause = leaderless ? "party_changed" : status.cause === "erased" ? "cancelled" : status.cause;
+      if (endings[cause]) throw new SkirmishError(cause, endings[cause]);
     }
     if (status.state === "idle" && this.#noShows >= maxNoShows) {
       throw new SkirmishError("unreachable", `missed ${this.#noShows} rooms in a row`, { cause: this.#unreachable });
     }
     if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
-    if (status.state === "idle" || status.state === "queued" && !this.#enqueued) await this.#update(() => this.#enqueue());
+    if (!this.#following && (status.state === "idle" || status.state === "queued" && !this.#enqueued))
+      await this.#update(() => this.#enqueue());
     else await this.#update(() => this.queue.after(status.revision, { signal }, onStatus && shownPollMs));
     return void 0;
   }
@@ -275,12 +454,15 @@ var Search = class {
     const { signal } = this.options;
     this.#enqueued = false;
     try {
-      const place = await this.queue.enqueue(this.ticket, { signal });
-      this.#enqueued = true;
+      const follows = this.#place.status.party?.leading === false;
+      const place = await (follows ? this.queue.choose(this.ticket, { signal }) : this.queue.enqueue(this.ticket, { signal }));
+      [this.#following, this.#enqueued] = [follows, !follows];
       return place;
     } catch (error) {
-      if (hasCode(error, "in_room")) return this.queue.now({ signal });
-      throw error;
+      if (!hasCode(error, "in_room", "not_leader", "no_party")) throw error;
+      const place = await this.queue.now({ signal });
+      if (place.status.state === "idle" && place.status.party?.leading) await this.#joins.wait(signal);
+      return place;
     }
   }
   async #update(call) {
@@ -311,9 +493,19 @@ var Search = class {
       return void 0;
     }
   }
-  /** If a room is being found already this fails, and the player becomes its no-show. */
+  /** If a room is being found already and can no longer be declined, the player becomes its no-show. */
   async #withdraw() {
-    const cancel = (signal) => this.queue.http.insist(() => this.queue.cancel({ signal }), signal);
+    const cancel = async (signal) => {
+      let check = this.#place.status.readyCheck;
+      if (!check) {
+        try {
+          await this.queue.http.insist(() => this.queue.cancel({ signal }), signal);
+        } catch {
+          check = (await this.queue.now({ signal })).status.readyCheck;
+        }
+      }
+      if (check) await this.queue.answer(check.roomId, false, { signal }).catch(() => this.queue.cancel({ signal }));
+    };
     await within(cancelGraceMs, void 0, cancel).catch(() => void 0);
   }
 };
@@ -894,6 +1086,7 @@ function newDeviceId() {
 var Client = class {
   #options;
   #http;
+  #regions;
   #queue;
   constructor(options = {}) {
     const lobby = options.lobby ?? globalThis.location?.origin;
@@ -902,7 +1095,8 @@ var Client = class {
     }
     this.#options = options;
     this.#http = new Http(lobby.replace(/\/+$/, ""), options.token ?? options.deviceId ?? newDeviceId(), options.onRetry);
-    this.#queue = new Queue(this.#http);
+    this.#regions = new Regions(this.#http, () => this.#webSocket());
+    this.#queue = new Queue(this.#http, this.#regions);
   }
   /** Gets a new token and returns the player's id. */
   login(options) {
@@ -931,6 +1125,37 @@ var Client = class {
   async cancel(options) {
     return (await this.#queue.cancel(options)).status;
   }
+  rules(queue, options) {
+    return this.#regions.rules(queue, options);
+  }
+  /** Times the way to each of a queue's regions, in two seconds at most. One without a node is left out; one that does not answer gets 10,001. */
+  measurePings(queue, options) {
+    return this.#regions.measure(queue, options);
+  }
+  /** Makes the player the leader of a new party, unless they are in one. The status has its code. */
+  async createParty(options) {
+    return (await this.#queue.party("POST", "", options)).status;
+  }
+  /** Takes the code as a person typed it. It fails with `unknown_party`, `party_full` or `rate_limited`. */
+  async joinParty(code, options) {
+    return (await this.#queue.party("PUT", "", { ...options, body: { code } })).status;
+  }
+  /** Takes the player out of their party, if they have one. That ends its ticket. */
+  async leaveParty(options) {
+    return (await this.#queue.party("DELETE", "", options)).status;
+  }
+  /** Takes a member out of the party that the player leads. */
+  async kick(playerId, options) {
+    return (await this.#queue.party("DELETE", `/members/${encodeURIComponent(playerId)}`, options)).status;
+  }
+  /** Sets the player's part of their party's tickets, as `play` does for a member. `queue` says only where to measure pings. */
+  async choose(ticket, options) {
+    return (await this.#queue.choose(ticket, options)).status;
+  }
+  /** Accepts or declines a ready check, as `play` does. Once it is over, this fails with `no_ready_check`. */
+  async answer(roomId, accept, options) {
+    return (await this.#queue.answer(roomId, accept, options)).status;
+  }
   async status(options) {
     return (await this.#queue.now(options)).status;
   }
@@ -942,7 +1167,10 @@ var Client = class {
    * Takes the player from wherever they are into a match that has started. It queues again if the
    * ticket expires or the room falls through. A player who is in a match returns to it, whatever the ticket asks for.
    *
-   * The signal cancels the ticket. It has no effect on a room that was returned.
+   * In a party, every member calls it: the leader's call queues them all, and the others' wait for that. It fails with
+   * `party_changed` or `party_withdrawn` if the party's ticket ends, and with `declined` or `not_ready` after a ready check.
+   *
+   * The signal cancels the ticket, or declines its ready check. It has no effect on a room that was returned.
    */
   async play(ticket, options = {}) {
     this.#webSocket();

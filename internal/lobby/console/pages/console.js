@@ -416,6 +416,7 @@ var nodes = {
           title: "Node",
           cell: (node) => [
             h("strong", {}, node.id),
+            node.region && [" ", badge(node.region)],
             muted(` start ${number(node.starts)}`),
             h("br"),
             muted(node.url || "its address was taken")
@@ -534,6 +535,52 @@ function askToErase({ player_id }) {
   });
 }
 
+// internal/lobby/console/src/views/matching.ts
+var reasons = {
+  too_few_players: ["plain", "Too few players wait at this logic version."],
+  party_sizes: ["warn", "The parties that wait do not add up to teams."],
+  window: ["warn", "Too few players are near enough in rating."],
+  region: ["warn", "Too few of those near in rating are within the allowed ping of one region."],
+  role: ["warn", "Those who fit cannot fill the roles."],
+  hero: ["warn", "Those who fit would have a hero twice in a team."],
+  no_capacity: ["bad", "No node that would do has space."],
+  matchable: ["good", "A room exists, and the next pass forms it."]
+};
+var whyBadge = (why) => why && h("span", { title: reasons[why][1] }, badge(why, reasons[why][0]));
+function ticketColumns({ max_party, roles, regions }) {
+  const columns2 = [
+    max_party > 1 && { title: "Party", cell: party },
+    roles && { title: "Roles", cell: (ticket) => ticket.roles?.join(", ") ?? muted("any") },
+    regions && { title: "Pings", cell: pings },
+    { title: "Why", cell: (ticket) => whyBadge(ticket.why) }
+  ];
+  return columns2.filter((column) => !!column);
+}
+function party({ player_id, party: party2 }) {
+  if (!party2) return muted("alone");
+  return party2[0] === player_id ? `leads ${party2.length}` : ["with ", playerLink({ player_id: party2[0] ?? "" })];
+}
+function pings({ pings: pings2 = {}, allowed_ping = 0 }) {
+  const measured = Object.entries(pings2).map(([region, ms]) => `${region} ${number(ms)}`);
+  return [measured.join(", "), muted(` (up to ${number(allowed_ping)} ms)`)];
+}
+function ruleFacts(rules) {
+  return {
+    Parties: rules.max_party > 1 ? `Up to ${rules.max_party} players` : void 0,
+    Roles: rules.roles?.map((role) => `${role.count} ${role.name}`).join(", "),
+    Heroes: rules.unique_heroes ? "None twice in a team" : void 0,
+    Regions: rules.regions?.map((region) => region.name + (region.ping ? "" : " (no node to ping)")).join(", "),
+    "Ready check": rules.ready_check_ms ? duration(rules.ready_check_ms / 1e3) : void 0
+  };
+}
+function playerFacts({ why, party: party2, cooldown }) {
+  return {
+    Why: why && [whyBadge(why), " ", reasons[why][1]],
+    Party: party2?.map((player_id, index) => [index > 0 && ", ", playerLink({ player_id }), index === 0 && muted(" leads")]),
+    Cooldown: cooldown && secondsSince(cooldown.until) <= 0 ? `Until ${date(cooldown.until)}, after ${count(cooldown.declines, "failed ready check")}` : void 0
+  };
+}
+
 // internal/lobby/console/src/views/timeline.ts
 var pageLength2 = 10;
 var causes = {
@@ -553,6 +600,13 @@ var causes = {
   node_lost: "The room's node was lost",
   room_absent: "The node no longer had the room",
   operator_void: "An operator voided the room",
+  ready_check: "A room was formed, and its players were asked to accept",
+  declined: "Declined the room",
+  not_ready: "Did not accept the room in time",
+  others_not_ready: "Another player did not accept the room",
+  party_changed: "The party gained or lost a member",
+  party_withdrawn: "Another member of the party dropped out",
+  rules_changed: "The queue's new rules cannot match the ticket",
   banned: "Banned, so the ticket ended"
 };
 function timeline(route, history2) {
@@ -599,11 +653,12 @@ async function playerDetail(route, id) {
     log
   ];
 }
-function whereabouts({ state, queue, queued_at, room_id, history: history2, disputed }) {
+function whereabouts(player) {
+  const { state, queue, queued_at, room_id, history: history2, disputed } = player;
   const sentence = {
     idle: "In no queue and no room",
     queued: "Waiting for a match",
-    allocating: "In a room that is finding a node",
+    allocating: history2.at(-1)?.cause === "ready_check" ? "In a room with a ready check" : "In a room that is finding a node",
     matched: "In a match"
   }[state];
   const since = state === "queued" ? queued_at : history2.at(-1)?.at;
@@ -614,6 +669,7 @@ function whereabouts({ state, queue, queued_at, room_id, history: history2, disp
       For: since && duration(Math.floor(secondsSince(since))),
       Queue: queue && queueLink(queue),
       Room: room_id && roomLink(room_id),
+      ...playerFacts(player),
       "Flagged in": count(disputed, "room")
     })
   );
@@ -889,8 +945,11 @@ async function queueDetail(route, name, title) {
     h("div", { class: "heading", key: "queue" }, h(title, {}, `Queue ${name}`), choices("Time span", spanChoices)),
     warning(detail2.queue),
     charts(detail2),
-    panel("Waiting now", pagedTable(waiting, tickets)),
-    panel("Rules", facts({ "Rating system": detail2.queue.rating_system, Settings: json(detail2.queue.settings) }))
+    panel("Waiting now", pagedTable(waiting, { ...tickets, columns: [...tickets.columns, ...ticketColumns(detail2.rules)] })),
+    panel(
+      "Rules",
+      facts({ "Rating system": detail2.queue.rating_system, ...ruleFacts(detail2.rules), Settings: json(detail2.queue.settings) })
+    )
   ];
 }
 function warning(queue) {
@@ -1003,11 +1062,11 @@ var offences = {
   false_result: "They voted for another result than the majority or the node",
   no_majority: "They were part of a disagreement that nobody could settle; it blames nobody"
 };
-var roomState = (room) => badge(room.unconfirmed ? "unconfirmed" : room.state);
+var roomState = (room) => room.state === "reserved" && room.unaccepted ? badge("ready_check", "busy") : badge(room.unconfirmed ? "unconfirmed" : room.state);
 var seatName = (seat) => seat.bot || seat.erased ? muted(seat.bot ? seat.player_id : "erased player") : playerLink(seat);
-function outcome({ ended_at, result, attempts: attempts2, state }) {
+function outcome({ ended_at, result, attempts: attempts2, state, unaccepted }) {
   if (!ended_at) return void 0;
-  if (state === "rolled_back") return "No node took it";
+  if (state === "rolled_back") return unaccepted ? "Not everybody accepted" : "No node took it";
   if (result?.outcome !== "finished") return words(result?.outcome ?? attempts2.at(-1)?.end ?? "operator_void");
   const ranks = result.ranks ?? [];
   const winners = ranks.flatMap((rank, team) => rank === Math.min(...ranks) ? [team] : []);
@@ -1019,6 +1078,7 @@ async function roomDetail(route, id) {
   const overview = facts({
     Queue: queueLink(room.queue),
     Game: `${room.game}, version ${room.logic_version}`,
+    Region: room.region,
     Formed: date(room.created_at),
     [room.ended_at ? "Lasted" : "Age"]: duration(Math.round(seconds)),
     Rated: room.rated ? "Yes" : "No",
@@ -1041,8 +1101,11 @@ async function roomDetail(route, id) {
     await actionsOn(route, { room_id: room.id })
   ];
 }
-function seats({ seats: seats2, result }) {
-  const notes = ({ player_id, bot, left }) => [
+function seats({ seats: seats2, result, unaccepted }) {
+  const notes = ({ player_id, bot, left, role, party: party2, ready }) => [
+    role && [badge(role, "plain"), " "],
+    !!party2 && [badge(`party ${party2}`), " "],
+    unaccepted && !bot && (ready ? badge("accepted", "good") : badge("not_accepted", "warn")),
     bot && badge("bot"),
     left ? badge("left", "warn") : result?.forfeited?.includes(player_id) && badge("forfeited", "warn"),
     result?.absent?.includes(player_id) && badge("absent", "warn")

@@ -40,8 +40,19 @@ export interface Queue {
 	matched_per_minute: number;
 }
 
+export interface Rules {
+	max_party: number;
+	unique_heroes?: boolean;
+	roles?: { name: string; count: number }[];
+	regions?: { name: string; ping?: string }[];
+	ready_check_ms?: number;
+}
+
+export type Reason = "too_few_players" | "party_sizes" | "window" | "region" | "role" | "hero" | "no_capacity" | "matchable";
+
 export interface QueueDetail {
 	queue: Queue;
+	rules: Rules;
 	ratings: { from: number; to: number; waiting: number; matched: number }[];
 	sample_ms: number;
 	history: { at: string; waiting: number; matched: number; waits?: Spread; matched_in?: Spread; ratings?: Spread }[];
@@ -56,6 +67,11 @@ export interface Ticket {
 	hero_id: number;
 	logic_version: number;
 	no_bots?: boolean;
+	why?: Reason;
+	party?: string[];
+	roles?: string[];
+	pings?: Record<string, number>;
+	allowed_ping?: number;
 }
 
 export interface BattleNode {
@@ -70,6 +86,7 @@ export interface BattleNode {
 	unanswered: number;
 	active_rooms: number;
 	max_rooms: number;
+	region?: string;
 	games?: { name: string; logic_versions: number[] | null; bots?: boolean }[];
 }
 
@@ -83,6 +100,9 @@ export interface Seat {
 	rating: number;
 	rating_change?: number;
 	left?: boolean;
+	role?: string;
+	party?: number;
+	ready?: boolean;
 }
 
 export interface Result {
@@ -103,6 +123,8 @@ export interface Room {
 	game: string;
 	logic_version: number;
 	rated: boolean;
+	region?: string;
+	unaccepted?: boolean;
 	created_at: string;
 	ended_at?: string;
 	seats: Seat[];
@@ -131,6 +153,9 @@ export interface Player {
 	queued_at?: string;
 	room_id?: string;
 	banned: boolean;
+	why?: Reason;
+	party?: string[];
+	cooldown?: { until: string; declines: number };
 	disputed: number;
 	ratings: Record<string, { rating: number; games: number }>;
 	history: Transition[];

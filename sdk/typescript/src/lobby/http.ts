@@ -35,6 +35,10 @@ export class Http {
 		return this.#login !== undefined;
 	}
 
+	get playerId(): string | undefined {
+		return this.#login?.player_id;
+	}
+
 	/** Gets a new token and returns the player's id. */
 	async login({ signal }: CallOptions = {}): Promise<string> {
 		const body = typeof this.proof === "string" ? { device_id: this.proof } : { token: await this.proof() };

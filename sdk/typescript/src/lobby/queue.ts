@@ -1,5 +1,8 @@
 import { maxRetryMs, within } from "../retry.js";
 import type { CallOptions, Http, Request } from "./http.js";
+import { type Party, type PartyReply, toParty } from "./party.js";
+import { type ReadyCheck, type ReadyCheckReply, toReadyCheck } from "./ready.js";
+import type { Pings, Regions } from "./regions.js";
 
 const pollWaitMs = 20_000;
 
@@ -14,6 +17,10 @@ export interface Ticket {
 	data?: unknown;
 	/** Waits for people, however long, in a queue that fills seats with bots. */
 	noBots?: boolean;
+	/** Those that the player offers, in a queue that has roles. None is any. */
+	roles?: string[];
+	/** For a queue that has regions. Without them, they are measured. */
+	pings?: Pings;
 }
 
 /** Where a player is. It holds no secret, so it may be logged. */
@@ -31,6 +38,16 @@ export interface Status {
 	window?: number;
 	/** While matched. */
 	roomId?: string;
+	/** While matched, in a queue that has roles. */
+	role?: string;
+	/** While matched, in a queue that has regions. */
+	region?: string;
+	/** In any state. */
+	party?: Party;
+	/** While allocating, in a queue that has one. */
+	readyCheck?: ReadyCheck;
+	/** How long the player may not queue, after declining or missing a ready check. */
+	cooldownMs?: number;
 }
 
 /** What opens a place in a room. */
@@ -53,7 +70,10 @@ export interface Place {
 interface StatusReply extends Pick<Status, "state" | "revision" | "queue" | "window"> {
 	cause?: string;
 	queued_at?: string;
-	room?: { id: string; seat: number; key: string; websocket: string };
+	room?: { id: string; seat: number; key: string; websocket: string; role?: string; region?: string };
+	party?: PartyReply;
+	ready_check?: ReadyCheckReply;
+	cooldown_ms?: number;
 }
 
 /** The lobby's calls that answer with a status. Each makes one attempt. */
@@ -61,13 +81,33 @@ export class Queue {
 	/** The key of the last seat that is over for this player. The lobby may go on showing it for a moment. */
 	spentKey = "";
 
-	constructor(readonly http: Http) {}
+	constructor(
+		readonly http: Http,
+		private readonly regions: Regions,
+	) {}
 
-	enqueue({ queue, heroId = 1, logicVersion = 1, data, noBots }: Ticket, options?: CallOptions): Promise<Place> {
-		return this.#call("PUT", "/v1/me/ticket", {
-			...options,
-			body: { queue, hero_id: heroId, logic_version: logicVersion, data, no_bots: noBots },
-		});
+	async enqueue(ticket: Ticket, options?: CallOptions): Promise<Place> {
+		const body = { ...(await this.#choice(ticket, options)), queue: ticket.queue, no_bots: ticket.noBots };
+		return this.#call("PUT", "/v1/me/ticket", { ...options, body });
+	}
+
+	async choose(ticket: Partial<Ticket>, options?: CallOptions): Promise<Place> {
+		return this.#call("PUT", "/v1/me/party/choice", { ...options, body: await this.#choice(ticket, options) });
+	}
+
+	/** Asks for the queue's regions ahead, since a browser would log the lobby's refusal as an error. */
+	async #choice({ queue, heroId = 1, logicVersion = 1, data, roles, pings }: Partial<Ticket>, options?: CallOptions): Promise<object> {
+		pings ??= queue ? await this.regions.recent(queue, options) : undefined;
+		return { hero_id: heroId, logic_version: logicVersion, data, roles, pings };
+	}
+
+	/** Calls a route under /v1/me/party. */
+	party(method: string, path: string, request?: Request): Promise<Place> {
+		return this.#call(method, `/v1/me/party${path}`, request);
+	}
+
+	answer(roomId: string, accept: boolean, options?: CallOptions): Promise<Place> {
+		return this.#call("PUT", "/v1/me/ready", { ...options, body: { room_id: roomId, accept } });
 	}
 
 	cancel(options?: CallOptions): Promise<Place> {
@@ -89,9 +129,27 @@ export class Queue {
 	}
 
 	async #call(method: string, path: string, request?: Request): Promise<Place> {
-		const { room, queued_at, cause = "", ...rest } = await this.http.json<StatusReply>(method, path, request);
+		const {
+			room,
+			queued_at,
+			party,
+			ready_check,
+			cooldown_ms,
+			cause = "",
+			...rest
+		} = await this.http.json<StatusReply>(method, path, request);
 		return {
-			status: { ...rest, cause, ...(queued_at && { queuedAt: new Date(queued_at) }), ...(room && { roomId: room.id }) },
+			status: {
+				...rest,
+				cause,
+				...(queued_at && { queuedAt: new Date(queued_at) }),
+				...(room && { roomId: room.id }),
+				...(room?.role && { role: room.role }),
+				...(room?.region && { region: room.region }),
+				...(party && { party: toParty(party, this.http.playerId) }),
+				...(ready_check && { readyCheck: toReadyCheck(ready_check) }),
+				...(cooldown_ms && { cooldownMs: cooldown_ms }),
+			},
 			entry: room && { roomId: room.id, key: room.key, websocket: room.websocket, seat: room.seat, spectator: "" },
 		};
 	}

@@ -3,6 +3,7 @@ import { Backoff, within } from "../retry.js";
 import type { Room } from "../room/room.js";
 import type { CallOptions } from "./http.js";
 import type { Entry, Place, Queue, Status, Ticket } from "./queue.js";
+import { type OnReadyCheck, Prompt } from "./ready.js";
 
 /** How long an aborted search tries to cancel its ticket. One that it misses expires. */
 const cancelGraceMs = 3000;
@@ -10,19 +11,32 @@ const cancelGraceMs = 3000;
 const maxNoShows = 3;
 /** A widening window ends no poll, so a search that shows its status polls this often. */
 const shownPollMs = 2500;
+/** The causes after which a search does not queue again. */
+const endings: Record<string, string | undefined> = {
+	cancelled: "the ticket was cancelled",
+	party_changed: "the party gained or lost a member",
+	party_withdrawn: "another member of the party dropped out of its ticket",
+	declined: "the player declined the room",
+	not_ready: "the player did not accept the room in time",
+};
 
 export interface PlayOptions extends CallOptions {
 	/** Told each change of status, a wider window included. */
 	onStatus?: (status: Status) => void;
+	/** Asks the player, in a queue that has a ready check. Without it, every room is accepted at once. */
+	onReadyCheck?: OnReadyCheck;
 }
 
 /** One call of `play`: from wherever the player is, into a match that has started. */
 export class Search {
 	#place: Place = { status: { state: "idle", revision: -1, cause: "" } };
 	#enqueued = false;
+	/** Whether the ticket is another player's to queue. */
+	#following = false;
 	#unreachable: unknown;
 	#noShows = 0;
 	readonly #joins: Backoff;
+	readonly #prompt: Prompt;
 
 	constructor(
 		private readonly queue: Queue,
@@ -31,6 +45,9 @@ export class Search {
 		private readonly enter: (entry: Entry) => Promise<Room>,
 	) {
 		this.#joins = new Backoff(queue.http.onRetry);
+		this.#prompt = new Prompt(options.onReadyCheck ?? (() => true), (roomId, accept, signal) =>
+			queue.http.insist(() => queue.answer(roomId, accept, { signal }), signal),
+		);
 	}
 
 	async run(): Promise<Room> {
@@ -44,6 +61,7 @@ export class Search {
 				if (room) return room;
 			}
 		} catch (error) {
+			this.#prompt.follow(undefined);
 			if (signal?.aborted && this.queue.http.loggedIn) await this.#withdraw();
 			throw error;
 		}
@@ -52,14 +70,19 @@ export class Search {
 	async #step(): Promise<Room | undefined> {
 		const { status, entry } = this.#place;
 		const { signal, onStatus } = this.options;
-		if (status.state === "idle" && this.#enqueued && (status.cause === "cancelled" || status.cause === "erased")) {
-			throw new SkirmishError("cancelled", "the ticket was cancelled");
+		this.#prompt.follow(status.readyCheck);
+		this.#enqueued ||= (this.#following && status.state !== "idle") || status.readyCheck !== undefined;
+		const leaderless = this.#following && status.party?.leading !== false;
+		if (status.state === "idle" && (this.#enqueued || leaderless)) {
+			const cause = leaderless ? "party_changed" : status.cause === "erased" ? "cancelled" : status.cause;
+			if (endings[cause]) throw new SkirmishError(cause, endings[cause]);
 		}
 		if (status.state === "idle" && this.#noShows >= maxNoShows) {
 			throw new SkirmishError("unreachable", `missed ${this.#noShows} rooms in a row`, { cause: this.#unreachable });
 		}
 		if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
-		if (status.state === "idle" || (status.state === "queued" && !this.#enqueued)) await this.#update(() => this.#enqueue());
+		if (!this.#following && (status.state === "idle" || (status.state === "queued" && !this.#enqueued)))
+			await this.#update(() => this.#enqueue());
 		else await this.#update(() => this.queue.after(status.revision, { signal }, onStatus && shownPollMs));
 		return undefined;
 	}
@@ -68,12 +91,16 @@ export class Search {
 		const { signal } = this.options;
 		this.#enqueued = false;
 		try {
-			const place = await this.queue.enqueue(this.ticket, { signal });
-			this.#enqueued = true;
+			const follows = this.#place.status.party?.leading === false;
+			const place = await (follows ? this.queue.choose(this.ticket, { signal }) : this.queue.enqueue(this.ticket, { signal }));
+			[this.#following, this.#enqueued] = [follows, !follows];
 			return place;
 		} catch (error) {
-			if (hasCode(error, "in_room")) return this.queue.now({ signal });
-			throw error;
+			if (!hasCode(error, "in_room", "not_leader", "no_party")) throw error;
+			const place = await this.queue.now({ signal });
+			// Another member has yet to come out of their room.
+			if (place.status.state === "idle" && place.status.party?.leading) await this.#joins.wait(signal);
+			return place;
 		}
 	}
 
@@ -108,9 +135,19 @@ export class Search {
 		}
 	}
 
-	/** If a room is being found already this fails, and the player becomes its no-show. */
+	/** If a room is being found already and can no longer be declined, the player becomes its no-show. */
 	async #withdraw(): Promise<void> {
-		const cancel = (signal: AbortSignal): Promise<Place> => this.queue.http.insist(() => this.queue.cancel({ signal }), signal);
+		const cancel = async (signal: AbortSignal): Promise<void> => {
+			let check = this.#place.status.readyCheck;
+			if (!check) {
+				try {
+					await this.queue.http.insist(() => this.queue.cancel({ signal }), signal);
+				} catch {
+					check = (await this.queue.now({ signal })).status.readyCheck;
+				}
+			}
+			if (check) await this.queue.answer(check.roomId, false, { signal }).catch(() => this.queue.cancel({ signal }));
+		};
 		await within(cancelGraceMs, undefined, cancel).catch(() => undefined);
 	}
 }

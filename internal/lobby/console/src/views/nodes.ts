@@ -17,6 +17,7 @@ export const nodes: View = {
 					title: "Node",
 					cell: (node) => [
 						h("strong", {}, node.id),
+						node.region && [" ", badge(node.region)],
 						muted(` start ${number(node.starts)}`),
 						h("br"),
 						muted(node.url || "its address was taken"),

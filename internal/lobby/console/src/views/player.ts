@@ -9,6 +9,7 @@ import { count, duration, number, rating, secondsSince } from "../ui/format.js";
 import { badge, button, columns, facts, heading, notice, panel, queueLink, roomLink, userText } from "../ui/parts.js";
 import { table } from "../ui/table.js";
 import { actionsOn } from "./actions.js";
+import { playerFacts } from "./matching.js";
 import { identity, matches } from "./personal.js";
 import { timeline } from "./timeline.js";
 
@@ -33,11 +34,12 @@ export async function playerDetail(route: Route, id: string): Promise<Child> {
 	];
 }
 
-function whereabouts({ state, queue, queued_at, room_id, history, disputed }: Player): Child {
+function whereabouts(player: Player): Child {
+	const { state, queue, queued_at, room_id, history, disputed } = player;
 	const sentence = {
 		idle: "In no queue and no room",
 		queued: "Waiting for a match",
-		allocating: "In a room that is finding a node",
+		allocating: history.at(-1)?.cause === "ready_check" ? "In a room with a ready check" : "In a room that is finding a node",
 		matched: "In a match",
 	}[state];
 	const since = state === "queued" ? queued_at : history.at(-1)?.at;
@@ -48,6 +50,7 @@ function whereabouts({ state, queue, queued_at, room_id, history, disputed }: Pl
 			For: since && duration(Math.floor(secondsSince(since))),
 			Queue: queue && queueLink(queue),
 			Room: room_id && roomLink(room_id),
+			...playerFacts(player),
 			"Flagged in": count(disputed, "room"),
 		}),
 	);

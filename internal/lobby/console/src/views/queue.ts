@@ -8,6 +8,7 @@ import { type Child, h } from "../ui/dom.js";
 import { duration, number, rating, secondsSince } from "../ui/format.js";
 import { badge, choices, columns, facts, json, notice, panel, playerLink } from "../ui/parts.js";
 import { loadPage, pagedTable, type Table } from "../ui/table.js";
+import { ruleFacts, ticketColumns } from "./matching.js";
 
 const spans = [
 	{ label: "5 min", samples: "60" },
@@ -43,8 +44,11 @@ export async function queueDetail(route: Route, name: string, title: "h1" | "h2"
 		h("div", { class: "heading", key: "queue" }, h(title, {}, `Queue ${name}`), choices("Time span", spanChoices)),
 		warning(detail.queue),
 		charts(detail),
-		panel("Waiting now", pagedTable(waiting, tickets)),
-		panel("Rules", facts({ "Rating system": detail.queue.rating_system, Settings: json(detail.queue.settings) })),
+		panel("Waiting now", pagedTable(waiting, { ...tickets, columns: [...tickets.columns, ...ticketColumns(detail.rules)] })),
+		panel(
+			"Rules",
+			facts({ "Rating system": detail.queue.rating_system, ...ruleFacts(detail.rules), Settings: json(detail.queue.settings) }),
+		),
 	];
 }
 

@@ -30,15 +30,16 @@ const offences: Record<string, string> = {
 	no_majority: "They were part of a disagreement that nobody could settle; it blames nobody",
 };
 
-export const roomState = (room: Room): Child => badge(room.unconfirmed ? "unconfirmed" : room.state);
+export const roomState = (room: Room): Child =>
+	room.state === "reserved" && room.unaccepted ? badge("ready_check", "busy") : badge(room.unconfirmed ? "unconfirmed" : room.state);
 
 export const seatName = (seat: Seat): Child =>
 	seat.bot || seat.erased ? muted(seat.bot ? seat.player_id : "erased player") : playerLink(seat);
 
 /** How a room ended, in a few words. */
-export function outcome({ ended_at, result, attempts, state }: Room): string | undefined {
+export function outcome({ ended_at, result, attempts, state, unaccepted }: Room): string | undefined {
 	if (!ended_at) return undefined;
-	if (state === "rolled_back") return "No node took it";
+	if (state === "rolled_back") return unaccepted ? "Not everybody accepted" : "No node took it";
 	if (result?.outcome !== "finished") return words(result?.outcome ?? attempts.at(-1)?.end ?? "operator_void");
 	const ranks = result.ranks ?? [];
 	const winners = ranks.flatMap((rank, team) => (rank === Math.min(...ranks) ? [team] : []));
@@ -51,6 +52,7 @@ export async function roomDetail(route: Route, id: string): Promise<Child> {
 	const overview = facts({
 		Queue: queueLink(room.queue),
 		Game: `${room.game}, version ${room.logic_version}`,
+		Region: room.region,
 		Formed: date(room.created_at),
 		[room.ended_at ? "Lasted" : "Age"]: duration(Math.round(seconds)),
 		Rated: room.rated ? "Yes" : "No",
@@ -74,8 +76,11 @@ export async function roomDetail(route: Route, id: string): Promise<Child> {
 	];
 }
 
-function seats({ seats, result }: Room): Child {
-	const notes = ({ player_id, bot, left }: Seat): Child => [
+function seats({ seats, result, unaccepted }: Room): Child {
+	const notes = ({ player_id, bot, left, role, party, ready }: Seat): Child => [
+		role && [badge(role, "plain"), " "],
+		!!party && [badge(`party ${party}`), " "],
+		unaccepted && !bot && (ready ? badge("accepted", "good") : badge("not_accepted", "warn")),
 		bot && badge("bot"),
 		left ? badge("left", "warn") : result?.forfeited?.includes(player_id) && badge("forfeited", "warn"),
 		result?.absent?.includes(player_id) && badge("absent", "warn"),

@@ -26,6 +26,13 @@ const causes: Record<string, string> = {
 	node_lost: "The room's node was lost",
 	room_absent: "The node no longer had the room",
 	operator_void: "An operator voided the room",
+	ready_check: "A room was formed, and its players were asked to accept",
+	declined: "Declined the room",
+	not_ready: "Did not accept the room in time",
+	others_not_ready: "Another player did not accept the room",
+	party_changed: "The party gained or lost a member",
+	party_withdrawn: "Another member of the party dropped out",
+	rules_changed: "The queue's new rules cannot match the ticket",
 	banned: "Banned, so the ticket ended",
 };
 
