@@ -57,6 +57,7 @@ func (r *Room) enter(ctx context.Context) error {
 	if r.received = r.snapshot.Frame; r.spectator == "" && r.seat.Seat < len(r.snapshot.Inputs) {
 		r.echoed = r.snapshot.Inputs[r.seat.Seat]
 	}
+	r.links, r.firstLossy = 1, l.transport == UDP
 	go r.run(l)
 	return nil
 }
@@ -72,9 +73,11 @@ func (r *Room) awaitStart(s socket) error {
 		switch m := message.(type) {
 		case wire.Snapshot:
 			r.snapshot = m
+		case wire.Schema:
+			r.schema = m.JSON
 		case wire.Start:
 			seated := r.spectator != "" || r.seat.Seat >= 0 && r.seat.Seat < len(m.Seats)
-			if !seated || m.Mode != wire.Relay && m.Mode != wire.Verified {
+			if !seated || m.Mode < wire.Relay || m.Mode > wire.StateSync || m.FrameRate == 0 {
 				return roomError(wire.Refusef(wire.BadVersion, "this client cannot play seat %d of %d in mode %d", r.seat.Seat, len(m.Seats), m.Mode))
 			}
 			r.start = m
@@ -151,6 +154,9 @@ func (r *Room) serve(l link) error {
 		r.connected = false
 		r.mu.Unlock()
 	}()
+	if r.match.StateSync {
+		return r.serveState(l)
+	}
 	for {
 		frame, err := expect[wire.Frame](r, l.socket)
 		if err == nil {
@@ -179,7 +185,14 @@ func (r *Room) accept(frame wire.Frame) error {
 	}
 	r.unread = append(r.unread, arrival{frame, time.Now()})
 	r.readable.raise()
-	for len(r.unread) >= maxUnread && r.life.Err() == nil {
+	r.awaitReader(func() int { return len(r.unread) })
+	r.mu.Unlock()
+	return nil
+}
+
+// awaitReader waits while too much is unread. The caller holds mu.
+func (r *Room) awaitReader(unread func() int) {
+	for unread() >= maxUnread && r.life.Err() == nil {
 		r.mu.Unlock()
 		select {
 		case <-r.drained:
@@ -187,8 +200,6 @@ func (r *Room) accept(frame wire.Frame) error {
 		}
 		r.mu.Lock()
 	}
-	r.mu.Unlock()
-	return nil
 }
 
 // write sends whatever the node lacks, from where its Welcome says that it stands.
@@ -203,6 +214,7 @@ func (r *Room) write(ctx context.Context, l link) {
 		batch = append(batch[:0], r.pending[sent:]...)
 		next = r.first + uint32(len(r.pending))
 		batch, r.unsaid = append(batch, r.unsaid...), nil
+		batch, r.steering = append(batch, r.steering...), r.steering[:0]
 		for _, checksum := range r.checksums {
 			if checksum.Frame > checked {
 				batch, checked = append(batch, checksum.Append(nil)), checksum.Frame

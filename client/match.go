@@ -13,6 +13,8 @@ type Match struct {
 	Game   string
 	// Verified says that the node runs the game too, and is its judge.
 	Verified bool
+	// StateSync says that the node alone runs it.
+	StateSync bool
 	// ChecksumEvery is the number of frames from one [Room.Checksum] to the next.
 	ChecksumEvery int
 	// Seat is this player's index in Seats, and Team that seat's team. Both are -1 for a spectator.
@@ -24,6 +26,7 @@ type Frame = game.Frame[[]byte]
 
 func newMatch(seat protocol.Room, start wire.Start) Match {
 	m := Match{RoomID: seat.ID, Game: start.Game, Verified: start.Mode == wire.Verified, ChecksumEvery: start.ChecksumEvery, Seat: seat.Seat, Team: -1}
+	m.StateSync = start.Mode == wire.StateSync
 	m.Match = game.Match{Seed: start.Seed, FrameRate: start.FrameRate, LogicVersion: start.LogicVersion, Teams: start.Teams(), Settings: start.Settings}
 	for i, s := range start.Seats {
 		if m.Seats = append(m.Seats, game.Seat(s)); i == m.Seat {

@@ -22,9 +22,9 @@ const MaxInput = 1024
 const maxChecksums = 64
 
 // Room is a seat in a running match, or a spectator's place. It is safe for concurrent use.
-// A game in Go hands it to [NewSession]; any other reads its frames as bytes.
+// A game in Go hands it to [NewSession] or [NewStateSession]; any other reads its frames as bytes.
 //
-// When its connection drops it reconnects, fetches the frames that it missed and
+// When its connection drops it reconnects. In lockstep it then fetches the frames that it missed and
 // sends again the inputs that the node missed, so each arrives exactly once.
 type Room struct {
 	client   *Client
@@ -34,10 +34,12 @@ type Room struct {
 	spectator string
 
 	// These are set by the first connection.
-	match    Match
-	start    wire.Start
-	snapshot wire.Snapshot
-	welcome  wire.Welcome
+	match      Match
+	start      wire.Start
+	snapshot   wire.Snapshot
+	welcome    wire.Welcome
+	schema     []byte
+	firstLossy bool
 
 	// life ends, with the reason as its cause, when no more frames will come.
 	life context.Context
@@ -63,6 +65,12 @@ type Room struct {
 	vote        []int
 	surrendered bool
 	result      game.Result
+
+	// These are for state sync.
+	deliveries []delivery
+	steering   [][]byte // steers and commands, for the connection that links counts
+	links      int
+	served     int // connections so far; only the room's own goroutine uses it
 }
 
 // arrival is a frame, and when it came.
@@ -104,6 +112,9 @@ func (r *Room) Snapshot() (state []byte, frame int) {
 
 // Send queues an input for the next frame with space for it. It copies data and never waits.
 func (r *Room) Send(data []byte) error {
+	if r.match.StateSync {
+		return errSynced
+	}
 	if len(data) > MaxInput {
 		return fmt.Errorf("the input has %d bytes; the limit is %d", len(data), MaxInput)
 	}
@@ -137,6 +148,9 @@ func (r *Room) Checksum(frame int, sum uint32) error {
 // and equal a draw. A relay match ends when more than half of its players agree. A vote
 // is final, and one that comes after the others have decided is not an error.
 func (r *Room) Vote(ranks ...int) error {
+	if r.match.StateSync {
+		return errSynced
+	}
 	if err := gamedef.CheckRanks(ranks, r.match.Teams); err != nil {
 		return err
 	}

@@ -30,6 +30,9 @@ type Session[S, I any] struct {
 // NewSession starts the game's simulation, from the room's snapshot if it has one.
 // Call it before reading a frame from the room or sending an input.
 func NewSession[S, I any](room *Room, definition game.Definition, options SessionOptions) (*Session[S, I], error) {
+	if room.match.StateSync {
+		return nil, errSynced
+	}
 	config := playout.Config{
 		Spec: gamedef.Of(definition), Start: room.start, Snapshot: room.snapshot, Seat: room.match.Seat,
 		Welcome: room.welcome, Predict: options.Predict, RoundTrip: room.Connection().RTT,

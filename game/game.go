@@ -3,6 +3,8 @@
 package game
 
 import (
+	"cmp"
+	"errors"
 	"io/fs"
 	"slices"
 	"time"
@@ -10,7 +12,7 @@ import (
 	"github.com/skirmish/skirmish/internal/gamedef"
 )
 
-// Definition is a game that a battle node can host. Make one with [Lockstep] or [Relay].
+// Definition is a game that a battle node can host. Make one with [Lockstep], [StateSync] or [Relay].
 type Definition gamedef.Sealed
 
 // Name is what a queue's `game` setting calls this game.
@@ -26,12 +28,15 @@ func Relay(name string, options ...Option) Definition {
 }
 
 func define(spec gamedef.Spec, options []Option) Definition {
-	spec.FrameRate, spec.Teams, spec.TeamSize = 15, 2, 1
+	spec.FrameRate, spec.Teams, spec.TeamSize = cmp.Or(spec.FrameRate, 15), 2, 1
 	spec.MatchLimit, spec.AwayLimit, spec.VoteLimit = time.Hour, 30*time.Second, time.Minute
 	for _, option := range options {
 		if option.set != nil {
 			option.set(&spec)
 		}
+	}
+	if spec.Kind == gamedef.StateSync && spec.Fault == nil {
+		spec.Fault = spec.State.Compile()
 	}
 	return gamedef.Seal(spec)
 }
@@ -45,7 +50,7 @@ func Teams(count, size int) Option {
 	return Option{func(s *gamedef.Spec) { s.Teams, s.TeamSize = count, size }}
 }
 
-// FrameRate sets the frames a second, from 1 to 120.
+// FrameRate sets the frames or ticks a second, from 1 to 120.
 func FrameRate(perSecond int) Option {
 	return Option{func(s *gamedef.Spec) { s.FrameRate = perSecond }}
 }
@@ -79,8 +84,8 @@ func ChecksumEvery(frames int) Option {
 	return Option{func(s *gamedef.Spec) { s.ChecksumEvery = frames }}
 }
 
-// StandIn lets the game's [Bot] play for whoever is away or has forfeited. Unless
-// idle is zero, it also plays for whoever has sent nothing for that long, until they do.
+// StandIn lets the game's bot play for whoever is away or has forfeited. Unless
+// idle is zero, it also plays for whoever has done nothing for that long, until they do.
 func StandIn(idle time.Duration) Option {
 	return Option{func(s *gamedef.Spec) { s.StandIn, s.IdleLimit = true, idle }}
 }
@@ -88,7 +93,12 @@ func StandIn(idle time.Duration) Option {
 // Relayed makes a [Lockstep] game a relay game, which spares the node its simulation.
 // The players' checksums and votes decide; clients, load bots and replays still run it.
 func Relayed() Option {
-	return Option{func(s *gamedef.Spec) { s.Kind = gamedef.Relay }}
+	return Option{func(s *gamedef.Spec) {
+		if s.Kind == gamedef.StateSync {
+			s.Fault = errors.New("the option Relayed is for lockstep games")
+		}
+		s.Kind = gamedef.Relay
+	}}
 }
 
 // Pages gives the game's web client, with index.html at its root, for the lobby to serve.

@@ -45,10 +45,10 @@ type Bot[I any] interface {
 	Bot(seat int, rng *fixed.Rand) (input I, ok bool)
 }
 
-// Reporter is a simulation that has more to say of each seat than its rank, such as
+// Reporter is a simulation, or a game of state sync, that has more to say of each seat than its rank, such as
 // statistics. That goes to the lobby and to every player, as [Result.Data].
 type Reporter interface {
-	// Report is called on the node once a verified match has finished, by forfeit too. Its
+	// Report is called on the node once the match has finished, by forfeit too. Its
 	// value is left out if it is over 1,024 bytes as JSON, and the result's Reason says so.
 	Report(seat int) any
 }

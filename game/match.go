@@ -8,6 +8,7 @@ import (
 // Match is what every player knows at the start.
 type Match struct {
 	// Seed is the same for all. Draw every random number of the game from it.
+	// In state sync it stays on the node, and each client gets another.
 	Seed         uint64
 	FrameRate    int
 	LogicVersion int
@@ -18,6 +19,7 @@ type Match struct {
 }
 
 // Seat is one player of a match. In lockstep, every player and spectator sees all of it.
+// In state sync, a client gets no Profile or Data but its own.
 type Seat struct {
 	PlayerID string
 	Team     int

@@ -15,6 +15,7 @@ import (
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/node/lockstep"
+	"github.com/skirmish/skirmish/internal/pacing"
 	"github.com/skirmish/skirmish/internal/playout"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
@@ -154,7 +155,7 @@ func (m *Match[S, I]) Finish() (game.Result, error) {
 	if m.err != nil {
 		return game.Result{}, m.err
 	}
-	m.Run(m.options.RoundTrip + m.options.Jitter + 2*playout.MaxDelay) // the players see the end
+	m.Run(m.options.RoundTrip + m.options.Jitter + 2*pacing.MaxDelay) // the players see the end
 	return playout.Result(*m.node.End()), nil
 }
 

@@ -66,6 +66,13 @@ func readReplay(path string) ([]byte, error) {
 }
 
 func verifyReplay(out io.Writer, r *replay.Replay, games []game.Definition) error {
+	if r.Start.Mode == wire.StateSync {
+		played, err := r.Play()
+		if err == nil {
+			_, err = fmt.Fprintf(out, "ok: ticks %d to %d and %d events decode, and %d entities are left\n", played.First, played.Last, played.Events, played.Entities)
+		}
+		return err
+	}
 	specs, err := gamedef.Specs(games)
 	if err != nil {
 		return err
@@ -86,16 +93,25 @@ func verifyReplay(out io.Writer, r *replay.Replay, games []game.Definition) erro
 
 func describeReplay(out io.Writer, r *replay.Replay) error {
 	start, end := r.Start, r.End
-	mode, outcome := "relay", "void"
-	if start.Mode == wire.Verified {
-		mode = "verified"
+	mode, outcome := "relay lockstep", "void"
+	frames, content := len(r.Frames), fmt.Sprintf("%d frames at %d a second, %d with a checksum", len(r.Frames), start.FrameRate, len(r.Checksums))
+	switch start.Mode {
+	case wire.Verified:
+		mode = "verified lockstep"
+	case wire.StateSync:
+		played, err := r.Play()
+		if err != nil {
+			return err
+		}
+		mode, frames = "state sync", played.Last
+		content = fmt.Sprintf("ticks %d to %d at %d a second, %d events", played.First, played.Last, start.FrameRate, played.Events)
 	}
 	if end.Outcome == wire.Finished {
 		outcome = "finished"
 	}
-	length := time.Duration(len(r.Frames)) * time.Second / time.Duration(start.FrameRate)
+	length := time.Duration(frames) * time.Second / time.Duration(start.FrameRate)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "game\t%s, %s lockstep, logic version %d\n", printable(start.Game), mode, start.LogicVersion)
+	fmt.Fprintf(table, "game\t%s, %s, logic version %d\n", printable(start.Game), mode, start.LogicVersion)
 	if r.Info.RoomID != "" {
 		fmt.Fprintf(table, "room\t%s, in queue %s\n", printable(r.Info.RoomID), printable(r.Info.Queue))
 		fmt.Fprintf(table, "ended\t%s\n", r.Info.EndedAt.Format(time.RFC3339))
@@ -104,7 +120,7 @@ func describeReplay(out io.Writer, r *replay.Replay) error {
 	if len(start.Settings) > 0 {
 		fmt.Fprintf(table, "settings\t%s\n", printable(string(start.Settings)))
 	}
-	fmt.Fprintf(table, "length\t%v: %d frames at %d a second, %d with a checksum\n", length.Round(100*time.Millisecond), len(r.Frames), start.FrameRate, len(r.Checksums))
+	fmt.Fprintf(table, "length\t%v: %s\n", length.Round(100*time.Millisecond), content)
 	fmt.Fprintf(table, "result\t%s: %s\n", outcome, printable(end.Reason))
 
 	inputs := map[int]int{}
@@ -117,12 +133,15 @@ func describeReplay(out io.Writer, r *replay.Replay) error {
 	}
 	fmt.Fprintln(table, "\nSEAT\tPLAYER\tNAME\tTEAM\tHERO\tRATING\tINPUTS\tRANK\tNOTES")
 	for seat, s := range start.Seats {
-		rank := "-"
+		rank, sent := "-", strconv.Itoa(inputs[seat])
+		if start.Mode == wire.StateSync { // which records none
+			sent = "-"
+		}
 		if s.Team < len(end.Ranks) {
 			rank = strconv.Itoa(end.Ranks[s.Team])
 		}
-		fmt.Fprintf(table, "%d\t%s\t%s\t%d\t%d\t%.0f\t%d\t%s\t%s\n",
-			seat, printable(s.PlayerID), printable(cmp.Or(s.Name, "-")), s.Team, s.HeroID, s.Rating, inputs[seat], rank, notesOn(seat, s, end))
+		fmt.Fprintf(table, "%d\t%s\t%s\t%d\t%d\t%.0f\t%s\t%s\t%s\n",
+			seat, printable(s.PlayerID), printable(cmp.Or(s.Name, "-")), s.Team, s.HeroID, s.Rating, sent, rank, notesOn(seat, s, end))
 	}
 	return table.Flush()
 }

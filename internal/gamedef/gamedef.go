@@ -18,8 +18,9 @@ type Kind int
 
 // The kinds.
 const (
-	Relay    Kind = iota + 1 // lockstep in which the node only orders inputs
-	Verified                 // lockstep in which the node runs the simulation too
+	Relay     Kind = iota + 1 // lockstep in which the node only orders inputs
+	Verified                  // lockstep in which the node runs the simulation too
+	StateSync                 // the node alone computes the game
 )
 
 // Limits of a definition.
@@ -55,6 +56,8 @@ type Spec struct {
 	BotFill time.Duration
 	// Rules is zero for a game whose simulation is not in this program.
 	Rules Rules
+	// State is set for a game of state sync.
+	State State
 	// Fault is what was found wrong with the game's types.
 	Fault error
 }
@@ -77,6 +80,11 @@ func (s Spec) Hosts(logicVersion int) bool {
 // LatestVersion is the logic version that a new client of the game would have.
 func (s Spec) LatestVersion() int { return slices.Max(append([]int{1}, s.LogicVersions...)) }
 
+// Frames converts one of the game's limits.
+func (s Spec) Frames(d time.Duration) int {
+	return max(1, int(d*time.Duration(s.FrameRate)/time.Second))
+}
+
 // A name appears in URLs, metrics and file names.
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
@@ -87,7 +95,7 @@ func (s Spec) Validate() error {
 	}
 	switch {
 	case s.Kind == 0:
-		return bad("the definition is empty; make one with game.Lockstep or game.Relay")
+		return bad("the definition is empty; make one with game.Lockstep, game.StateSync or game.Relay")
 	case s.Fault != nil:
 		return bad("%v", s.Fault)
 	case !validName.MatchString(s.Name):
@@ -98,10 +106,10 @@ func (s Spec) Validate() error {
 		return bad("%d teams of %d: a room takes 2 or more teams of 1 or more, and at most %d players", s.Teams, s.TeamSize, protocol.MaxSeats)
 	case s.ChecksumEvery < 0 || s.ChecksumEvery > MaxChecksumGap:
 		return bad("checksums are %d frames apart; that must be from 1 to %d", s.ChecksumEvery, MaxChecksumGap)
-	case s.StandIn && s.Kind != Verified:
+	case s.StandIn && s.Kind == Relay:
 		return bad("a bot can stand in only where the node runs the simulation, and this is a relay game")
-	case s.StandIn && !s.Rules.Bot:
-		return bad("StandIn needs a simulation with a Bot method")
+	case s.StandIn && !s.PlaysBots():
+		return bad("StandIn cannot work: it %s", s.WhyNoBots())
 	case s.BotFill < 0:
 		return bad("the wait before bots fill a room is %v; it must be above zero", s.BotFill)
 	case s.BotFill > 0 && !s.PlaysBots():

@@ -43,18 +43,23 @@ func (s Spec) WhyNoBots() string {
 	if s.Kind == Relay {
 		return "is a relay game, whose simulation no node runs, so no node can play a bot"
 	}
+	if s.Kind == StateSync {
+		return "has no bot; give it one with game.PlayedBy"
+	}
 	return "has no Bot method"
 }
 
 // PlaysBots reports whether a node can play the game's empty seats.
-func (s Spec) PlaysBots() bool { return s.Kind == Verified && s.Rules.Bot }
+func (s Spec) PlaysBots() bool { return s.Kind == Verified && s.Rules.Bot || s.State.Bot != nil }
 
 // Runs says why the game cannot simulate a match, or returns nil.
 func (s Spec) Runs(start wire.Start) error {
 	switch {
 	case start.Game != s.Name:
 		return fmt.Errorf("the match is of game %q, not %q", start.Game, s.Name)
-	case s.Rules.New == nil:
+	case (start.Mode == wire.StateSync) != (s.Kind == StateSync):
+		return fmt.Errorf("of the match and this program's %q, one is state sync and the other lockstep", s.Name)
+	case s.Rules.New == nil && s.Kind != StateSync:
 		return fmt.Errorf("%q is a relay game, whose simulation is not in this program", s.Name)
 	case !s.Hosts(start.LogicVersion):
 		return fmt.Errorf("the match has logic version %d, but this program has %q at logic version %s",

@@ -11,13 +11,17 @@ import (
 	"github.com/skirmish/skirmish/internal/node/admission"
 	"github.com/skirmish/skirmish/internal/node/lockstep"
 	"github.com/skirmish/skirmish/internal/node/room"
+	"github.com/skirmish/skirmish/internal/node/statesync"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/internal/replay"
 )
 
 // newMatch picks the rules for a kind of game.
-func newMatch(spec gamedef.Spec, create protocol.Create) room.Match {
+func newMatch(spec gamedef.Spec, create protocol.Create, log *slog.Logger) room.Match {
+	if spec.Kind == gamedef.StateSync {
+		return statesync.New(spec, create, func(err error) { log.Warn("the game has a value that cannot be synced", "error", err) })
+	}
 	return lockstep.New(spec, create)
 }
 
@@ -51,7 +55,7 @@ func (n *Node) open(allocation string, create protocol.Create) {
 		Interval:   time.Second / time.Duration(spec.FrameRate),
 		Spectators: create.Spectators.Limit,
 		Delay:      time.Duration(create.Spectators.DelayMS) * time.Millisecond,
-		NewMatch:   func() room.Match { return n.newMatch(spec, create) },
+		NewMatch:   func() room.Match { return n.newMatch(spec, create, h.log) },
 		Host:       h,
 		Logger:     h.log,
 	})

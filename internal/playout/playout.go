@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/pacing"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/kit/fixed"
 )
@@ -46,7 +47,7 @@ type Config struct {
 // Player runs one copy of the game.
 type Player struct {
 	Config
-	timing   timing
+	timing   pacing.Timing
 	rng      fixed.Rand // the bot's
 	botFrame int        // the last one for which it was asked
 
@@ -84,7 +85,7 @@ func New(config Config) (*Player, error) {
 	config.Predict = config.Predict && config.Uplink != nil
 	p := &Player{
 		Config:    config,
-		timing:    newTiming(config.Start.FrameRate, config.RoundTrip),
+		timing:    pacing.New(config.Start.FrameRate, config.RoundTrip),
 		rng:       fixed.NewRand(config.Start.Seed + uint64(config.Seat) + 1),
 		confirmed: rules.New(config.Start),
 		received:  from,
@@ -108,7 +109,7 @@ func New(config Config) (*Player, error) {
 // Receive takes the next frame, and when it arrived.
 func (p *Player) Receive(frame wire.Frame, at time.Duration) {
 	p.received++
-	p.timing.arrived(p.received, at)
+	p.timing.Arrived(p.received, at)
 	if !p.finished {
 		p.queue = append(p.queue, frame)
 	}
@@ -172,16 +173,16 @@ func (p *Player) frame() int { return int(math.Floor(p.position)) + 1 }
 func (p *Player) pace(now time.Duration) {
 	elapsed := max(0, now-p.now)
 	p.now = now
-	if len(p.timing.offsets) == 0 {
+	if !p.timing.Ready() {
 		return
 	}
-	aim, least, most := p.timing.buffered(now), max(p.position, float64(p.stepped-1)), float64(p.received)
+	aim, least, most := p.timing.Buffered(now), max(p.position, float64(p.stepped-1)), float64(p.received)
 	if p.Predict {
-		aim, least = p.timing.predicted(now), max(least, most)
-		most += math.Ceil(MaxLead.Seconds() * p.timing.rate)
+		aim, least = p.timing.Predicted(now), max(least, most)
+		most += math.Ceil(pacing.MaxLead.Seconds() * float64(p.config.Start.FrameRate))
 	}
 	if p.paced {
-		aim = p.timing.follow(p.position, aim, elapsed)
+		aim = p.timing.Follow(p.position, aim, elapsed)
 	}
 	p.position, p.paced = min(max(aim, least), most), true
 }

@@ -68,7 +68,7 @@ func (p *Player) notice(frame wire.Frame) {
 		case p.earlier > 0:
 			p.earlier--
 		case len(p.pending) > 0:
-			p.timing.echoed(p.pending[0].sent, int(frame.Number))
+			p.timing.Echoed(p.pending[0].sent, int(frame.Number))
 			p.pending = p.pending[1:]
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 	"sync"
 	"time"
 
@@ -41,7 +42,10 @@ type Replay struct {
 	Frames [][]byte
 	// Checksums holds, by rising frame, the node's own or those that a majority agreed on.
 	Checksums []wire.Checksum
-	End       wire.End
+	// Schema and Stream take the place of those two in state sync. Stream holds its updates and events.
+	Schema []byte
+	Stream [][]byte
+	End    wire.End
 }
 
 // Info says where a match was played. No simulation depends on it.
@@ -81,8 +85,11 @@ func (r *Replay) encode(maxContent, maxFile int) ([]byte, error) {
 	info, _ := json.Marshal(r.Info)
 	record(info)
 	record(r.Start.Append(nil))
-	for _, frame := range r.Frames {
-		if record(frame); size > maxContent {
+	if r.Schema != nil {
+		record(wire.Schema{JSON: r.Schema}.Append(nil))
+	}
+	for _, message := range slices.Concat(r.Frames, r.Stream) {
+		if record(message); size > maxContent {
 			break
 		}
 	}
@@ -203,6 +210,12 @@ func (r *Replay) add(index int, record []byte) error {
 			return fmt.Errorf("the checksum of frame %d is out of place", m.Frame)
 		}
 		r.Checksums = append(r.Checksums, m)
+	case wire.Schema:
+		r.Schema = m.JSON
+	case wire.Update, wire.Announcement:
+		if r.Stream = append(r.Stream, record); len(r.Stream) > maxFrames {
+			return fmt.Errorf("the stream has over %d messages", maxFrames)
+		}
 	case wire.End:
 		r.End = m
 	}

@@ -137,7 +137,7 @@ func (c *udpConn) post(message wire.Message) (taken bool, _ error) {
 		}
 		return c.admit(join)
 	})
-	if err != nil || !target.Offer(join.Seat, c, join) {
+	if join.Lossy = true; err != nil || !target.Offer(join.Seat, c, join) {
 		return false, err
 	}
 	c.joinDeadline.Stop()

@@ -1,23 +1,19 @@
 package lockstep
 
-import (
-	"slices"
-
-	"github.com/skirmish/skirmish/internal/protocol/wire"
-)
+import "github.com/skirmish/skirmish/internal/protocol/wire"
 
 // vacant reports whether a seat is the bot's to play.
 func (m *Match) vacant(s *seat) bool {
-	if s.filled || !m.spec.StandIn {
-		return s.filled
+	if s.Filled || !m.spec.StandIn {
+		return s.Filled
 	}
-	return s.forfeitedAt != 0 || !s.present || m.spec.IdleLimit > 0 && s.idle > m.frames(m.spec.IdleLimit)
+	return s.ForfeitedAt != 0 || !s.Present || m.spec.IdleLimit > 0 && s.idle > m.frames(m.spec.IdleLimit)
 }
 
 // playBots adds the bot's inputs to the frame. If everyone is away the fault may be
 // the node's, and bots must not play the match to a rated end.
 func (m *Match) playBots() {
-	if !slices.ContainsFunc(m.seats, func(s seat) bool { return s.present && s.forfeitedAt == 0 }) {
+	if !m.roster.Attended() {
 		return
 	}
 	for i := range m.seats {

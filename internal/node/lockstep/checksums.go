@@ -80,7 +80,7 @@ func (m *Match) tally(frame uint32, next report) {
 	if slices.ContainsFunc(reports, func(r report) bool { return r.seat == next.seat }) {
 		return
 	}
-	reports = slices.DeleteFunc(append(reports, next), func(r report) bool { return m.seats[r.seat].forfeitedAt != 0 })
+	reports = slices.DeleteFunc(append(reports, next), func(r report) bool { return m.seats[r.seat].ForfeitedAt != 0 })
 	m.sums.open[frame] = reports
 
 	counts, leading := map[uint32]int{}, next.sum

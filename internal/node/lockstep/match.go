@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/node/roster"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/internal/replay"
@@ -27,40 +28,36 @@ const (
 
 // Match is one lockstep match.
 type Match struct {
-	spec    gamedef.Spec
-	setup   wire.Start
-	start   []byte // setup on the wire
-	teams   int
-	players int // the seats that are not filled
-	delay   int // of spectators, in frames
+	spec  gamedef.Spec
+	setup wire.Start
+	start []byte // setup on the wire
+	teams int
+	delay int // of spectators, in frames
 
 	started bool
 	ticks   int // since the start; they go on after the last frame
 	log     frameLog
 	events  []wire.Event // of the frame being built
 	seats   []seat
+	roster  *roster.Roster
 
 	sim      gamedef.Simulation // nil in a relay match
 	rng      fixed.Rand         // the bot's
 	snapshot snapshot
 	sums     sums
 
-	forfeits []int  // seats, in the order in which they forfeited
-	voting   int    // frames for which the missing votes have been awaited
-	judged   [2]int // the turnout when votes were last counted; only a change calls for a recount
-	ruling   *ruling
-	end      *wire.End
+	voting int    // frames for which the missing votes have been awaited
+	judged [2]int // the turnout when votes were last counted; only a change calls for a recount
+	ruling *ruling
+	end    *wire.End
 }
 
 type seat struct {
-	team   int
-	filled bool // by the bot, from the start: no player ever has it
+	*roster.Seat
 
-	present bool
-	shown   bool // whether the frames so far say that the seat is present
-	away    int  // frames since it last was
-	idle    int  // frames since its last input
-	bot     bool // whether the bot plays it
+	shown bool // whether the frames so far say that the seat is present
+	idle  int  // frames since its last input
+	bot   bool // whether the bot plays it
 
 	feed    feed   // of this connection
 	checked uint32 // the frame of this connection's last checksum
@@ -71,49 +68,29 @@ type seat struct {
 	pending [][]byte
 	credit  int // bytes of input that it may spend, times the frame rate
 
-	vote        []int
-	flag        wire.Flag // with no Offence while there is none
-	forfeitedAt int       // the frame that says so, or zero
+	vote []int
+	flag wire.Flag // with no Offence while there is none
 }
-
-// contends reports whether the seat has a player who has not forfeited.
-func (s *seat) contends() bool { return !s.filled && s.forfeitedAt == 0 }
 
 // New makes a match that waits for Start.
 func New(spec gamedef.Spec, create protocol.Create) *Match {
-	m := &Match{spec: spec, rng: fixed.NewRand(^create.Seed), judged: [2]int{-1, -1}}
-	m.setup = wire.Start{
-		Mode:          wire.Relay,
-		FrameRate:     spec.FrameRate,
-		ChecksumEvery: cmp.Or(spec.ChecksumEvery, spec.FrameRate),
-		LogicVersion:  create.LogicVersion,
-		Seed:          create.Seed,
-		Game:          spec.Name,
-		Settings:      create.Settings,
-	}
-	for _, s := range create.Seats {
-		m.seats = append(m.seats, seat{team: s.Team, filled: s.Bot, bot: s.Bot, shown: true, credit: InputRate * spec.FrameRate})
-		if !s.Bot {
-			m.players++
-		}
-		m.setup.Seats = append(m.setup.Seats, wire.Seat{
-			PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
-			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data, Role: s.Role,
-		})
+	m := &Match{spec: spec, roster: roster.New(create), rng: fixed.NewRand(^create.Seed), judged: [2]int{-1, -1}}
+	m.setup = roster.Start(spec, create, wire.Relay)
+	m.setup.ChecksumEvery = cmp.Or(spec.ChecksumEvery, spec.FrameRate)
+	for _, s := range m.roster.Seats {
+		m.seats = append(m.seats, seat{Seat: s, bot: s.Filled, shown: true, credit: InputRate * spec.FrameRate})
 	}
 	if spec.Kind == gamedef.Verified {
 		m.setup.Mode = wire.Verified
 		m.sim = spec.Rules.New(m.setup)
 	}
 	m.start, m.teams = m.setup.Append(nil), m.setup.Teams()
-	m.delay = int((create.Spectators.DelayMS*int64(spec.FrameRate) + 999) / 1000)
+	m.delay = roster.SpectatorDelay(spec, create)
 	return m
 }
 
 // frames converts one of the game's limits.
-func (m *Match) frames(d time.Duration) int {
-	return max(1, int(d*time.Duration(m.spec.FrameRate)/time.Second))
-}
+func (m *Match) frames(d time.Duration) int { return m.spec.Frames(d) }
 
 // Start begins the match.
 func (m *Match) Start() { m.started = true }
@@ -125,19 +102,20 @@ func (m *Match) Connect(join wire.Join) (wire.Welcome, error) {
 		return wire.Welcome{}, err
 	}
 	s := &m.seats[join.Seat]
-	s.present, s.away, s.idle, s.feed, s.checked, s.warned = true, 0, 0, feed, 0, false
+	s.Arrive()
+	s.idle, s.feed, s.checked, s.warned = 0, feed, 0, false
 	return wire.Welcome{Started: m.started, Inputs: s.taken, Frames: uint32(m.log.len())}, nil
 }
 
 // Disconnect starts the seat's time away.
-func (m *Match) Disconnect(seat int) { m.seats[seat].present = false }
+func (m *Match) Disconnect(seat int) { m.seats[seat].Present = false }
 
 // Receive takes a player's message. An error is a wire.Refusal.
 func (m *Match) Receive(seat int, message wire.Message) (err error) {
 	if !m.started {
 		return wire.Refusef(wire.Malformed, "the match has not started")
 	}
-	if m.end != nil || m.seats[seat].forfeitedAt != 0 {
+	if m.end != nil || m.seats[seat].ForfeitedAt != 0 {
 		return nil
 	}
 	switch message := message.(type) {
@@ -188,11 +166,11 @@ func (m *Match) playing() bool { return m.ruling == nil && m.end == nil }
 
 func (m *Match) closeFrame() {
 	for i := range m.seats {
-		if m.seats[i].contends() {
+		if m.seats[i].Contends() {
 			m.gather(i)
 		}
 	}
-	if m.spec.StandIn || m.players < len(m.seats) {
+	if m.spec.StandIn || m.roster.Players < len(m.seats) {
 		m.playBots()
 	}
 	frame := wire.Frame{Number: uint32(m.log.len() + 1), Events: m.events}
@@ -210,9 +188,9 @@ func (m *Match) closeFrame() {
 // as its allowance covers. The rest wait.
 func (m *Match) gather(i int) {
 	s := &m.seats[i]
-	if s.shown != s.present {
+	if s.shown != s.Present {
 		kind := wire.EventAway
-		if s.shown = s.present; s.present {
+		if s.shown = s.Present; s.Present {
 			kind = wire.EventBack
 		}
 		m.events = append(m.events, wire.Event{Kind: kind, Seat: i})
@@ -243,7 +221,7 @@ func (m *Match) gather(i int) {
 }
 
 // Forfeits lists the seats that gave up or stayed away, in order. It only grows.
-func (m *Match) Forfeits() []int { return m.forfeits }
+func (m *Match) Forfeits() []int { return m.roster.Forfeits }
 
 // End is the result, or nil while the match goes on.
 func (m *Match) End() *wire.End { return m.end }

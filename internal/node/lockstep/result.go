@@ -2,7 +2,6 @@ package lockstep
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -30,7 +29,7 @@ func (m *Match) vote(seat int, ranks []int) error {
 	case m.sim != nil && m.ruling == nil: // the game is not over, and no client is ahead of the node
 		m.flag(seat, wire.FalseResult, 0)
 	case s.vote == nil:
-		s.vote = ranks
+		s.vote, s.Finished = ranks, true
 	}
 	return nil
 }
@@ -39,52 +38,30 @@ func (m *Match) leave(seat int) {
 	if m.ruling == nil {
 		m.forfeit(seat)
 	} else {
-		m.seats[seat].present = false // too late to forfeit
+		m.seats[seat].Present = false // too late to forfeit
 	}
 }
 
 func (m *Match) forfeit(seat int) {
-	m.seats[seat].forfeitedAt, m.seats[seat].pending = m.log.len()+1, nil
-	m.forfeits = append(m.forfeits, seat)
+	m.roster.Forfeit(seat, m.log.len()+1)
+	m.seats[seat].pending = nil
 	m.events = append(m.events, wire.Event{Kind: wire.EventForfeit, Seat: seat})
 }
 
-// countAway forfeits those who have stayed away too long. A player who has voted
-// has finished, and is not away. If everyone is away the fault may be the node's,
-// so nobody forfeits, and the match is void once all have overstayed.
 func (m *Match) countAway() {
-	witnessed, hope, limit := false, false, m.frames(m.spec.AwayLimit)
-	for i := range m.seats {
-		switch s := &m.seats[i]; {
-		case !s.contends():
-		case s.present || s.vote != nil:
-			witnessed = true
-		default:
-			s.away++
-			hope = hope || s.away <= limit
-		}
-	}
-	if !witnessed {
-		if !hope {
-			m.void("every player stayed away")
-		}
-		return
-	}
-	for i := range m.seats {
-		if s := &m.seats[i]; s.forfeitedAt == 0 && s.away > limit {
-			m.forfeit(i)
-		}
+	if end := m.roster.CountAway(m.frames(m.spec.AwayLimit), m.forfeit); end != nil {
+		m.conclude(*end)
 	}
 }
 
 // turnout counts the votes and the players who have not forfeited.
 func (m *Match) turnout() (voters, electorate int) {
 	for i := range m.seats {
-		if s := &m.seats[i]; s.forfeitedAt == 0 && s.vote != nil {
+		if s := &m.seats[i]; s.ForfeitedAt == 0 && s.vote != nil {
 			voters++
 		}
 	}
-	return voters, m.players - len(m.forfeits)
+	return voters, m.roster.Players - len(m.roster.Forfeits)
 }
 
 func (m *Match) awaitVotes() {
@@ -97,7 +74,7 @@ func (m *Match) awaitVotes() {
 
 // decide ends the match if it can be ended.
 func (m *Match) decide() {
-	if voters, electorate := m.turnout(); m.playing() && (voters > 0 || len(m.forfeits) > 0) {
+	if voters, electorate := m.turnout(); m.playing() && (voters > 0 || len(m.roster.Forfeits) > 0) {
 		m.judge(voters, electorate)
 	}
 	if limit := m.frames(m.spec.MatchLimit); m.playing() && m.log.len() >= limit {
@@ -115,20 +92,15 @@ func (m *Match) judge(voters, electorate int) {
 	}
 	m.judged = [2]int{voters, electorate}
 
-	out, standing := m.eliminated()
-	ranks, votes := m.leadingVote(out)
-	switch {
-	case electorate == 0 && m.players < len(m.seats): // leaving must not be a way to void a lost match
-		m.finish(rank(make([]int, m.teams), out), "every player left")
-	case standing == 0:
-		m.void("every player left")
-	case standing == 1 && m.teams > 1:
-		m.finish(rank(make([]int, m.teams), out), "the other teams forfeited")
+	ranks, votes := m.leadingVote()
+	switch walkover := m.roster.Walkover(); {
+	case walkover != nil:
+		m.conclude(*walkover)
 	case 2*votes > electorate:
 		m.rule(ranks, "the players' vote")
 	case 2*(votes+electorate-voters) <= electorate || overdue && votes < voters:
 		for i, s := range m.seats {
-			if s.vote != nil && s.forfeitedAt == 0 {
+			if s.vote != nil && s.ForfeitedAt == 0 {
 				m.flag(i, wire.NoMajority, 0)
 			}
 		}
@@ -147,8 +119,7 @@ func (m *Match) ruleBySimulation() {
 		m.void("the game is at fault: " + err.Error())
 		return
 	}
-	out, _ := m.eliminated()
-	m.rule(rank(ranks, out), "the game ended")
+	m.rule(m.roster.Rank(ranks), "the game ended")
 }
 
 func (m *Match) rule(ranks []int, reason string) {
@@ -157,48 +128,27 @@ func (m *Match) rule(ranks []int, reason string) {
 
 // enforce ends a decided match once everyone has had their say.
 func (m *Match) enforce() {
-	silent := func(s seat) bool { return s.present && s.forfeitedAt == 0 && s.vote == nil && s.flag.Offence == 0 }
+	silent := func(s seat) bool { return s.Present && s.ForfeitedAt == 0 && s.vote == nil && s.flag.Offence == 0 }
 	if m.ticks < m.ruling.due && slices.ContainsFunc(m.seats, silent) {
 		return
 	}
-	out, _ := m.eliminated()
 	for i, s := range m.seats {
-		if s.vote != nil && !slices.Equal(rank(s.vote, out), m.ruling.ranks) {
+		if s.vote != nil && !slices.Equal(m.roster.Rank(s.vote), m.ruling.ranks) {
 			m.flag(i, wire.FalseResult, 0)
 		}
 	}
-	m.finish(m.ruling.ranks, m.ruling.reason)
-}
-
-// eliminated returns for each team the frame at which its last player forfeited,
-// or zero if one is left, and the number of such teams. A bot keeps a team of
-// leavers standing only while somebody in the room plays on.
-func (m *Match) eliminated() (out []int, standing int) {
-	out = make([]int, m.teams)
-	alive := make([]bool, m.teams)
-	deserted := len(m.forfeits) == m.players
-	for _, s := range m.seats {
-		out[s.team] = max(out[s.team], s.forfeitedAt)
-		alive[s.team] = alive[s.team] || s.forfeitedAt == 0 && !deserted
-	}
-	for team := range out {
-		if alive[team] {
-			out[team] = 0
-			standing++
-		}
-	}
-	return out, standing
+	m.conclude(*m.roster.Finish(m.ruling.ranks, m.ruling.reason))
 }
 
 // leadingVote returns the ranking with the most votes. Votes that mean the same
 // order count together.
-func (m *Match) leadingVote(out []int) (ranks []int, votes int) {
+func (m *Match) leadingVote() (ranks []int, votes int) {
 	tally := map[string]int{}
 	for _, s := range m.seats {
-		if s.forfeitedAt != 0 || s.vote == nil {
+		if s.ForfeitedAt != 0 || s.vote == nil {
 			continue
 		}
-		ranked := rank(s.vote, out)
+		ranked := m.roster.Rank(s.vote)
 		key := string(wire.Vote{Ranks: ranked}.Append(nil))
 		if tally[key]++; tally[key] > votes {
 			ranks, votes = ranked, tally[key]
@@ -207,38 +157,12 @@ func (m *Match) leadingVote(out []int) (ranks []int, votes int) {
 	return ranks, votes
 }
 
-// rank gives each team one more than the number of teams ahead of it. Standing
-// teams go by the vote; the eliminated follow, those who lasted longer first.
-func rank(vote, out []int) []int {
-	places := make([]int, len(vote))
-	for team := range places {
-		places[team] = vote[team]
-		if out[team] != 0 {
-			places[team] = math.MaxInt - out[team]
-		}
-	}
-	sorted := slices.Sorted(slices.Values(places))
-	for team, place := range places {
-		ahead, _ := slices.BinarySearch(sorted, place)
-		places[team] = ahead + 1
-	}
-	return places
-}
-
-func (m *Match) finish(ranks []int, reason string) {
-	end := wire.End{Outcome: wire.Finished, Ranks: ranks, Seats: m.forfeits, Reason: reason}
-	if m.sim != nil && m.spec.Rules.Reports {
-		var err error
-		if end.Data, err = gamedef.Reports(len(m.seats), m.sim.Report); err != nil {
-			end.Reason += "; " + err.Error()
-		}
-	}
-	m.conclude(end)
-}
-
 func (m *Match) void(reason string) { m.conclude(wire.End{Outcome: wire.Void, Reason: reason}) }
 
 func (m *Match) conclude(end wire.End) {
+	if m.sim != nil && m.spec.Rules.Reports {
+		m.roster.Report(&end, m.sim.Report)
+	}
 	for _, s := range m.seats {
 		if s.flag.Offence != 0 {
 			end.Flags = append(end.Flags, s.flag)

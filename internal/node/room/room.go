@@ -30,7 +30,7 @@ const (
 )
 
 // Conn is a player's connection on any transport: reliable, ordered and made of
-// whole messages, though chat may overtake the rest. Neither method may block.
+// whole messages, though chat may overtake the rest and what is perishable may be lost. Neither method may block.
 type Conn interface {
 	// Send queues a message, which it must not change. It reports false if the
 	// queue is full or the connection closed. The message may wait for the batch's
@@ -98,6 +98,7 @@ type Config struct {
 type Room struct {
 	config Config
 	inbox  chan event
+	mail   mail
 
 	// closing ends when the host calls Close or Run returns.
 	closing context.Context
@@ -133,7 +134,7 @@ func (closure) Error() string { return "the room is closed" }
 // New makes a room, which does nothing until Run.
 func New(config Config) *Room {
 	r := &Room{config: config, inbox: make(chan event, inboxSize), seats: make([]seat, len(config.Players))}
-	r.speakers = make([]speaker, len(r.seats))
+	r.speakers, r.mail.counts = make([]speaker, len(r.seats)), make([]int, len(r.seats))
 	for _, seat := range config.Bots {
 		r.seats[seat].told = true
 	}
@@ -155,6 +156,10 @@ func (r *Room) Offer(seat int, conn Conn, message wire.Message) (taken bool) {
 
 // post waits for space until giveUp is closed, or not at all if that is nil.
 func (r *Room) post(e event, giveUp <-chan struct{}) (taken bool) {
+	if _, steers := e.message.(wire.Steer); steers && e.seat != NoSeat {
+		r.mail.put(e)
+		return true
+	}
 	r.posting.RLock()
 	defer r.posting.RUnlock()
 	switch {

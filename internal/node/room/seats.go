@@ -123,6 +123,9 @@ func (r *Room) unseat(seat int, last []byte) {
 }
 
 func (r *Room) tick(loop.Tick) {
+	for _, e := range r.mail.take() {
+		r.handle(e)
+	}
 	r.match.Tick()
 	r.feedAll()
 	r.feedSpectators()

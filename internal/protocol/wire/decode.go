@@ -38,6 +38,18 @@ func Decode(b []byte) (Message, error) {
 		m = Leave{}
 	case typeChecksum:
 		m = Checksum{Frame: r.u32(), Sum: r.u32()}
+	case typeSteer:
+		m = Steer{Data: r.take(len(r.rest))}
+	case typeCommand:
+		m = Command{Kind: r.u8(), After: r.u32(), Seen: r.u32(), Data: r.take(len(r.rest))}
+	case typeSchema:
+		m = Schema{JSON: r.take(len(r.rest))}
+	case typeUpdate, typeRecord:
+		m = Update{Sure: b[0] == typeRecord, Data: r.take(len(r.rest))}
+	case typeAnnouncement:
+		m = Announcement{Tick: r.u32(), Kind: r.u8(), Data: r.take(len(r.rest))}
+	case typeReply:
+		m = Reply{Verdict: Verdict(r.u8()), Reason: r.text()}
 	case typePing:
 		m = Ping{Token: r.u32()}
 	case typePong:

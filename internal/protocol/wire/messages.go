@@ -32,22 +32,29 @@ const (
 
 // The first byte of each message. The high bit is set on those from a room.
 const (
-	typeJoin        = 0x01
-	typeInput       = 0x02
-	typeVote        = 0x03
-	typeLeave       = 0x04
-	typeSay         = 0x05
-	typeChecksum    = 0x06
-	typePing        = 0x0f
-	typeWelcome     = 0x81
-	typeStart       = 0x82
-	typeFrame       = 0x83
-	typeEnd         = 0x84
-	typeRefusal     = 0x85
-	typeChat        = 0x86
-	typeChatRefusal = 0x87
-	typeSnapshot    = 0x88
-	typePong        = 0x8f
+	typeJoin         = 0x01
+	typeInput        = 0x02
+	typeVote         = 0x03
+	typeLeave        = 0x04
+	typeSay          = 0x05
+	typeChecksum     = 0x06
+	typeSteer        = 0x07
+	typeCommand      = 0x08
+	typePing         = 0x0f
+	typeWelcome      = 0x81
+	typeStart        = 0x82
+	typeFrame        = 0x83
+	typeEnd          = 0x84
+	typeRefusal      = 0x85
+	typeChat         = 0x86
+	typeChatRefusal  = 0x87
+	typeSnapshot     = 0x88
+	typeSchema       = 0x89
+	typeUpdate       = 0x8a
+	typeRecord       = 0x8b
+	typeAnnouncement = 0x8c
+	typeReply        = 0x8d
+	typePong         = 0x8f
 )
 
 // Message is one of the messages below.
@@ -67,6 +74,8 @@ type Join struct {
 	Key      string
 	// Spectator is the name on a spectator's pass, and empty for a player.
 	Spectator string
+	// Lossy does not travel. The node's gateway sets it if the transport may lose an Update.
+	Lossy bool
 }
 
 // Input is one command of a player. The room does not look inside.
@@ -94,8 +103,9 @@ type Mode uint8
 
 // The modes.
 const (
-	Relay    Mode = 1 // lockstep that the players' vote decides
-	Verified Mode = 2 // lockstep that the node's own simulation decides
+	Relay     Mode = 1 // lockstep that the players' vote decides
+	Verified  Mode = 2 // lockstep that the node's own simulation decides
+	StateSync Mode = 3 // the node computes the game, and sends what each may see
 )
 
 // Start comes once on each connection, before any frame.

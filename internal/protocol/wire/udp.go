@@ -16,14 +16,18 @@ const (
 
 // These are rudp's, repeated so that a game's rules compile without a network stack.
 const (
-	reliableChannel  = 0
-	redundantChannel = 16
+	reliableChannel   = 0
+	redundantChannel  = 16
+	unreliableChannel = 48
 )
 
 // ChannelOf returns the rudp channel of an encoded message.
 func ChannelOf[Channel ~uint8](message []byte) Channel {
 	if IsChat(message) {
 		return reliableChannel
+	}
+	if IsPerishable(message) {
+		return unreliableChannel
 	}
 	return redundantChannel
 }

@@ -1,4 +1,4 @@
-package playout
+package pacing
 
 import (
 	"testing"
@@ -10,7 +10,7 @@ import (
 const ms = time.Millisecond
 
 func TestTheBufferGrowsWithJitterAndShrinksAgain(t *testing.T) {
-	timing, frame := newTiming(10, 0), 0
+	timing, frame := New(10, 0), 0
 	for _, spell := range []struct {
 		name   string
 		frames int
@@ -24,7 +24,7 @@ func TestTheBufferGrowsWithJitterAndShrinksAgain(t *testing.T) {
 	} {
 		for i := range spell.frames {
 			frame++
-			timing.arrived(frame, timing.due(frame)+75*ms+spell.late(i))
+			timing.Arrived(frame, timing.due(frame)+75*ms+spell.late(i))
 		}
 		if least, delay := timing.spread(); least != 75*ms || delay != spell.want {
 			t.Errorf("%s: frames take %v and are held for %v, want %v", spell.name, least, delay, spell.want)
@@ -35,11 +35,11 @@ func TestTheBufferGrowsWithJitterAndShrinksAgain(t *testing.T) {
 func TestEchoesFindTheRoundTrip(t *testing.T) {
 	const oneWay = 75 * ms
 	for _, guess := range []time.Duration{0, 900 * ms} {
-		timing := newTiming(15, guess)
-		timing.arrived(1, timing.due(1)+oneWay)
+		timing := New(15, guess)
+		timing.Arrived(1, timing.due(1)+oneWay)
 		for i := range 60 {
 			sent := time.Duration(i) * 113 * ms
-			timing.echoed(sent, int((sent+oneWay)/timing.due(1))+1)
+			timing.Echoed(sent, int((sent+oneWay)/timing.due(1))+1)
 		}
 		if (timing.roundTrip - 2*oneWay).Abs() > 10*ms {
 			t.Errorf("from a guess of %v the round trip became %v", guess, timing.roundTrip)

@@ -1,4 +1,6 @@
-package playout
+// Package pacing is a client's clock: from when a room's frames or ticks arrive, it tells
+// which one to show now. It is pure.
+package pacing
 
 import (
 	"slices"
@@ -17,11 +19,11 @@ const (
 	slew = 0.1
 )
 
-// timing learns from the network when each frame should be shown.
+// Timing learns from the network when each frame should be shown.
 //
 // A frame's offset is when it arrived less when it was due by its number. On a
 // steady link all are equal; the least is that of a frame which nothing held up.
-type timing struct {
+type Timing struct {
 	rate    float64
 	offsets []time.Duration // of the latest frames, as a ring
 	next    int
@@ -32,17 +34,22 @@ type timing struct {
 	roundTrip time.Duration
 }
 
-func newTiming(rate int, roundTrip time.Duration) timing {
+// New starts from a first guess at the round trip.
+func New(rate int, roundTrip time.Duration) Timing {
 	size := rate * int(memory/time.Second)
-	return timing{rate: float64(rate), offsets: make([]time.Duration, 0, size), roundTrip: min(roundTrip, MaxLead)}
+	return Timing{rate: float64(rate), offsets: make([]time.Duration, 0, size), roundTrip: min(roundTrip, MaxLead)}
 }
 
 // due is when a frame closes, from the start of the match.
-func (t *timing) due(frame int) time.Duration {
+func (t *Timing) due(frame int) time.Duration {
 	return time.Duration(float64(frame) / t.rate * float64(time.Second))
 }
 
-func (t *timing) arrived(frame int, at time.Duration) {
+// Ready reports whether a frame has arrived, which the methods that give a position need.
+func (t *Timing) Ready() bool { return len(t.offsets) > 0 }
+
+// Arrived notes when a frame came.
+func (t *Timing) Arrived(frame int, at time.Duration) {
 	offset := at - t.due(frame)
 	if len(t.offsets) == 0 || offset > t.latest-t.due(1)/2 {
 		t.burst = offset
@@ -58,7 +65,7 @@ func (t *timing) arrived(frame int, at time.Duration) {
 
 // spread returns the least offset, and the delay beyond it within which 19 frames in
 // 20 arrive. At least one frame must have.
-func (t *timing) spread() (least, delay time.Duration) {
+func (t *Timing) spread() (least, delay time.Duration) {
 	if len(t.sorted) == 0 {
 		t.sorted = append(t.sorted, t.offsets...)
 		slices.Sort(t.sorted)
@@ -68,31 +75,37 @@ func (t *timing) spread() (least, delay time.Duration) {
 	return least, t.sorted[timely*19/20] - least
 }
 
-// buffered is the position that the jitter buffer aims at. Position 7.25 is a quarter of
+// Buffered is the position that the jitter buffer aims at. Position 7.25 is a quarter of
 // the way from the state after frame 7 to that after frame 8.
-func (t *timing) buffered(now time.Duration) float64 {
+func (t *Timing) Buffered(now time.Duration) float64 {
 	least, delay := t.spread()
 	return (now-least-delay).Seconds()*t.rate - 1
 }
 
-// predicted is the position at which the node will be when an input sent now reaches it.
-func (t *timing) predicted(now time.Duration) float64 {
+// Predicted is the position at which the node will be when an input sent now reaches it.
+func (t *Timing) Predicted(now time.Duration) float64 {
 	least, _ := t.spread()
 	return (now - least + t.roundTrip).Seconds() * t.rate
 }
 
-// echoed corrects the round trip by the frame in which an input came back. That tells
+// Present is the position at which the node is now, if both ways take as long.
+func (t *Timing) Present(now, roundTrip time.Duration) float64 {
+	least, _ := t.spread()
+	return (now - least + roundTrip/2).Seconds() * t.rate
+}
+
+// Echoed corrects the round trip by the frame in which an input came back. That tells
 // it only to within a frame, and a lost packet inflates it, so each step is small.
-func (t *timing) echoed(sent time.Duration, frame int) {
+func (t *Timing) Echoed(sent time.Duration, frame int) {
 	least, _ := t.spread()
 	longest, interval := t.due(frame)+least-sent, t.due(1)
 	miss := min(max(t.roundTrip, longest-interval), longest) - t.roundTrip
 	t.roundTrip = min(max(t.roundTrip+min(miss, interval)/2, 0), MaxLead)
 }
 
-// follow moves a position on by the time elapsed, a little more or less if that brings it
+// Follow moves a position on by the time elapsed, a little more or less if that brings it
 // nearer to its aim. It jumps if it has fallen far behind, and never goes back.
-func (t *timing) follow(position, aim float64, elapsed time.Duration) float64 {
+func (t *Timing) Follow(position, aim float64, elapsed time.Duration) float64 {
 	step := elapsed.Seconds() * t.rate
 	gap := aim - (position + step)
 	if gap > MaxDelay.Seconds()*t.rate/2 {

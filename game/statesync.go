@@ -1,0 +1,185 @@
+package game
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/internal/state/scene"
+	"github.com/skirmish/skirmish/internal/state/schema"
+	"github.com/skirmish/skirmish/internal/state/world"
+)
+
+// Ticker is a game of state sync, whose players steer with controls of type I. It runs on the
+// node alone, and need not be deterministic. It may also be a [Fog] and a [Reporter].
+type Ticker[I any] interface {
+	// Tick advances the game by one step. What it assigns to entities reaches those who see them.
+	Tick(t *Tick[I])
+}
+
+// Fog is a game that hides more than distance does.
+type Fog interface {
+	// Sees is asked each tick about each entity in a seat's sight, except the seat's own.
+	// It must change nothing, and not call [World.Sees].
+	Sees(seat int, id ID) bool
+}
+
+// Tick is one step of a game of state sync. It is valid only during the call.
+//
+// A player sends one input a tick, so apply each for one tick's time. When the network is uneven,
+// a seat has none in one tick and two in the next, but in the long run never more than one a tick.
+type Tick[I any] struct {
+	*World
+	Frame[I]
+}
+
+// StateSync defines a game that the node computes, and of which each client is sent what it may see.
+// Name its types with [Spawns], [Emits] and [Accepts]. They, and I, are structs of numbers, booleans,
+// strings, arrays, slices and such structs, whose exported fields travel as their `sync` tags say:
+//
+//	step=0.01        round a float to a multiple of this, which saves most of its bits
+//	min=0,max=100    clamp a number; the game never sees an input or a command outside them
+//	bits=16          with min and max, in place of step: round to that many bits
+//	angle            a float in radians, which turns the short way round; 12 bits unless bits says
+//	position         on two numbers, x and then y: where the entity is, for [Sight]
+//	snap             do not interpolate this float or position
+//	len=8            the most elements in a slice, which needs it, or bytes in a string (64)
+//	all, team, owner, nobody   who sees the field; all by default
+//
+// Without options it is a duel at 20 ticks a second and logic version 1, in which everyone sees every entity.
+func StateSync[G Ticker[I], I any](name string, start func(*World) G, options ...Option) Definition {
+	spec := gamedef.Spec{Name: name, Kind: gamedef.StateSync, LogicVersions: []int{1}, FrameRate: 20}
+	spec.State = gamedef.State{
+		Game: reflect.TypeFor[G](), Input: reflect.TypeFor[I](),
+		Sight: math.Inf(1), Budget: 64 << 10, Rewind: 500 * time.Millisecond,
+		Scene: func(s *scene.Scene) any { return newScene(s) },
+		New: func(w *world.World, s wire.Start) gamedef.Hosted {
+			h := &hosted[G, I]{tick: Tick[I]{World: &World{Match: newMatch(s), world: w}}}
+			h.game, h.input = start(h.tick.World), w.Schema().Input
+			if fog, ok := any(h.game).(Fog); ok {
+				w.Fog = func(seat int, id uint32) bool { return fog.Sees(seat, ID(id)) }
+			}
+			return h
+		},
+	}
+	spec.Fault = errors.Join(nearMiss[G, Fog]("Sees(seat int, id game.ID) bool"), nearMiss[G, Reporter]("Report(seat int) any"))
+	if start == nil {
+		spec.Fault = errors.New("the function that starts it is nil")
+	}
+	return define(spec, options)
+}
+
+// nearMiss finds a method that would be passed over in silence, since it just misses its interface.
+func nearMiss[G, Interface any](signature string) error {
+	game, want := reflect.TypeFor[G](), reflect.TypeFor[Interface]()
+	if _, has := game.MethodByName(want.Method(0).Name); has && !game.Implements(want) {
+		return fmt.Errorf("the %s method of %v must be %s", want.Method(0).Name, game, signature)
+	}
+	return nil
+}
+
+// hosted is a gamedef.Hosted.
+type hosted[G Ticker[I], I any] struct {
+	game  G
+	input *schema.Layout
+	tick  Tick[I]
+}
+
+func (h *hosted[G, I]) Value() any { return h.game }
+
+func (h *hosted[G, I]) Tick(number int, events []gamedef.StateEvent) {
+	t := &h.tick
+	t.Number, t.Events = number, t.Events[:0]
+	for i, e := range events {
+		if t.Events = append(t.Events, Event[I]{Kind: EventKind(e.Kind), Seat: e.Seat}); e.Input != nil {
+			h.input.Unpack(reflect.ValueOf(&t.Events[i].Input).Elem(), schema.Exactly(e.Input))
+		}
+	}
+	h.game.Tick(t)
+}
+
+// stateOption makes an option that only [StateSync] takes.
+func stateOption(name string, set func(*gamedef.State) error) Option {
+	return Option{func(s *gamedef.Spec) {
+		if s.Kind != gamedef.StateSync {
+			s.Fault = fmt.Errorf("the option %s is for games of state sync", name)
+		} else if err := set(&s.State); err != nil {
+			s.Fault = fmt.Errorf("%s: %w", name, err)
+		}
+	}}
+}
+
+// Spawns registers T as a type of entity, for [Spawn].
+func Spawns[T any]() Option {
+	return stateOption("Spawns", func(s *gamedef.State) error {
+		s.Entities = append(s.Entities, reflect.TypeFor[T]())
+		return nil
+	})
+}
+
+// Emits registers E as a type of event, for [World.Emit].
+func Emits[E any]() Option {
+	return stateOption("Emits", func(s *gamedef.State) error {
+		s.Events = append(s.Events, reflect.TypeFor[E]())
+		return nil
+	})
+}
+
+// Accepts registers C as a type of command, and what carries it out, such as (*Arena).Cast.
+// That runs after the Tick which had the inputs sent before it. An error rejects the
+// command, and the player gets its text.
+func Accepts[G, C any](handle func(game G, seat int, command C) error) Option {
+	return stateOption("Accepts", func(s *gamedef.State) error {
+		if handle == nil || reflect.TypeFor[G]() != s.Game {
+			return fmt.Errorf("%v needs a function whose first argument is the game, a %v", reflect.TypeFor[C](), s.Game)
+		}
+		s.Commands = append(s.Commands, reflect.TypeFor[C]())
+		s.Handlers = append(s.Handlers, func(game any, seat int, command any) error { return handle(game.(G), seat, *command.(*C)) })
+		return nil
+	})
+}
+
+// PlayedBy gives the game its bot, for load tests, gametest, [BotFill] and [StandIn]. start is called for
+// each seat that the bot takes. The function that it returns is asked for the controls once a tick,
+// sees only the seat's scene, and may send commands through it.
+func PlayedBy[I any](start func(*Scene) func() I) Option {
+	return stateOption("PlayedBy", func(s *gamedef.State) error {
+		if start == nil || reflect.TypeFor[I]() != s.Input {
+			return fmt.Errorf("it needs a bot that returns the game's input, a %v", s.Input)
+		}
+		s.Bot = func(in *scene.Scene) func() any {
+			bot := start(newScene(in))
+			return func() any { return bot() }
+		}
+		return nil
+	})
+}
+
+// Sight sets how far each seat sees from its avatar, in the units of the entities' positions.
+func Sight(radius float64) Option {
+	return stateOption("Sight", func(s *gamedef.State) error {
+		s.Sight = radius
+		return nil
+	})
+}
+
+// Budget sets the bytes of state a second for each client: 64 KiB by default. When more has
+// changed, near entities and those that have waited longest go first.
+func Budget(bytesPerSecond int) Option {
+	return stateOption("Budget", func(s *gamedef.State) error {
+		s.Budget = bytesPerSecond
+		return nil
+	})
+}
+
+// RewindLimit sets how far back [Rewind] goes: 500 ms by default, and a second at most.
+func RewindLimit(limit time.Duration) Option {
+	return stateOption("RewindLimit", func(s *gamedef.State) error {
+		s.Rewind = limit
+		return nil
+	})
+}

@@ -1,0 +1,135 @@
+package game
+
+import (
+	"iter"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/state/replica"
+	"github.com/skirmish/skirmish/internal/state/world"
+)
+
+// ID names an entity for the whole match. Ids rise from 1, and 0 is none.
+type ID uint32
+
+// Nobody is the owner of an entity that belongs to no seat.
+const Nobody = replica.Nobody
+
+// Entities is a [World], a [Tick] or a [Scene].
+type Entities interface {
+	each(of reflect.Type, yield func(id uint32, pointer any) bool)
+	get(id ID) any
+}
+
+// All yields the entities of type T, oldest first. On the node it is safe to spawn and remove meanwhile.
+func All[T any](in Entities) iter.Seq2[ID, *T] {
+	return func(yield func(ID, *T) bool) {
+		in.each(reflect.TypeFor[T](), func(id uint32, pointer any) bool { return yield(ID(id), pointer.(*T)) })
+	}
+}
+
+// Get returns an entity, or nil if it is gone, out of sight or not a T.
+func Get[T any](in Entities, id ID) *T {
+	entity, _ := in.get(id).(*T)
+	return entity
+}
+
+// World is a room of state sync, as its game sees it. Use it only while the node is calling the game.
+// A method does nothing to an entity that is gone, and panics at a seat or a type that the game lacks.
+type World struct {
+	Match
+	world *world.World
+}
+
+func (w *World) each(of reflect.Type, yield func(uint32, any) bool) { w.world.Each(of, yield) }
+func (w *World) get(id ID) any                                      { return w.world.Get(uint32(id)) }
+
+// Spawn adds an entity, owned by a seat or by [Nobody]. Assign through the pointer to change it.
+// A seat always sees what it owns. If it has no avatar and the entity has a position, that becomes it.
+func Spawn[T any](w *World, owner int, entity T) (ID, *T) {
+	return ID(w.world.Spawn(&entity, owner)), &entity
+}
+
+// Remove takes an entity out of the world.
+func (w *World) Remove(id ID) { w.world.Remove(uint32(id)) }
+
+// Owner returns an entity's seat, or [Nobody].
+func (w *World) Owner(id ID) int { return w.world.Owner(uint32(id)) }
+
+// SetOwner gives an entity to a seat and its team, or to [Nobody].
+func (w *World) SetOwner(id ID, seat int) { w.world.SetOwner(uint32(id), seat) }
+
+// SetTeam says which team sees an entity's team fields, as for a tower that no seat owns.
+func (w *World) SetTeam(id ID, team int) { w.world.SetTeam(uint32(id), team) }
+
+// Teleport shows an entity's change in this tick as a jump, not as a movement.
+func (w *World) Teleport(id ID) { w.world.Teleport(uint32(id)) }
+
+// Avatar returns the entity that a seat sees from, and that its client may predict, or 0.
+func (w *World) Avatar(seat int) ID { return ID(w.world.Avatar(seat)) }
+
+// Follow makes an entity a seat's avatar. If that is removed, the seat sees from where it last was.
+func (w *World) Follow(seat int, id ID) { w.world.Follow(seat, uint32(id)) }
+
+// Look lets a seat see from a spot, and leaves it without an avatar.
+func (w *World) Look(seat int, x, y float64) { w.world.Look(seat, x, y) }
+
+// SetSight changes one seat's [Sight].
+func (w *World) SetSight(seat int, radius float64) { w.world.SetSight(seat, radius) }
+
+// Sees reports whether a seat sees an entity now. Check the target of a command with it.
+func (w *World) Sees(seat int, id ID) bool { return w.world.Sees(seat, uint32(id)) }
+
+// Rewind returns the synced fields of an entity as they were on a seat's screen, when it sent the
+// command being handled or else its latest input. Test hits against that, and what a player aims
+// at is what they hit. It reports false if the entity was not there then, or is gone.
+func Rewind[T any](w *World, seat int, id ID) (entity T, ok bool) {
+	ok = w.world.Rewind(seat, uint32(id), &entity)
+	return entity, ok
+}
+
+// Seconds is the length of one tick.
+func (m *Match) Seconds() float32 { return 1 / float32(m.FrameRate) }
+
+// Time is the time of the match at the tick in progress.
+func (w *World) Time() time.Duration { return w.duration(float64(w.world.Source.Tick() + 1)) }
+
+func (m *Match) duration(ticks float64) time.Duration {
+	return time.Duration(ticks * float64(time.Second) / float64(m.FrameRate))
+}
+
+// End finishes the match after this tick, with a rank for each team: 1 is best, and equal is a draw.
+// Only the first call counts.
+func (w *World) End(ranks ...int) {
+	if w.world.Ranks == nil {
+		w.world.Ranks = append([]int{}, ranks...)
+	}
+}
+
+// Audience is who gets an event.
+type Audience struct{ has func(w *World, seat int) bool }
+
+// ToAll is every seat.
+func ToAll() Audience { return Audience{func(*World, int) bool { return true }} }
+
+// ToSeat is one seat.
+func ToSeat(seat int) Audience { return Audience{func(_ *World, s int) bool { return s == seat }} }
+
+// ToTeam is the seats of one team.
+func ToTeam(team int) Audience {
+	return Audience{func(w *World, seat int) bool { return w.Seats[seat].Team == team }}
+}
+
+// ToViewers is those who see any of the entities at that moment. So emit before you remove.
+func ToViewers(ids ...ID) Audience {
+	return Audience{func(w *World, seat int) bool {
+		return slices.ContainsFunc(ids, func(id ID) bool { return w.Sees(seat, id) })
+	}}
+}
+
+// Emit sends an event reliably and in order to those of its audience who are connected.
+// A client gets it just before the state of this tick. Replays and spectators get every event.
+func (w *World) Emit(to Audience, event any) {
+	w.world.Emit(event, func(seat int) bool { return to.has != nil && to.has(w, seat) })
+}

@@ -1,0 +1,91 @@
+package gamedef
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"time"
+
+	"github.com/skirmish/skirmish/internal/protocol/wire"
+	"github.com/skirmish/skirmish/internal/state/scene"
+	"github.com/skirmish/skirmish/internal/state/schema"
+	"github.com/skirmish/skirmish/internal/state/world"
+)
+
+// Limits of a game of state sync.
+const (
+	// MaxRewind is how long the node remembers its entities.
+	MaxRewind = time.Second
+	// MinBudget is the bytes a second that leave room for an entity beside the headers.
+	MinBudget = 1024
+)
+
+// State is a game of state sync without its Go types.
+type State struct {
+	Game, Input                reflect.Type
+	Entities, Commands, Events []reflect.Type
+	// Schema is made from those by Compile.
+	Schema *schema.Schema
+
+	New func(*world.World, wire.Start) Hosted
+	// Handlers has one for each command, which it gets as a pointer.
+	Handlers []func(game any, seat int, command any) error
+	// Bot is nil, or starts a bot, which returns the controls when it is asked.
+	Bot func(*scene.Scene) func() any
+	// Scene returns the *game.Scene of a scene.
+	Scene func(*scene.Scene) any
+
+	Sight  float64
+	Budget int // bytes a second
+	Rewind time.Duration
+}
+
+// Hosted is one running copy of a game of state sync.
+type Hosted interface {
+	Tick(number int, events []StateEvent)
+	// Value is the game's own.
+	Value() any
+}
+
+// StateEvent is something that a seat did in a tick.
+type StateEvent struct {
+	Kind  wire.EventKind
+	Seat  int
+	Input schema.Row
+}
+
+// Compile checks the settings and makes the schema.
+func (s *State) Compile() (err error) {
+	switch {
+	case s.Sight < 0 || math.IsNaN(s.Sight):
+		return fmt.Errorf("the sight is %v; it must not be negative", s.Sight)
+	case s.Budget < MinBudget:
+		return fmt.Errorf("the budget is %d bytes a second; it must be at least %d", s.Budget, MinBudget)
+	case s.Rewind < 0 || s.Rewind > MaxRewind:
+		return fmt.Errorf("the rewind limit is %v; it must be from zero to %v", s.Rewind, MaxRewind)
+	}
+	s.Schema, err = schema.New(s.Input, s.Entities, s.Commands, s.Events)
+	return err
+}
+
+// Synced says why a game is not one of state sync, or returns nil.
+func (s Spec) Synced() error {
+	if err := s.Validate(); err != nil || s.Kind == StateSync {
+		return err
+	}
+	return fmt.Errorf("game %q is lockstep, not state sync", s.Name)
+}
+
+// Autopilot starts the game's bot in a scene, and returns what to call after each Update.
+// The bot is asked once a tick.
+func (s *State) Autopilot(in *scene.Scene) func() error {
+	bot, asked := s.Bot(in), 0
+	return func() error {
+		tick := int(in.Moment())
+		if tick == asked {
+			return nil
+		}
+		asked = tick
+		return in.Steer(bot())
+	}
+}

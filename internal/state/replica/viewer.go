@@ -1,0 +1,197 @@
+package replica
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/skirmish/skirmish/internal/state/schema"
+)
+
+// Link is what carries a viewer's updates.
+type Link int
+
+// The links.
+const (
+	Lossy    Link = iota // may lose and reorder them
+	Lossless             // delivers all, in order, but the client may be slow
+	Recorded             // takes all at once, and acknowledges nothing
+)
+
+// Everything is the seat of a view that has every synced field.
+const Everything = -2
+
+// View is what one client may see in this tick.
+type View struct {
+	// Entities rise by id.
+	Entities   []*Entity
+	Seat, Team int
+	// Avatar is the id of the client's own entity, or 0. It is always sent first.
+	Avatar uint32
+	// Entities that are near X and Y, as measured by Radius, are sent sooner.
+	X, Y, Radius float64
+}
+
+func (v *View) level(e *Entity) schema.Level {
+	switch {
+	case e.Layout.Secrecy() == schema.Public:
+		return schema.Public
+	case v.Seat == Everything || OwnerOf(e.Latest()) == v.Seat:
+		return schema.Owner
+	case e.Team == v.Team:
+		return schema.Team
+	}
+	return schema.Public
+}
+
+// Viewer is what the node knows of one connection's copy.
+type Viewer struct {
+	source *Source
+	link   Link
+	budget int // bytes a tick
+
+	entries []entry // by rising id
+	window
+}
+
+// entry is one entity that the client has or should have.
+type entry struct {
+	*Entity
+	// base is the latest tick at which the client's row is known to be right, or 0.
+	base   uint32
+	sentAt uint32 // a tick, or 0
+	// rounds has bit n set if the entity was sent n rounds ago.
+	rounds  uint64
+	level   schema.Level
+	leaving bool
+}
+
+// candidate is an entry that has something to send.
+type candidate struct {
+	index    int32
+	priority float32
+	patch    patch
+}
+
+// NewViewer starts a client from nothing. A budget of 0 bytes a tick is no limit.
+func (s *Source) NewViewer(link Link, budget int) *Viewer {
+	return &Viewer{source: s, link: link, budget: cmp.Or(budget, math.MaxInt32)}
+}
+
+// Due reports whether the client can take this tick's update. One that falls behind is
+// passed over, and later gets the difference.
+func (v *Viewer) Due() bool { return v.link == Recorded || v.open(v.source, v.link == Lossy) }
+
+// Update sends this tick's packets, which are valid only during the call. input is the
+// number of the client's last input that the state includes.
+func (v *Viewer) Update(view View, input uint32, send func(packet []byte) (taken bool)) {
+	v.merge(&view)
+	header := Header{Tick: v.source.tick, Input: input, Avatar: view.Avatar, Fresh: v.link == Recorded && v.round == 0}
+	v.begin(header.Tick)
+	v.send(header, v.choose(&view), send)
+}
+
+// merge brings the entries in line with the view.
+func (v *Viewer) merge(view *View) {
+	old, merged := v.entries, v.source.merged[:0]
+	leave := func(e entry) {
+		if !e.leaving {
+			e.leaving, e.base, e.rounds = true, 0, 0
+		}
+		if e.sentAt != 0 && e.base == 0 {
+			merged = append(merged, e)
+		}
+	}
+	for _, entity := range view.Entities {
+		for ; len(old) > 0 && old[0].ID < entity.ID; old = old[1:] {
+			leave(old[0])
+		}
+		e := entry{Entity: entity, level: view.level(entity)}
+		if len(old) > 0 && old[0].Entity == entity {
+			if e.sentAt = old[0].sentAt; !old[0].leaving && old[0].level == e.level {
+				e = old[0]
+			}
+			old = old[1:]
+		}
+		merged = append(merged, e)
+	}
+	for _, e := range old {
+		leave(e)
+	}
+	v.entries = append(v.entries[:0], merged...)
+	clear(merged)
+	v.source.merged = merged
+}
+
+// choose returns what to send, by rising id: everything that is due, or as much as the budget covers.
+func (v *Viewer) choose(view *View) []candidate {
+	s := v.source
+	due, bits := s.due[:0], 0
+	for i := range v.entries {
+		e := &v.entries[i]
+		e.rounds <<= 1
+		c := candidate{index: int32(i)}
+		if !e.leaving {
+			if e.changed[e.level] <= e.base {
+				e.base = s.tick
+				continue
+			}
+			if e.base+s.history < s.tick {
+				e.base = 0
+			}
+			c.patch = s.patch(e.Entity, e.base, e.level)
+		}
+		due, bits = append(due, c), bits+c.cost()
+	}
+	s.due = due
+	if bits/8 <= v.budget {
+		return due
+	}
+	for i := range due {
+		due[i].priority = v.entries[due[i].index].priority(view, s.tick)
+	}
+	slices.SortFunc(due, func(a, b candidate) int {
+		return cmp.Or(cmp.Compare(b.priority, a.priority), cmp.Compare(a.index, b.index))
+	})
+	// Two always go, so that an avatar which fills the budget starves nobody.
+	n := 0
+	for bits = 0; n < len(due) && (n < 2 || (bits+due[n].cost())/8 <= v.budget); n++ {
+		bits += due[n].cost()
+	}
+	slices.SortFunc(due[:n], func(a, b candidate) int { return cmp.Compare(a.index, b.index) })
+	return due[:n]
+}
+
+// cost is in bits, with a fair guess at the id and the operation.
+func (c candidate) cost() int { return int(c.patch.bits) + 16 }
+
+// priority grows with the wait, at rates that differ by a bounded factor, so every entity gets its turn.
+func (e *entry) priority(view *View, tick uint32) float32 {
+	rate := 1.0
+	switch {
+	case e.ID == view.Avatar:
+		return math.MaxFloat32
+	case e.leaving:
+		rate = 4
+	case e.Layout.Placed() && view.Radius > 0:
+		rate = 1 / (0.25 + min(math.Hypot(e.X-view.X, e.Y-view.Y)/view.Radius, 1))
+	}
+	if e.rounds != 0 && (e.leaving || e.changed[e.level] <= e.sentAt) { // it is most likely on its way
+		rate /= 4
+	}
+	return float32(rate * float64(tick-e.sentAt))
+}
+
+// Acknowledge takes the client's word on which packets it has.
+func (v *Viewer) Acknowledge(ack Ack) { v.acknowledge(ack, v.source.tick, v.arrived) }
+
+// arrived moves up the base of each entry that a packet carried.
+func (v *Viewer) arrived(f flight) {
+	bit := uint64(1) << (v.round - f.round)
+	i, _ := slices.BinarySearchFunc(v.entries, f.firstID, func(e entry, id uint32) int { return cmp.Compare(e.ID, id) })
+	for ; i < len(v.entries) && v.entries[i].ID <= f.lastID; i++ {
+		if e := &v.entries[i]; e.rounds&bit != 0 {
+			e.base = max(e.base, f.tick)
+		}
+	}
+}
