@@ -34,7 +34,7 @@ func TestBadDefinitionsAreNamed(t *testing.T) {
 		"this is a relay game":              {game.Relay("a", game.StandIn(0))},
 		"it is a relay game":                {game.Relay("a", game.BotFill(time.Second))},
 		"it has no Bot method":              {recording[int8](game.BotFill(time.Second))},
-		"with a Bot method":                 {recording[int8](game.StandIn(0))},
+		"has no Bot method":                 {recording[int8](game.StandIn(0))},
 		"is nil":                            {game.Lockstep[*recorder[bool]]("a", nil)},
 		"is of kind int;":                   {recording[int]()},
 		"aim.To[] is of kind float32":       {recording[aim]()},

@@ -2,23 +2,20 @@
 // node and a client really use. A match of minutes takes milliseconds, and the same
 // options always give the same match.
 //
-// Start with [Sync], which finds most causes of desyncs by itself.
+// For lockstep use [New], and start with [Sync], which finds most causes of desyncs by itself.
+// For state sync use [NewState].
 package gametest
 
 import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"math/rand/v2"
 	"time"
 
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/node/lockstep"
-	"github.com/skirmish/skirmish/internal/pacing"
-	"github.com/skirmish/skirmish/internal/playout"
 	"github.com/skirmish/skirmish/internal/protocol"
-	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
 // RenderInterval is the time between a fake player's views: 60 a second.
@@ -35,8 +32,10 @@ type Options struct {
 	LogicVersion int
 	// RoundTrip is each player's. Jitter holds each message up by as much again, at most.
 	RoundTrip, Jitter time.Duration
-	// Predict turns prediction on for every player.
+	// Predict turns prediction on for every player of a lockstep game.
 	Predict bool
+	// Loss is the share of updates and inputs that are lost in state sync. Above zero, they may also overtake each other.
+	Loss float64
 }
 
 // Match is a room and its players, for a game whose simulation is S and whose input is I.
@@ -46,14 +45,8 @@ type Match[S, I any] struct {
 	Players []*Player[S, I]
 
 	players []*Player[S, I] // without the gaps
-	spec    gamedef.Spec
-	options Options
 	node    *lockstep.Match
-	rng     *rand.Rand
-	err     error // the first thing that went wrong with a player
-
-	now            time.Duration
-	ticks, renders int
+	session
 }
 
 // New starts a match, with every player connected and none sending anything.
@@ -69,7 +62,7 @@ func start[S, I any](spec gamedef.Spec, options Options) (*Match[S, I], error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Match[S, I]{spec: spec, options: options, node: lockstep.New(spec, create), rng: rand.New(rand.NewPCG(options.Seed, 0))}
+	m := &Match[S, I]{session: newSession(spec, options), node: lockstep.New(spec, create)}
 	m.node.Start()
 	m.Players = make([]*Player[S, I], len(create.Seats))
 	for seat, s := range create.Seats {
@@ -88,6 +81,9 @@ func (o Options) create(spec gamedef.Spec) (protocol.Create, error) {
 		return create, fmt.Errorf("a round trip of %v, a jitter of %v and %d seats: none may be negative, and the most seats is %d",
 			o.RoundTrip, o.Jitter, len(o.Seats), protocol.MaxSeats)
 	}
+	if !(o.Loss >= 0 && o.Loss <= 1) {
+		return create, fmt.Errorf("the loss is %v; it must be from 0 to 1", o.Loss)
+	}
 	seats := o.Seats
 	if len(seats) == 0 {
 		for seat := range spec.Teams * spec.TeamSize {
@@ -99,7 +95,7 @@ func (o Options) create(spec gamedef.Spec) (protocol.Create, error) {
 			return create, fmt.Errorf("seat %d is on team %d; teams count from 0, and there are %d seats", seat, s.Team, len(seats))
 		}
 		if s.Bot && !spec.PlaysBots() {
-			return create, fmt.Errorf("seat %d is a bot's, which needs a verified game with a Bot method", seat)
+			return create, fmt.Errorf("seat %d is a bot's, but the game %s", seat, spec.WhyNoBots())
 		}
 		create.Seats = append(create.Seats, protocol.Seat{
 			PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
@@ -117,53 +113,13 @@ func (m *Match[S, I]) Autoplay() {
 }
 
 // Run lets time pass.
-func (m *Match[S, I]) Run(d time.Duration) {
-	until := m.now + d
-	for {
-		tick := time.Duration(m.ticks+1) * time.Second / time.Duration(m.spec.FrameRate)
-		render := time.Duration(m.renders+1) * RenderInterval
-		if min(tick, render) > until {
-			m.now = max(m.now, until)
-			return
-		}
-		m.now = min(tick, render)
-		for _, p := range m.players {
-			p.reachNode()
-		}
-		if m.now == tick {
-			m.ticks++
-			m.node.Tick()
-		}
-		for _, p := range m.players {
-			p.leaveNode()
-			if m.now == render {
-				p.render()
-			}
-		}
-		if m.now == render {
-			m.renders++
-		}
-	}
-}
+func (m *Match[S, I]) Run(d time.Duration) { run(&m.session, d, m.players, m.node.Tick) }
 
 // Finish runs the match to its end, which the game's MatchLimit bounds. The error is the
 // first that a player met, such as an input that is too large.
 func (m *Match[S, I]) Finish() (game.Result, error) {
-	for m.node.End() == nil && m.err == nil {
-		m.Run(RenderInterval)
-	}
-	if m.err != nil {
-		return game.Result{}, m.err
-	}
-	m.Run(m.options.RoundTrip + m.options.Jitter + 2*pacing.MaxDelay) // the players see the end
-	return playout.Result(*m.node.End()), nil
+	return m.finish(m.Run, m.node.End)
 }
 
 // Replay returns the replay file of the match so far.
-func (m *Match[S, I]) Replay() ([]byte, error) {
-	record := m.node.Record()
-	if record.End.Outcome == 0 {
-		record.End = wire.End{Outcome: wire.Void, Reason: "the recording stopped"}
-	}
-	return record.Encode()
-}
+func (m *Match[S, I]) Replay() ([]byte, error) { return encode(m.node.Record()) }

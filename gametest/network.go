@@ -2,12 +2,13 @@ package gametest
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
-// pipe is one direction of a reliable connection: a late message holds up those behind it.
+// pipe is one direction of a connection. A late message holds up the reliable ones behind it.
 type pipe []parcel
 
 type parcel struct {
@@ -28,15 +29,32 @@ func (p *pipe) arrivals(now time.Duration) iter.Seq2[wire.Message, time.Duration
 }
 
 // carry sends a message's bytes down a pipe.
-func (p *Player[S, I]) carry(to *pipe, b []byte) {
-	m := p.match
-	due := m.now + m.options.RoundTrip/2 + time.Duration(m.rng.Int64N(int64(m.options.Jitter)+1))
-	if n := len(*to); n > 0 {
-		due = max(due, (*to)[n-1].due)
-	}
+func (s *session) carry(to *pipe, b []byte) error {
 	message, err := wire.Decode(b)
-	if p.check(err); err == nil && p.connected {
-		*to = append(*to, parcel{message, due})
+	if err != nil {
+		return err
+	}
+	next := parcel{message, s.now + s.options.RoundTrip/2 + time.Duration(s.rng.Int64N(int64(s.options.Jitter)+1))}
+	at := len(*to)
+	switch {
+	case s.options.Loss == 0 || !wire.IsPerishable(b):
+		if at > 0 {
+			next.due = max(next.due, (*to)[at-1].due)
+		}
+	case s.rng.Float64() < s.options.Loss:
+		return nil
+	default:
+		for at > 0 && (*to)[at-1].due > next.due {
+			at--
+		}
+	}
+	*to = slices.Insert(*to, at, next)
+	return nil
+}
+
+func (p *Player[S, I]) carry(to *pipe, b []byte) {
+	if p.connected {
+		p.check(p.match.carry(to, b))
 	}
 }
 

@@ -1,8 +1,6 @@
 package gametest
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/skirmish/skirmish/game"
@@ -105,11 +103,7 @@ func (p *Player[S, I]) connect(join wire.Join) wire.Welcome {
 	return welcome
 }
 
-func (p *Player[S, I]) check(err error) {
-	if err != nil {
-		p.match.err = cmp.Or(p.match.err, fmt.Errorf("seat %d, after %v: %w", p.seat, p.match.now, err))
-	}
-}
+func (p *Player[S, I]) check(err error) { p.match.fail(p.seat, err) }
 
 // render is one turn of a client's loop.
 func (p *Player[S, I]) render() {

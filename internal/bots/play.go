@@ -31,11 +31,11 @@ func (r *run) play(ctx context.Context, player *bot) {
 	}
 
 	var seen string
-	switch i := slices.IndexFunc(r.Games, func(d game.Definition) bool { return d.Name() == match.Game && gamedef.Of(d).Rules.Bot }); {
+	switch i := slices.IndexFunc(r.Games, func(d game.Definition) bool { return d.Name() == match.Game && hasBot(gamedef.Of(d)) }); {
 	case i >= 0:
 		room, err = r.simulate(ctx, player, room, r.Games[i])
-	case match.Verified:
-		r.abort(fmt.Errorf("queue %q plays %q, for which this program has no bot; run the bots from the game's own server, and give its simulation a Bot method", r.Queue, match.Game))
+	case match.Verified || match.StateSync:
+		r.abort(fmt.Errorf("queue %q plays %q, for which this program has no bot; run the bots from the game's own server, and give the game a bot", r.Queue, match.Game))
 	default:
 		r.impair(player, room, nil)
 		seen, err = r.relay(ctx, room)
@@ -69,26 +69,17 @@ func (r *run) impair(player *bot, room *client.Room, restart func()) {
 // is closed only in order to restart, with nothing kept.
 func (r *run) simulate(ctx context.Context, player *bot, room *client.Room, definition game.Definition) (*client.Room, error) {
 	for {
-		session, err := client.NewSession[any, any](room, definition, client.SessionOptions{})
-		if err != nil {
-			r.abort(err)
-			return room, err
+		play := r.playLockstep
+		if room.Match().StateSync {
+			play = r.playState
 		}
 		r.impair(player, room, room.Close)
-		frame := 0
-		for view := range session.Views(ctx, time.Second/time.Duration(room.Match().FrameRate)) {
-			if view.Frame > frame {
-				frame = view.Frame
-				r.tally.progressed()
-			}
-			_ = session.Autoplay() // it fails only without a connection, and Result says why
+		if err := play(ctx, room, definition); err != nil {
+			return room, err
 		}
 		result, err := room.Result(ctx)
 		if i := slices.IndexFunc(result.Flags, func(f game.Flag) bool { return f.Seat == room.Match().Seat }); i >= 0 {
 			return room, fmt.Errorf("seat %d was flagged: %s at frame %d", result.Flags[i].Seat, result.Flags[i].Offence, result.Flags[i].Frame)
-		}
-		if session.Desynced() {
-			return room, fmt.Errorf("seat %d was flagged: desync before frame %d", room.Match().Seat, frame)
 		}
 		if !errors.Is(err, client.ErrClosed) {
 			return room, err
@@ -99,4 +90,46 @@ func (r *run) simulate(ctx context.Context, player *bot, room *client.Room, defi
 		}
 		room = resumed
 	}
+}
+
+func hasBot(spec gamedef.Spec) bool { return spec.Rules.Bot || spec.State.Bot != nil }
+
+func (r *run) playLockstep(ctx context.Context, room *client.Room, definition game.Definition) error {
+	session, err := client.NewSession[any, any](room, definition, client.SessionOptions{})
+	if err != nil {
+		r.abort(err)
+		return err
+	}
+	frame := 0
+	for view := range session.Views(ctx, time.Second/time.Duration(room.Match().FrameRate)) {
+		if view.Frame > frame {
+			frame = view.Frame
+			r.tally.progressed()
+		}
+		_ = session.Autoplay() // it fails only without a connection, and Result says why
+	}
+	if session.Desynced() {
+		return fmt.Errorf("seat %d was flagged: desync before frame %d", room.Match().Seat, frame)
+	}
+	return nil
+}
+
+func (r *run) playState(ctx context.Context, room *client.Room, definition game.Definition) error {
+	session, err := client.NewStateSession(room, definition)
+	if err == nil {
+		shown := time.Duration(0)
+		for scene := range session.Updates(ctx, time.Second/time.Duration(room.Match().FrameRate)) {
+			if scene.Time() > shown {
+				shown = scene.Time()
+				r.tally.progressed()
+			}
+			if err = session.Autoplay(); err != nil {
+				break
+			}
+		}
+	}
+	if err != nil {
+		r.abort(err)
+	}
+	return err
 }

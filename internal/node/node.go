@@ -70,7 +70,7 @@ type Node struct {
 	secret   string
 	log      *slog.Logger
 	games    map[string]gamedef.Spec
-	newMatch func(gamedef.Spec, protocol.Create) room.Match
+	newMatch func(gamedef.Spec, protocol.Create, *slog.Logger) room.Match
 	began    time.Time
 	folder   *folder
 	outbox   *outbox.Outbox

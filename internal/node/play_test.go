@@ -1,6 +1,7 @@
 package node
 
 import (
+	"log/slog"
 	"net/http"
 	"testing"
 	"time"
@@ -128,11 +129,11 @@ func (f fragile) Receive(seat int, message wire.Message) error {
 func TestAGamesPanicVoidsThatRoomAlone(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, newFakeLobby(t))
-	r.newMatch = func(spec gamedef.Spec, create protocol.Create) room.Match {
+	r.newMatch = func(spec gamedef.Spec, create protocol.Create, log *slog.Logger) room.Match {
 		if create.RoomID == "stillborn" {
 			panic("a bug in the constructor")
 		}
-		return fragile{newMatch(spec, create)}
+		return fragile{newMatch(spec, create, log)}
 	}
 	r.run()
 	doomed, spared := r.match("doomed", 0, 1), r.match("spared", 0, 1)

@@ -2,6 +2,7 @@ package node
 
 import (
 	"errors"
+	"log/slog"
 	"net"
 	"testing"
 
@@ -130,7 +131,9 @@ func (a aged) Start() {
 func TestALongCatchUpOverUDPArrivesWholeAndChatOvertakesIt(t *testing.T) {
 	t.Parallel()
 	r := prepare(t, newFakeLobby(t))
-	r.newMatch = func(spec gamedef.Spec, create protocol.Create) room.Match { return aged{newMatch(spec, create)} }
+	r.newMatch = func(spec gamedef.Spec, create protocol.Create, log *slog.Logger) room.Match {
+		return aged{newMatch(spec, create, log)}
+	}
 	r.run().match("r", 0, 1)
 	p := r.joinUDP(seatOf("r", 0), nil)
 	await[wire.Welcome](p)

@@ -179,7 +179,7 @@ func (p *Player) pace(now time.Duration) {
 	aim, least, most := p.timing.Buffered(now), max(p.position, float64(p.stepped-1)), float64(p.received)
 	if p.Predict {
 		aim, least = p.timing.Predicted(now), max(least, most)
-		most += math.Ceil(pacing.MaxLead.Seconds() * float64(p.config.Start.FrameRate))
+		most += math.Ceil(pacing.MaxLead.Seconds() * float64(p.Start.FrameRate))
 	}
 	if p.paced {
 		aim = p.timing.Follow(p.position, aim, elapsed)

@@ -111,7 +111,8 @@ func (m *Match) receiveCommand(l *link, message wire.Command) error {
 // skipInputs drops all but the newest few. The client learns of it as if they had been applied.
 func (l *link) skipInputs(keep int) {
 	if excess := len(l.inputs) - keep; excess > 0 {
-		l.applied, l.inputs = l.inputs[excess-1].number, slices.Delete(l.inputs, 0, excess)
+		l.applied = l.inputs[excess-1].number
+		l.inputs = slices.Delete(l.inputs, 0, excess)
 	}
 }
 

@@ -68,7 +68,8 @@ func (t *tape) record() {
 		return true
 	})
 	for t.size += len(r.data); t.size > MaxTape && len(t.reels) > 1; {
-		t.size, t.reels = t.size-len(t.reels[0].data), slices.Delete(t.reels, 0, 1)
+		t.size -= len(t.reels[0].data)
+		t.reels = slices.Delete(t.reels, 0, 1)
 	}
 }
 

@@ -85,7 +85,7 @@ func (s *Scene) announced(m wire.Announcement) error {
 	}
 	layout := s.schema.Events[m.Kind]
 	row, err := layout.Decode(m.Data)
-	if err != nil || len(s.onEvent[m.Kind]) == 0 {
+	if repeat := s.Seat < 0 && m.Tick <= s.mirror.Latest().Tick; err != nil || repeat || len(s.onEvent[m.Kind]) == 0 {
 		return err
 	}
 	pointer := reflect.New(layout.Go)

@@ -40,7 +40,9 @@ type uplink struct {
 // one, inputs are repeated. send may keep nothing of a message.
 func (s *Scene) Connect(send func(wire.Message), lossy bool) {
 	s.Disconnect()
-	s.mirror.Reconnect()
+	if s.Seat >= 0 { // a spectator gets the same recording again, from a keyframe
+		s.mirror.Reconnect()
+	}
 	s.send, s.lossy = send, lossy
 }
 
