@@ -44,7 +44,7 @@ export async function withBrowser(t: TestContext, use: (browser: Browser) => Pro
 			expectError: (pattern) => void expected.push(pattern),
 		});
 	} catch (failure) {
-		for (const error of errors) t.diagnostic(`in the browser's log: ${error}`);
+		for (const error of new Set(errors)) t.diagnostic(`in the browser's log: ${error}`);
 		throw failure;
 	} finally {
 		await running.close();

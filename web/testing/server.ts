@@ -2,7 +2,7 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { TestContext } from "node:test";
 import { root } from "../tools/files.js";
 import { until } from "./until.js";
@@ -12,22 +12,25 @@ export interface ServerOptions {
 	config?: string;
 	/** More flags for `serve`. */
 	flags?: string[];
+	/** The main package to run in place of the stock one, from the repository's root. */
+	program?: string;
 }
 
-const binary = join(root, ".build", process.platform === "win32" ? "skirmish.exe" : "skirmish");
-let built = false;
+const built = new Set<string>();
 
 /** Builds the stock binary and runs `serve` on free ports, until the test ends. */
 export async function startServer(t: TestContext, options: ServerOptions = {}): Promise<Server> {
-	if (!built) execFileSync("go", ["build", "-buildvcs=false", "-o", binary, "./cmd/skirmish"], { cwd: root, stdio: "inherit" });
-	built = true;
+	const { program = "./cmd/skirmish" } = options;
+	const binary = join(root, ".build", basename(program) + (process.platform === "win32" ? ".exe" : ""));
+	if (!built.has(program)) execFileSync("go", ["build", "-buildvcs=false", "-o", binary, program], { cwd: root, stdio: "inherit" });
+	built.add(program);
 	const folder = mkdtempSync(join(tmpdir(), "skirmish-"));
 	const flags = ["--data", join(folder, "data"), ...(options.flags ?? [])];
 	if (options.config !== undefined) {
 		writeFileSync(join(folder, "skirmish.yaml"), options.config);
 		flags.push("--config", join(folder, "skirmish.yaml"));
 	}
-	const server = new Server(flags);
+	const server = new Server(binary, flags);
 	t.after(async () => {
 		await server.kill();
 		rmSync(folder, { recursive: true });
@@ -37,8 +40,6 @@ export async function startServer(t: TestContext, options: ServerOptions = {}): 
 }
 
 export class Server {
-	/** The stock binary, for its other commands. */
-	readonly binary: string = binary;
 	readonly adminToken = "an-admin-token-for-tests";
 	/** The player listener, with no final slash. */
 	url = "http://127.0.0.1:0";
@@ -47,13 +48,16 @@ export class Server {
 	output = "";
 	#process: ChildProcess | undefined;
 
-	constructor(private readonly flags: string[]) {}
+	constructor(
+		readonly binary: string,
+		private readonly flags: string[],
+	) {}
 
 	/** Starts the process, on the same ports and data if it ran before. */
 	async start(): Promise<void> {
 		const listen = ["--listen", new URL(this.url).host, "--admin-listen", new URL(this.adminUrl).host];
 		const env = { ...process.env, SKIRMISH_ADMIN_TOKEN: this.adminToken };
-		const child = spawn(binary, ["serve", ...listen, ...this.flags], { env });
+		const child = spawn(this.binary, ["serve", ...listen, ...this.flags], { env });
 		this.#process = child;
 		this.output = "";
 		for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (this.output += text));

@@ -461,7 +461,7 @@ var Effects = class {
       const way = heading + (Math.random() - 0.5) * spread;
       this.#add("spark", at, colour, 0.06, 250 + 350 * Math.random(), way, speed * (0.3 + Math.random()));
     }
-    this.#add("light", at, colour, 0.5 + speed / 8, 180);
+    this.#add("light", at, colour, 0.25 + speed / 10, 160);
   }
   smoke(at, count, speed) {
     for (let i = 0; i < count; i++)
@@ -493,10 +493,10 @@ var Effects = class {
       const [cos, sin] = [Math.cos(p.heading), Math.sin(p.heading)];
       c.globalAlpha = (1 - age) * (p.kind === "smoke" || p.kind === "track" ? 0.35 : 1);
       if (p.kind === "track") for (const side of [-p.size, p.size]) disc(c, p.x - sin * side, p.y + cos * side, 0.07, p.colour);
-      else if (p.kind === "smoke") disc(c, p.x, p.y, p.size * (0.4 + age), p.colour);
+      else if (p.kind === "smoke") glow(c, p, p.size * (0.8 + 1.6 * age), p.colour, "ff");
       else if (p.kind === "wave") ring(c, p, p.size * Math.sqrt(age), 0.14 * (1 - age), p.colour);
-      else if (p.kind === "light") glow(c, p, p.size, p.colour, "dd");
-      else disc(c, p.x, p.y, p.size * (1.2 - age), p.colour);
+      else if (p.kind === "light") glow(c, p, p.size, p.colour, "aa");
+      else drawRay(c, p, p.heading + Math.PI, 0.08 + p.speed / 16, p.size, p.colour, "ff");
     }
     c.globalAlpha = 1;
   }
@@ -553,7 +553,7 @@ var Display = class {
     this.#effects.draw(c, "ground");
     const { kind, pos } = confirmed.pickup;
     if (kind !== pickups.none) drawPickup(c, toPoint(pos), kind, this.#seconds, -this.camera.turn);
-    for (const actor of actors) actor.drawShots(c);
+    if (!view.current.ranks() || view.fraction < 1) for (const actor of actors) actor.drawShots(c);
     for (const actor of actors) actor.draw(c);
     this.#effects.draw(c, "air");
     both((seat) => this.#label(actors[seat], this.names[seat], confirmed.tanks[seat].health));
@@ -719,6 +719,7 @@ await runPage({
   title: "Tanks",
   tagline: "A duel among walls. Be the last tank standing, or the healthier one after 90 seconds.",
   ticket: { queue: "tanks" },
+  hasBots: true,
   help: {
     keyboard: [
       ["Drive", "WASD or arrows"],

@@ -57,7 +57,8 @@ export class Display {
 		this.#effects.draw(c, "ground");
 		const { kind, pos } = confirmed.pickup;
 		if (kind !== pickups.none) drawPickup(c, toPoint(pos), kind, this.#seconds, -this.camera.turn);
-		for (const actor of actors) actor.drawShots(c);
+		// Shots would hang in the air once the match has stopped.
+		if (!view.current.ranks() || view.fraction < 1) for (const actor of actors) actor.drawShots(c);
 		for (const actor of actors) actor.draw(c);
 		this.#effects.draw(c, "air");
 		both((seat) => this.#label(actors[seat], this.names[seat], confirmed.tanks[seat].health));

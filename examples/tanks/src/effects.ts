@@ -1,5 +1,5 @@
 import type { Point } from "@skirmish/sdk/shell";
-import { disc, glow, ring } from "./art.js";
+import { disc, drawRay, glow, ring } from "./art.js";
 
 /** Several explosions' worth. Beyond it the oldest go. */
 const maxParticles = 500;
@@ -25,7 +25,7 @@ export class Effects {
 			const way = heading + (Math.random() - 0.5) * spread;
 			this.#add("spark", at, colour, 0.06, 250 + 350 * Math.random(), way, speed * (0.3 + Math.random()));
 		}
-		this.#add("light", at, colour, 0.5 + speed / 8, 180);
+		this.#add("light", at, colour, 0.25 + speed / 10, 160);
 	}
 
 	smoke(at: Point, count: number, speed: number): void {
@@ -62,10 +62,10 @@ export class Effects {
 			const [cos, sin] = [Math.cos(p.heading), Math.sin(p.heading)];
 			c.globalAlpha = (1 - age) * (p.kind === "smoke" || p.kind === "track" ? 0.35 : 1);
 			if (p.kind === "track") for (const side of [-p.size, p.size]) disc(c, p.x - sin * side, p.y + cos * side, 0.07, p.colour);
-			else if (p.kind === "smoke") disc(c, p.x, p.y, p.size * (0.4 + age), p.colour);
+			else if (p.kind === "smoke") glow(c, p, p.size * (0.8 + 1.6 * age), p.colour, "ff");
 			else if (p.kind === "wave") ring(c, p, p.size * Math.sqrt(age), 0.14 * (1 - age), p.colour);
-			else if (p.kind === "light") glow(c, p, p.size, p.colour, "dd");
-			else disc(c, p.x, p.y, p.size * (1.2 - age), p.colour);
+			else if (p.kind === "light") glow(c, p, p.size, p.colour, "aa");
+			else drawRay(c, p, p.heading + Math.PI, 0.08 + p.speed / 16, p.size, p.colour, "ff");
 		}
 		c.globalAlpha = 1;
 	}

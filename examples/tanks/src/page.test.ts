@@ -4,6 +4,7 @@ import { test } from "node:test";
 import { parseReplay, type Replay } from "@skirmish/sdk";
 import { screenshot, startServer, until, withBrowser } from "@skirmish/testing";
 import type { Page } from "playwright-core";
+import { find, open as openConsole } from "../../../internal/lobby/console/testing.js";
 import { Camera } from "./camera.js";
 
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
@@ -19,14 +20,15 @@ async function saveReplay(page: Page): Promise<Replay> {
 	return parseReplay(readFileSync(await download.path()));
 }
 
-test("two tabs play to a rated result, and watch the replay", async (t) => {
-	const server = await startServer(t, { config: "queues: [{name: tanks, game: tanks, window: {every: 1s}}]" });
+test("two tabs play to a rated result, watch the replay, and are found in the console", async (t) => {
+	const server = await startServer(t, { config: "queues: [{name: tanks, game: tanks, window: {every: 1s}, bot_fill: {after: 1s}}]" });
 	await withBrowser(t, async (browser) => {
 		const ann = await browser.open(server.url);
 		await screenshot(ann, "index");
 		await ann.getByRole("link", { name: "tanks" }).click();
 		await ann.getByLabel("Your name").waitFor();
 		await screenshot(ann, "menu");
+		await ann.getByLabel("Wait for people").check();
 		await search(ann, "Ann");
 		await ann.getByText(/within ±(?!100)/).waitFor();
 		await ann.reload();
@@ -70,12 +72,20 @@ test("two tabs play to a rated result, and watch the replay", async (t) => {
 		await press(ann, "Play");
 		await ann.getByRole("button", { name: "Again" }).waitFor();
 		await screenshot(ann, "replay");
-		assert.deepEqual((await saveReplay(ann)).result.flags, []);
+		const { match, result } = await saveReplay(ann);
+		assert.deepEqual(result.flags, []);
 
 		await press(ann, "Close");
 		await ann.getByText("Rating 1516 after 1 match").waitFor();
 		await ann.locator("input[type=file]").setInputFiles({ name: "a.replay", mimeType: "text/plain", buffer: Buffer.from("notes") });
 		await ann.getByText("The file is not a replay").waitFor();
+
+		const operator = await openConsole(browser, server);
+		await find(operator, match.seats.find((seat) => seat.name === "Ann").playerId);
+		await operator
+			.getByText(/1,?516/)
+			.first()
+			.waitFor();
 	});
 });
 

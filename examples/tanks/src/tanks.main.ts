@@ -55,6 +55,7 @@ await runPage({
 	title: "Tanks",
 	tagline: "A duel among walls. Be the last tank standing, or the healthier one after 90 seconds.",
 	ticket: { queue: "tanks" },
+	hasBots: true,
 	help: {
 		keyboard: [
 			["Drive", "WASD or arrows"],

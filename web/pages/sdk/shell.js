@@ -65,6 +65,22 @@ function kept(storage, key) {
 // sdk/typescript/src/shell/page.ts
 import { Client, parseReplay, SkirmishError as SkirmishError3 } from "/sdk/skirmish.js";
 
+// sdk/typescript/src/shell/address.ts
+function readAddress(key) {
+  return new URLSearchParams(location.search).get(key) || void 0;
+}
+function setAddress(changes) {
+  const url = new URL(location.href);
+  for (const [key, value] of Object.entries(changes)) {
+    if (value === void 0) url.searchParams.delete(key);
+    else url.searchParams.set(key, value);
+  }
+  history.replaceState(null, "", url);
+}
+function waitsForPeople() {
+  return readAddress("bots") === "no";
+}
+
 // sdk/typescript/src/shell/chat.ts
 import { SkirmishError } from "/sdk/skirmish.js";
 var maxLines = 8;
@@ -174,6 +190,11 @@ function showMenu(layout, game, client, me) {
         problem.textContent = explain(error);
       }
     };
+    const people = el("input", {
+      type: "checkbox",
+      checked: waitsForPeople(),
+      onchange: () => setAddress({ bots: people.checked ? "no" : void 0 })
+    });
     const file = el("input", { type: "file", hidden: true, onchange: () => file.files?.[0] && resolve(file.files[0]) });
     const standing = me.ratings[game.ticket.queue];
     const help = game.help?.[matchMedia("(pointer: coarse)").matches ? "touch" : "keyboard"];
@@ -182,6 +203,7 @@ function showMenu(layout, game, client, me) {
       el("h1", {}, game.title),
       el("p", { className: "quiet" }, game.tagline),
       el("form", { onsubmit }, name, problem, el("button", { className: "primary" }, "Play")),
+      game.hasBots && el("label", { className: "quiet" }, people, "Wait for people, and take no bot"),
       standing && el("p", {}, `Rating ${Math.round(standing.rating)} after ${standing.games} ${standing.games === 1 ? "match" : "matches"}`),
       help && facts(help),
       game.replay && el(
@@ -285,8 +307,10 @@ var setbacks = {
   others_absent: "Somebody never joined. You kept your place."
 };
 async function showSearch(layout, client, ticket, queuedAt) {
+  const sinceMs = Math.min(Date.now(), queuedAt?.getTime() ?? Infinity);
+  const waitedSoFar = () => clock((Date.now() - sinceMs) / 1e3);
   const heading = el("h2", { role: "status" }, "Finding a match");
-  const waited = el("p", { className: "figure" }, clock(0));
+  const waited = el("p", { className: "figure" }, waitedSoFar());
   const range = el("p", { className: "quiet" }, "Joining the queue");
   const band = el("i");
   const setback = el("p", { className: "quiet" });
@@ -297,7 +321,6 @@ async function showSearch(layout, client, ticket, queuedAt) {
     ...parts,
     button("Cancel", () => cancel.abort())
   );
-  const sinceMs = Math.min(Date.now(), queuedAt?.getTime() ?? Infinity);
   let firstWindow = 0;
   const onStatus = ({ state, cause, window }) => {
     setText(heading, headings[state] ?? "Finding a match");
@@ -307,7 +330,7 @@ async function showSearch(layout, client, ticket, queuedAt) {
     setText(range, `Opponents within ±${Math.round(window)} of your rating`);
     band.style.width = `${100 * window / (window + 2 * firstWindow)}%`;
   };
-  const ticker = setInterval(() => setText(waited, clock((Date.now() - sinceMs) / 1e3)), 200);
+  const ticker = setInterval(() => setText(waited, waitedSoFar()), 200);
   try {
     return await client.play(ticket, { signal: cancel.signal, onStatus });
   } catch (error) {
@@ -549,7 +572,7 @@ function showReplay(layout, scene, replay, file) {
 
 // sdk/typescript/src/shell/page.ts
 async function runPage(game) {
-  const queue = new URLSearchParams(location.search).get("queue") ?? game.ticket.queue;
+  const queue = readAddress("queue") ?? game.ticket.queue;
   const deviceId = game.client?.deviceId ?? await tabDeviceId();
   return new Page({ ...game, ticket: { ...game.ticket, queue } }, deviceId).run();
 }
@@ -584,8 +607,7 @@ var Page = class {
   /** Finds out where the address and the lobby say that the player is. */
   async #arrive() {
     this.#backdrop();
-    const address = new URLSearchParams(location.search);
-    const [replay, watch] = [address.get("replay"), address.get("watch")];
+    const [replay, watch] = [readAddress("replay"), readAddress("watch")];
     if (replay) return () => this.#download(replay);
     if (watch) return async () => this.#match(await this.#client.watch(watch));
     const room = await this.#client.resume();
@@ -594,14 +616,15 @@ var Page = class {
     return state !== "idle" && state !== "matched" && queue === this.game.ticket.queue ? () => this.#search(queuedAt) : () => this.#menu();
   }
   async #menu() {
-    setAddress({});
+    setAddress({ replay: void 0, watch: void 0 });
     this.#backdrop();
     const choice = await showMenu(this.#layout, this.game, this.#client, await this.#client.me());
     return choice === "play" ? () => this.#search() : async () => this.#replay(new Uint8Array(await choice.arrayBuffer()));
   }
   async #search(queuedAt) {
     this.#backdrop();
-    const room = await showSearch(this.#layout, this.#client, this.game.ticket, queuedAt);
+    const ticket = { noBots: waitsForPeople(), ...this.game.ticket };
+    const room = await showSearch(this.#layout, this.#client, ticket, queuedAt);
     return room ? () => this.#match(room) : () => this.#menu();
   }
   async #match(room) {
@@ -627,13 +650,6 @@ var Page = class {
     this.#layout.run(() => this.game.backdrop?.(this.#layout), { still: true });
   }
 };
-function setAddress({ replay }) {
-  const url = new URL(location.href);
-  url.searchParams.delete("watch");
-  if (replay) url.searchParams.set("replay", replay);
-  else url.searchParams.delete("replay");
-  history.replaceState(null, "", url);
-}
 export {
   clock,
   el,

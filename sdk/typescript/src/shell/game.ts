@@ -8,6 +8,8 @@ export interface PageGame {
 	tagline?: string;
 	/** `?queue=NAME` in the page's address replaces its queue. */
 	ticket: Ticket;
+	/** Offers the choice to wait for people, for a queue that fills seats with bots. */
+	hasBots?: boolean;
 	/** The default is the page's own lobby, and a player for each tab. */
 	client?: ClientOptions;
 	/** The controls, as pairs of what to do and how, for a keyboard and for a touch screen. */

@@ -1,4 +1,5 @@
 import { type Client, type Player, SkirmishError } from "@skirmish/sdk";
+import { setAddress, waitsForPeople } from "./address.js";
 import { button, el, facts } from "./dom.js";
 import type { PageGame } from "./game.js";
 import type { Layout } from "./stage.js";
@@ -18,6 +19,11 @@ export function showMenu(layout: Layout, game: PageGame, client: Client, me: Pla
 				problem.textContent = explain(error);
 			}
 		};
+		const people = el("input", {
+			type: "checkbox",
+			checked: waitsForPeople(),
+			onchange: () => setAddress({ bots: people.checked ? "no" : undefined }),
+		});
 		const file = el("input", { type: "file", hidden: true, onchange: () => file.files?.[0] && resolve(file.files[0]) });
 		const standing = me.ratings[game.ticket.queue];
 		const help = game.help?.[matchMedia("(pointer: coarse)").matches ? "touch" : "keyboard"];
@@ -26,6 +32,7 @@ export function showMenu(layout: Layout, game: PageGame, client: Client, me: Pla
 			el("h1", {}, game.title),
 			el("p", { className: "quiet" }, game.tagline),
 			el("form", { onsubmit }, name, problem, el("button", { className: "primary" }, "Play")),
+			game.hasBots && el("label", { className: "quiet" }, people, "Wait for people, and take no bot"),
 			standing &&
 				el("p", {}, `Rating ${Math.round(standing.rating)} after ${standing.games} ${standing.games === 1 ? "match" : "matches"}`),
 			help && facts(help),

@@ -1,4 +1,5 @@
 import { Client, parseReplay, type Room, SkirmishError } from "@skirmish/sdk";
+import { readAddress, setAddress, waitsForPeople } from "./address.js";
 import type { PageGame } from "./game.js";
 import { tabDeviceId } from "./identity.js";
 import { showMatch } from "./match.js";
@@ -13,7 +14,7 @@ type Step = () => Promise<Step>;
 
 /** Builds the page around a game and runs it for good. After a reload it takes up the search or the match. */
 export async function runPage(game: PageGame): Promise<never> {
-	const queue = new URLSearchParams(location.search).get("queue") ?? game.ticket.queue;
+	const queue = readAddress("queue") ?? game.ticket.queue;
 	const deviceId = game.client?.deviceId ?? (await tabDeviceId());
 	return new Page({ ...game, ticket: { ...game.ticket, queue } }, deviceId).run();
 }
@@ -53,8 +54,7 @@ class Page {
 	/** Finds out where the address and the lobby say that the player is. */
 	async #arrive(): Promise<Step> {
 		this.#backdrop();
-		const address = new URLSearchParams(location.search);
-		const [replay, watch] = [address.get("replay"), address.get("watch")];
+		const [replay, watch] = [readAddress("replay"), readAddress("watch")];
 		if (replay) return () => this.#download(replay);
 		if (watch) return async () => this.#match(await this.#client.watch(watch));
 		const room = await this.#client.resume();
@@ -64,7 +64,7 @@ class Page {
 	}
 
 	async #menu(): Promise<Step> {
-		setAddress({});
+		setAddress({ replay: undefined, watch: undefined });
 		this.#backdrop();
 		const choice = await showMenu(this.#layout, this.game, this.#client, await this.#client.me());
 		return choice === "play" ? () => this.#search() : async () => this.#replay(new Uint8Array(await choice.arrayBuffer()));
@@ -72,7 +72,8 @@ class Page {
 
 	async #search(queuedAt?: Date): Promise<Step> {
 		this.#backdrop();
-		const room = await showSearch(this.#layout, this.#client, this.game.ticket, queuedAt);
+		const ticket = { noBots: waitsForPeople(), ...this.game.ticket };
+		const room = await showSearch(this.#layout, this.#client, ticket, queuedAt);
 		return room ? () => this.#match(room) : () => this.#menu();
 	}
 
@@ -101,13 +102,4 @@ class Page {
 		this.#layout.clear();
 		this.#layout.run(() => this.game.backdrop?.(this.#layout), { still: true });
 	}
-}
-
-/** Keeps in the address what a reload should come back to. */
-function setAddress({ replay }: { replay?: string }): void {
-	const url = new URL(location.href);
-	url.searchParams.delete("watch");
-	if (replay) url.searchParams.set("replay", replay);
-	else url.searchParams.delete("replay");
-	history.replaceState(null, "", url);
 }

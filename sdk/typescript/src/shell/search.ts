@@ -11,8 +11,10 @@ const setbacks: Record<string, string> = {
 
 /** Shows the search until it gives a room, or is cancelled. `queuedAt` is for a ticket that waits already. */
 export async function showSearch(layout: Layout, client: Client, ticket: Ticket, queuedAt?: Date): Promise<Room | undefined> {
+	const sinceMs = Math.min(Date.now(), queuedAt?.getTime() ?? Infinity);
+	const waitedSoFar = (): string => clock((Date.now() - sinceMs) / 1000);
 	const heading = el("h2", { role: "status" }, "Finding a match");
-	const waited = el("p", { className: "figure" }, clock(0));
+	const waited = el("p", { className: "figure" }, waitedSoFar());
 	const range = el("p", { className: "quiet" }, "Joining the queue");
 	const band = el("i");
 	const setback = el("p", { className: "quiet" });
@@ -24,7 +26,6 @@ export async function showSearch(layout: Layout, client: Client, ticket: Ticket,
 		button("Cancel", () => cancel.abort()),
 	);
 
-	const sinceMs = Math.min(Date.now(), queuedAt?.getTime() ?? Infinity);
 	let firstWindow = 0;
 	const onStatus = ({ state, cause, window }: Status): void => {
 		setText(heading, headings[state] ?? "Finding a match");
@@ -34,7 +35,7 @@ export async function showSearch(layout: Layout, client: Client, ticket: Ticket,
 		setText(range, `Opponents within ±${Math.round(window)} of your rating`);
 		band.style.width = `${(100 * window) / (window + 2 * firstWindow)}%`;
 	};
-	const ticker = setInterval(() => setText(waited, clock((Date.now() - sinceMs) / 1000)), 200);
+	const ticker = setInterval(() => setText(waited, waitedSoFar()), 200);
 	try {
 		return await client.play(ticket, { signal: cancel.signal, onStatus });
 	} catch (error) {
