@@ -50,6 +50,7 @@ func Run(ctx context.Context, program string, args []string, streams Streams, ga
 		replayCommand(games),
 		filterCommand(),
 		treeCommand(),
+		tuneCommand(games),
 	)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetIn(streams.In)
