@@ -17,7 +17,7 @@ test("the manual's page, on the shell", async (t) => {
 	process.env.PAGES = pages;
 	const server = await startServer(t, {
 		program: "./web/testdata/site",
-		config: "queues: [{name: relay, game: relay, spectators: {delay: 0s}}]",
+		config: "queues: [{name: relay, game: relay, spectators: {delay: 0s}, ready_check: {timeout: 1m}}]",
 	});
 	await withBrowser(t, async (browser) => {
 		const open = async (query = "", prepare = () => {}): Promise<Page> => {
@@ -39,6 +39,7 @@ test("the manual's page, on the shell", async (t) => {
 		await press(ann, "Cancel");
 
 		for (const page of [ann, bob]) await press(page, "Play");
+		for (const page of [ann, bob]) await press(page, "Accept");
 		await bob.getByRole("button", { name: "Surrender" }).waitFor();
 		await bob.reload();
 		await bob.getByRole("button", { name: "Surrender" }).waitFor();
@@ -50,6 +51,7 @@ test("the manual's page, on the shell", async (t) => {
 		await watcher.getByRole("heading", { name: "Match over" }).waitFor();
 
 		for (const page of [ann, bob]) await press(page, "Play again");
+		for (const page of [ann, bob]) await press(page, "Accept");
 		await bob.getByRole("button", { name: "Surrender" }).dblclick();
 		await ann.getByText("gave up").waitFor();
 		await ann.getByRole("heading", { name: "Victory" }).waitFor();

@@ -304,6 +304,7 @@ import { hasCode as hasCode2 } from "/sdk/skirmish.js";
 var headings = { allocating: "Preparing the room", matched: "Waiting for everyone" };
 var setbacks = {
   rolled_back: "No server had room. You kept your place.",
+  others_not_ready: "Somebody did not accept. You kept your place.",
   others_absent: "Somebody never joined. You kept your place."
 };
 async function showSearch(layout, client, ticket, queuedAt) {
@@ -316,14 +317,25 @@ async function showSearch(layout, client, ticket, queuedAt) {
   const setback = el("p", { className: "quiet" });
   const cancel = new AbortController();
   const parts = [el("div", { className: "radar" }), heading, waited, el("div", { className: "window" }, band), range, setback];
+  const accept = el("button", { className: "primary", hidden: true }, "Accept");
   layout.panel(
     "search",
     ...parts,
+    accept,
     button("Cancel", () => cancel.abort())
   );
+  const onReadyCheck = (_, over) => new Promise((resolve) => {
+    accept.hidden = false;
+    accept.focus();
+    accept.onclick = () => resolve(true);
+    over.addEventListener("abort", () => resolve(false));
+  }).finally(() => accept.hidden = true);
   let firstWindow = 0;
-  const onStatus = ({ state, cause, window }) => {
-    setText(heading, headings[state] ?? "Finding a match");
+  const onStatus = ({ state, cause, window, readyCheck }) => {
+    setText(
+      heading,
+      readyCheck ? `Match found: ${readyCheck.ready} of ${readyCheck.players} ready` : headings[state] ?? "Finding a match"
+    );
     setText(setback, setbacks[cause] ?? "");
     if (window === void 0) return;
     firstWindow ||= window || 1;
@@ -332,7 +344,7 @@ async function showSearch(layout, client, ticket, queuedAt) {
   };
   const ticker = setInterval(() => setText(waited, waitedSoFar()), 200);
   try {
-    return await client.play(ticket, { signal: cancel.signal, onStatus });
+    return await client.play(ticket, { signal: cancel.signal, onStatus, onReadyCheck });
   } catch (error) {
     if (cancel.signal.aborted || hasCode2(error, "cancelled")) return void 0;
     throw error;
@@ -513,7 +525,7 @@ var Layout = class {
   /** Shows a panel over the game, with the focus on its main button. */
   panel(kind, ...content) {
     this.#overlay.replaceChildren(el("section", { className: `panel ${kind}` }, ...content));
-    if (kind !== "result") this.#overlay.querySelector("button")?.focus();
+    if (kind !== "result") this.#overlay.querySelector("button:not([hidden])")?.focus();
   }
   #resize() {
     [this.width, this.height] = [this.canvas.clientWidth, this.canvas.clientHeight];

@@ -1,4 +1,4 @@
-import { type Client, hasCode, type Room, type Status, type Ticket } from "@skirmish/sdk";
+import { type Client, hasCode, type OnReadyCheck, type Room, type Status, type Ticket } from "@skirmish/sdk";
 import { button, clock, el, setText } from "./dom.js";
 import type { Layout } from "./stage.js";
 
@@ -6,6 +6,7 @@ const headings: Record<string, string> = { allocating: "Preparing the room", mat
 
 const setbacks: Record<string, string> = {
 	rolled_back: "No server had room. You kept your place.",
+	others_not_ready: "Somebody did not accept. You kept your place.",
 	others_absent: "Somebody never joined. You kept your place.",
 };
 
@@ -20,15 +21,29 @@ export async function showSearch(layout: Layout, client: Client, ticket: Ticket,
 	const setback = el("p", { className: "quiet" });
 	const cancel = new AbortController();
 	const parts = [el("div", { className: "radar" }), heading, waited, el("div", { className: "window" }, band), range, setback];
+	const accept = el("button", { className: "primary", hidden: true }, "Accept");
 	layout.panel(
 		"search",
 		...parts,
+		accept,
 		button("Cancel", () => cancel.abort()),
 	);
 
+	// Cancelling declines.
+	const onReadyCheck: OnReadyCheck = (_, over) =>
+		new Promise<boolean>((resolve) => {
+			accept.hidden = false;
+			accept.focus();
+			accept.onclick = () => resolve(true);
+			over.addEventListener("abort", () => resolve(false));
+		}).finally(() => (accept.hidden = true));
+
 	let firstWindow = 0;
-	const onStatus = ({ state, cause, window }: Status): void => {
-		setText(heading, headings[state] ?? "Finding a match");
+	const onStatus = ({ state, cause, window, readyCheck }: Status): void => {
+		setText(
+			heading,
+			readyCheck ? `Match found: ${readyCheck.ready} of ${readyCheck.players} ready` : (headings[state] ?? "Finding a match"),
+		);
 		setText(setback, setbacks[cause] ?? "");
 		if (window === undefined) return;
 		firstWindow ||= window || 1;
@@ -37,7 +52,7 @@ export async function showSearch(layout: Layout, client: Client, ticket: Ticket,
 	};
 	const ticker = setInterval(() => setText(waited, waitedSoFar()), 200);
 	try {
-		return await client.play(ticket, { signal: cancel.signal, onStatus });
+		return await client.play(ticket, { signal: cancel.signal, onStatus, onReadyCheck });
 	} catch (error) {
 		if (cancel.signal.aborted || hasCode(error, "cancelled")) return undefined;
 		throw error;

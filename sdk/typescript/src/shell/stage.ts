@@ -86,7 +86,7 @@ export class Layout implements Stage {
 	panel(kind: string, ...content: (Node | false | undefined)[]): void {
 		this.#overlay.replaceChildren(el("section", { className: `panel ${kind}` }, ...content));
 		// Space fires, so a player who is still firing must not dismiss their result.
-		if (kind !== "result") this.#overlay.querySelector("button")?.focus();
+		if (kind !== "result") this.#overlay.querySelector<HTMLElement>("button:not([hidden])")?.focus();
 	}
 
 	#resize(): void {
