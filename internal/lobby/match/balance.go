@@ -23,7 +23,7 @@ type sum struct {
 
 func (p *party) total() float64 { return p.Rating * float64(p.kind.size) }
 
-func (b *balancer) balance(k *packer, c *composition) {
+func (b *balancer) balance(k *packer, c *crowd) {
 	if len(k.teams) == 2 && len(k.seated) <= exactTickets && k.teams[0].free+k.teams[1].free == 0 {
 		b.bestOfTwo(k, c)
 		return
@@ -43,7 +43,7 @@ func (b *balancer) balance(k *packer, c *composition) {
 }
 
 // bestOfTwo tries every split. The last ticket stays on the first team, which leaves out mirror images.
-func (b *balancer) bestOfTwo(k *packer, c *composition) {
+func (b *balancer) bestOfTwo(k *packer, c *crowd) {
 	var even, least float64
 	var confined uint64
 	for _, p := range k.seated {
@@ -70,7 +70,7 @@ func (b *balancer) bestOfTwo(k *packer, c *composition) {
 }
 
 // try seats a set of the parties on the second trial team, and the rest on the first.
-func (b *balancer) try(set uint, parties []*party, c *composition) bool {
+func (b *balancer) try(set uint, parties []*party, c *crowd) bool {
 	b.trial[0].reset(c)
 	b.trial[1].reset(c)
 	for i, p := range parties {
@@ -124,6 +124,7 @@ func (b *balancer) swap(teams []team) bool {
 // admitsFor reports whether a team could take one party for another.
 func (b *balancer) admitsFor(t *team, out, in *party) bool {
 	trial := &b.trial[0]
+	trial.crowd = t.crowd
 	trial.left, trial.parties = append(trial.left[:0], t.left...), append(trial.parties[:0], t.parties...)
 	trial.remove(out)
 	return trial.admits(in)

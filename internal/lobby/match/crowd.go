@@ -17,23 +17,22 @@ type crowd struct {
 	queue   *config.Queue
 	parties []party
 	members []Member
-	pings   []uint16
+	pings   []uint16 // a row of regions for each member; a party has its first member's
 	regions []region
 	open    uint32 // the regions with space
 	sized   bool   // the lanes by size are filled
 	warmth  int64  // keeps the reads of warm from being compiled away
 }
 
-// party is a ticket, of any size, with what the rules allow it now.
+// party is a ticket, of any size, with what the rules allow it now. It fills one cache line.
 type party struct {
 	Ticket
 	window  float64
-	members []Member
 	kind    *kind
 	heroes  uint64 // a bit for each hero, which several share; zero if heroes may repeat
 	regions uint32 // zero once it has a room, or if it can have none
 	search  int32  // the last that listed it
-	pings   int32  // where its own begin among the crowd's
+	first   int32  // of its members, among the crowd's
 	excused uint32 // the regions in which a ticket just like it has searched in vain
 }
 
@@ -106,22 +105,21 @@ func (c *crowd) sizes() int { return min(c.queue.TeamSize, protocol.MaxParty) }
 // newParty copies a ticket's details to where its neighbours' are.
 func (c *crowd) newParty(t Ticket, d *Details, now int64) party {
 	q, waited := c.queue, waited(t.Since, now)
-	p := party{Ticket: t, window: q.Window.At(waited), pings: int32(len(c.pings))}
+	p := party{Ticket: t, window: q.Window.At(waited), first: int32(len(c.members))}
 	if d == nil {
 		d = &Details{Members: []Member{{Player: t.Player}}}
 	}
-	first := len(c.members)
 	c.members = append(c.members, d.Members...)
-	p.members = c.members[first:]
-	p.kind = c.kindOf(p.members)
+	c.pings = slices.Grow(c.pings, len(d.Members)*len(q.Regions))[:len(c.members)*len(q.Regions)]
+	p.kind = c.kindOf(d.Members)
 	if !p.kind.possible {
 		return p
 	}
 	if q.UniqueHeroes {
-		for _, m := range p.members {
+		for _, m := range d.Members {
 			p.heroes |= 1 << (m.Hero & 63)
 		}
-		if bits.OnesCount64(p.heroes) < len(p.members) && RepeatedHero(p.members) != 0 {
+		if bits.OnesCount64(p.heroes) < len(d.Members) && RepeatedHero(d.Members) != 0 {
 			return p
 		}
 	}
@@ -135,12 +133,16 @@ func (c *crowd) newParty(t Ticket, d *Details, now int64) party {
 		if region < len(d.Pings) {
 			ping = d.Pings[region]
 		}
-		if c.pings = append(c.pings, ping); float64(ping) <= allowed {
+		if c.pingsOf(&p)[region] = ping; float64(ping) <= allowed {
 			p.regions |= 1 << region
 		}
 	}
 	return p
 }
+
+func (c *crowd) membersOf(p *party) []Member { return c.members[p.first:][:p.kind.size] }
+
+func (c *crowd) pingsOf(p *party) []uint16 { return c.pings[int(p.first)*len(c.queue.Regions):] }
 
 // warm reads the details that come next. They are scattered over memory,
 // and the processor fetches them far sooner together than one by one.
@@ -170,11 +172,11 @@ func (c *crowd) warmAround(next []entry) {
 		if p.regions&^p.excused == 0 {
 			continue
 		}
-		all := &c.regions[bits.TrailingZeros32(p.regions)].all
+		all := &c.regions[c.nearest(p.regions, p)].all
 		lower, upper := e.index, e.index
 		for range eachSide {
 			lower, upper = max(all.below(lower), 0), max(all.above(upper), upper)
-			sum += c.parties[lower].Since + int64(c.parties[lower].search) + c.parties[upper].Since + int64(c.parties[upper].search)
+			sum += c.parties[lower].Since + c.parties[upper].Since
 		}
 	}
 	c.warmth = sum
@@ -189,7 +191,7 @@ func (c *crowd) nearest(set uint32, parties ...*party) int {
 	for ; set != 0; set &= set - 1 {
 		region, worst := bits.TrailingZeros32(set), 0
 		for _, p := range parties {
-			worst = max(worst, int(c.pings[int(p.pings)+region]))
+			worst = max(worst, int(c.pingsOf(p)[region]))
 		}
 		if worst < least {
 			best, least = region, worst

@@ -17,13 +17,15 @@ type packer struct {
 }
 
 type team struct {
+	crowd   *crowd
 	free    int
 	left    tally // seats, for each set of roles
 	parties []*party
 	first   int // its first ticket's index in the shortlist
 }
 
-func (t *team) reset(c *composition) {
+func (t *team) reset(c *crowd) {
+	t.crowd = c
 	t.free, t.left, t.parties = c.size, append(t.left[:0], c.seats...), t.parties[:0]
 }
 
@@ -45,7 +47,7 @@ func (t *team) admits(p *party) bool { return t.left.covers(p.kind.confined) && 
 
 func (t *team) repeatsHero(p *party) bool {
 	for _, other := range t.parties {
-		if other.heroes&p.heroes != 0 && slices.ContainsFunc(p.members, func(m Member) bool { return hasHero(other.members, m.Hero) }) {
+		if other.heroes&p.heroes != 0 && slices.ContainsFunc(t.crowd.membersOf(p), func(m Member) bool { return hasHero(t.crowd.membersOf(other), m.Hero) }) {
 			return true
 		}
 	}
@@ -56,7 +58,7 @@ func (t *team) repeatsHero(p *party) bool {
 func (k *packer) begin(s *shortlist) {
 	k.teams, k.picks, k.seated = resize(k.teams, s.crowd.queue.Teams), s.picks, k.seated[:0]
 	for i := range k.teams {
-		k.teams[i].reset(&s.crowd.composition)
+		k.teams[i].reset(s.crowd)
 	}
 	k.low, k.high = k.picks[0].Rating, k.picks[0].Rating
 	k.seat(0, 0)

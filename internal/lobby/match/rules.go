@@ -93,12 +93,14 @@ func (f *finder) findIn(r *region, anchor int32, thorough bool) bool {
 	}
 
 	list.start(anchor)
+	_, complete := list.gather(&r.all, anyRole, 2*seats)
 	for role, count := range f.crowd.counts {
-		if got, complete := list.gather(&r.byRole[role], role, count*q.Teams); complete && got < count*q.Teams {
-			return false
+		if want := count * q.Teams; list.offering(role) < want {
+			if got, complete := list.gather(&r.byRole[role], role, want); complete && got < want {
+				return false
+			}
 		}
 	}
-	_, complete := list.gather(&r.all, anyRole, seats+seats/2)
 	packed, certain := f.packer.pack(list, tries)
 	if !packed && !complete {
 		_, complete = list.gather(&r.all, anyRole, wide)
@@ -131,13 +133,13 @@ func (m *Matcher) group(q *config.Queue) Group {
 	}
 	interchangeable := len(f.packer.seated) == q.Seats() && len(q.Roles) < 2 && !q.UniqueHeroes
 	if !interchangeable {
-		f.balancer.balance(&f.packer, &f.crowd.composition)
+		f.balancer.balance(&f.packer, &f.crowd)
 	}
 	for team := range f.packer.teams {
 		first := len(g.Seats)
 		f.offered = f.offered[:0]
 		for _, p := range f.packer.teams[team].parties {
-			for _, member := range p.members {
+			for _, member := range f.crowd.membersOf(p) {
 				seat := Seat{Ticket: p.Ticket, Team: int32(team)}
 				seat.Player = member.Player
 				g.Seats, f.offered = append(g.Seats, seat), append(f.offered, f.crowd.offer(member))

@@ -53,6 +53,14 @@ func (s *shortlist) add(place int32, gap float64) {
 	s.picks[i] = pick{party: p, gap: gap, place: place, team: none}
 }
 
+// offering counts the listed players who offer a role.
+func (s *shortlist) offering(role int) (players int) {
+	for i := range s.picks {
+		players += int(s.picks[i].kind.offering[role])
+	}
+	return players
+}
+
 // gather lists a lane's nearest tickets until, with the anchor, they have want players who
 // offer the role. It returns how many they have, and whether nobody else in the lane fits.
 func (s *shortlist) gather(l *lane, role, want int) (got int, complete bool) {
