@@ -44,7 +44,9 @@ func serve(t *testing.T) string {
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	settings := config.Default(config.DefaultQueue("duel", "relay"), config.DefaultQueue("squads", "relay"),
-		config.DefaultQueue("tanks", "tanks"), config.DefaultQueue("trio", "trio"), config.DefaultQueue("practice", "tanks"))
+		config.DefaultQueue("tanks", "tanks"), config.DefaultQueue("trio", "trio"), config.DefaultQueue("practice", "tanks"),
+		config.DefaultQueue("dash", "dash"))
+	settings.Queues[5].Spectators.Delay = 200 * time.Millisecond
 	settings.Queues[4].BotFill.After = time.Millisecond
 	settings.Queues[2].Spectators.Delay, settings.Queues[3].Teams = 200*time.Millisecond, 3
 	settings.Tick, settings.Queues[1].TeamSize = 10*time.Millisecond, 2
@@ -60,7 +62,7 @@ func serve(t *testing.T) string {
 	n, err := node.New(node.Options{
 		ID: "n1", DataDir: dir, LobbyURL: listen(admin), AdminURL: nodeURL, Secret: secret, UDP: socket, Words: words,
 		Entry: protocol.Entry{UDP: socket.LocalAddr().String(), WebSocket: "ws" + strings.TrimPrefix(nodeURL, "http") + node.PlayPath},
-		Games: []game.Definition{game.Relay("relay", game.FrameRate(100)), fastTanks, trio},
+		Games: []game.Definition{game.Relay("relay", game.FrameRate(100)), fastTanks, trio, dashGame},
 	})
 	must(t, err)
 	nodeMux.Handle("/", n.AdminHandler())
