@@ -23,9 +23,9 @@ type Ticker[I any] interface {
 
 // Fog is a game that hides more than distance does.
 type Fog interface {
-	// Sees is asked each tick about each entity in a seat's sight, except the seat's own.
+	// Hides is asked each tick about each entity in a seat's sight, except the seat's own.
 	// It must change nothing, and not call [World.Sees].
-	Sees(seat int, id ID) bool
+	Hides(seat int, id ID) bool
 }
 
 // Tick is one step of a game of state sync. It is valid only during the call.
@@ -61,12 +61,12 @@ func StateSync[G Ticker[I], I any](name string, start func(*World) G, options ..
 			h := &hosted[G, I]{tick: Tick[I]{World: &World{Match: newMatch(s), world: w}}}
 			h.game, h.input = start(h.tick.World), w.Schema().Input
 			if fog, ok := any(h.game).(Fog); ok {
-				w.Fog = func(seat int, id uint32) bool { return fog.Sees(seat, ID(id)) }
+				w.Fog = func(seat int, id uint32) bool { return fog.Hides(seat, ID(id)) }
 			}
 			return h
 		},
 	}
-	spec.Fault = errors.Join(nearMiss[G, Fog]("Sees(seat int, id game.ID) bool"), nearMiss[G, Reporter]("Report(seat int) any"))
+	spec.Fault = errors.Join(nearMiss[G, Fog]("Hides(seat int, id game.ID) bool"), nearMiss[G, Reporter]("Report(seat int) any"))
 	if start == nil {
 		spec.Fault = errors.New("the function that starts it is nil")
 	}

@@ -11,7 +11,7 @@ import (
 
 type foggy struct{ Race }
 
-func (*foggy) Sees(int, *Runner) bool { return true }
+func (*foggy) Hides(int, *Runner) bool { return true }
 
 type secret struct {
 	Card int8 `sync:"owner"`
@@ -35,7 +35,7 @@ func TestBadStateSyncDefinitionsAreNamed(t *testing.T) {
 		"the rewind limit is 2s":                          race(game.RewindLimit(2 * time.Second)),
 		"Relayed is for lockstep":                         race(game.Relayed()),
 		"Sight is for games of state sync":                game.Relay("a", game.Sight(1)),
-		"must be Sees(seat int, id game.ID) bool":         game.StateSync("a", func(*game.World) *foggy { return nil }),
+		"must be Hides(seat int, id game.ID) bool":        game.StateSync("a", func(*game.World) *foggy { return nil }),
 		"takes 30 words of 4 bytes; the limit is 22":      game.StateSync("a", func(*game.World) wordy { return wordy{} }),
 	} {
 		if err := gamedef.Of(definition).Validate(); err == nil || !strings.Contains(err.Error(), want) {

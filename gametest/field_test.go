@@ -78,9 +78,9 @@ func (f *field) Tick(t *game.Tick[stick]) {
 	}
 }
 
-func (f *field) Sees(_ int, id game.ID) bool {
+func (f *field) Hides(_ int, id game.ID) bool {
 	r := game.Get[runner](f, id)
-	return r == nil || !r.Cloak
+	return r != nil && r.Cloak
 }
 
 func (f *field) Report(int) any { return f.score.Hits }

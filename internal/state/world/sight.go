@@ -20,6 +20,7 @@ type sight struct {
 	space      aoi.Space[*entity]
 	moves      []aoi.Move[*entity]
 	everywhere []*entity // those without a position
+	asking     bool      // the game's Fog is running
 	unentered  bool      // some entity is not in the space yet
 
 	near    []*entity // scratch, like the next
@@ -100,7 +101,20 @@ func (w *World) Sees(seat int, id uint32) bool {
 			return false
 		}
 	}
-	return w.Fog == nil || w.Fog(seat, id)
+	return !w.hidden(seat, e)
+}
+
+func (w *World) hidden(seat int, e *entity) bool {
+	if w.Fog == nil {
+		return false
+	}
+	if w.asking { // a stack overflow would end the whole node
+		panic("a game's Hides must not call World.Sees")
+	}
+	w.asking = true
+	hidden := w.Fog(seat, e.ID)
+	w.asking = false
+	return hidden
 }
 
 // locate returns where an entity would be if the tick ended now.
@@ -125,7 +139,7 @@ func (w *World) View(seat int) replica.View {
 	}
 	w.visible = w.visible[:0]
 	for _, e := range near {
-		if e.ID != 0 && (w.Fog == nil || seat == replica.Everything || e.owner == seat || e == avatar || w.Fog(seat, e.ID)) {
+		if e.ID != 0 && (seat == replica.Everything || e.owner == seat || e == avatar || !w.hidden(seat, e)) {
 			w.visible = append(w.visible, &e.Entity)
 		}
 	}

@@ -36,7 +36,7 @@ type Config struct {
 // World is one room's entities.
 type World struct {
 	Source *replica.Source
-	// Fog, if set, says whether a seat sees an entity that is within its sight.
+	// Fog, if set, says whether an entity within a seat's sight is hidden all the same.
 	Fog func(seat int, id uint32) bool
 	// Ranks is nil until the game ends the match.
 	Ranks []int
