@@ -38,6 +38,13 @@ var vectors = map[string]Message{
 	"say":          Say{To: ToTeam, Text: "gg"},
 	"chat":         Chat{Seat: 2, To: ToAll, Text: "é*"},
 	"chat refusal": ChatRefusal{Code: ChatTooFast, WaitMS: 750, Reason: "no"},
+	"steer":        Steer{Data: []byte{0xca, 0xfe}},
+	"command":      Command{Kind: 2, After: 258, Seen: 300*256 + 128, Data: []byte{0xca, 0xfe}},
+	"schema":       Schema{JSON: []byte("{}")},
+	"update":       Update{Data: []byte{0xca, 0xfe}},
+	"record":       Update{Sure: true, Data: []byte{0xca, 0xfe}},
+	"announcement": Announcement{Tick: 300, Kind: 2, Data: []byte{0xca, 0xfe}},
+	"reply":        Reply{Verdict: Rejected, Reason: "no"},
 }
 
 func unhex(t *testing.T, s string) []byte {
@@ -122,6 +129,9 @@ func TestTheDocumentedIdentity(t *testing.T) {
 func TestTheChannelsAreRudps(t *testing.T) {
 	if ChannelOf[rudp.Channel](Say{}.Append(nil)) != rudp.Reliable || ChannelOf[rudp.Channel](Frame{}.Append(nil)) != rudp.Redundant {
 		t.Fatal("chat is not on the reliable channel, or frames are not on the redundant one")
+	}
+	if ChannelOf[rudp.Channel](Steer{}.Append(nil)) != rudp.Unreliable || ChannelOf[rudp.Channel](Update{}.Append(nil)) != rudp.Unreliable {
+		t.Fatal("steers or updates are not on the unreliable channel")
 	}
 }
 

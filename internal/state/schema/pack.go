@@ -74,12 +74,11 @@ func clampInteger[N int64 | uint64](t *Type, n N) N {
 
 func (t *Type) floatBits(f float64) uint64 {
 	if t.form == stepped {
-		steps := math.Floor(f/t.Step + 0.5)
-		if t.Turn > 0 {
-			return uint64(int64(shortest(math.Mod(max(-1e18, min(steps, 1e18)), float64(t.Turn)), float64(t.Turn))))
+		steps := t.steps(f)
+		if math.Abs(steps) > 1<<22 && t.Kind == "float32" { // finer than a float32, and Check wants a count that survives being one
+			steps = t.steps(float64(float32(steps * t.Step)))
 		}
-		low, high := t.stepRange()
-		return uint64(int64(max(low, min(steps, high))))
+		return uint64(int64(steps))
 	}
 	if t.Min != nil {
 		f = max(f, *t.Min)
@@ -91,6 +90,15 @@ func (t *Type) floatBits(f float64) uint64 {
 		return uint64(math.Float32bits(float32(f)))
 	}
 	return math.Float64bits(f)
+}
+
+func (t *Type) steps(f float64) float64 {
+	steps := math.Floor(f/t.Step + 0.5)
+	if t.Turn > 0 {
+		return shortest(math.Mod(max(-1e18, min(steps, 1e18)), float64(t.Turn)), float64(t.Turn))
+	}
+	low, high := t.stepRange()
+	return max(low, min(steps, high))
 }
 
 // stepRange returns the least and the most steps. A bound that rounding put a hair off a step still counts as on it.

@@ -22,6 +22,8 @@ const sent: Record<string, Uint8Array> = {
 	vote: encode.vote([2, 1]),
 	leave: encode.leave(),
 	say: encode.say("team", "gg"),
+	steer: encode.steer(cafe),
+	command: encode.command(2, 258, 76_928, cafe),
 	ping: encode.ping(258),
 };
 
@@ -63,6 +65,11 @@ const received: Record<string, Message> = {
 	refusal: { type: "refusal", code: "room_gone", reason: "no" },
 	chat: { type: "chat", seat: 2, to: "all", text: "é*" },
 	"chat refusal": { type: "chat_refusal", code: "rate_limited", waitMs: 750, reason: "no" },
+	schema: { type: "schema", json: unhex("7b7d") },
+	update: { type: "update", sure: false, data: cafe },
+	record: { type: "update", sure: true, data: cafe },
+	announcement: { type: "announcement", tick: 300, kind: 2, data: cafe },
+	reply: { type: "reply", verdict: "rejected", reason: "no" },
 	pong: { type: "pong", token: 258 },
 };
 

@@ -550,7 +550,7 @@ var Layout = class {
 // sdk/typescript/src/shell/viewer.ts
 var speeds = [0.25, 0.5, 1, 2, 4, 8];
 function showReplay(layout, scene, replay, file) {
-  const [length, rate] = [replay.frames.length, replay.match.frameRate];
+  const [length, rate] = [replay.length, replay.match.frameRate];
   let position = 0;
   let paused = false;
   let sought = true;

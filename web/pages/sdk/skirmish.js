@@ -614,12 +614,13 @@ var Writer = class {
 };
 
 // sdk/typescript/src/wire/messages.ts
-var modes = [void 0, "relay", "verified"];
+var modes = [void 0, "relay", "verified", "state_sync"];
 var eventKinds = [void 0, "input", "away", "back", "forfeit", "bot_in", "bot_out", "bot_input", "desync"];
 var outcomes = [void 0, "finished", "no_show", "void", "left"];
 var offences = [void 0, "desync", "false_result", "no_majority"];
 var refusalCodes = [void 0, "room_gone", "bad_version", "malformed", "replaced", "flooded", "full"];
 var chatCodes = [void 0, "rate_limited", "invalid_chat"];
+var verdicts = ["accepted", "rejected", "too_fast"];
 var audiences = ["all", "team"];
 
 // sdk/typescript/src/wire/encode.ts
@@ -642,6 +643,12 @@ function say(to2, text) {
 }
 function checksum(frame, sum) {
   return message(6).u32(frame).u32(sum).finish();
+}
+function steer(data) {
+  return message(7).bytes(data).finish();
+}
+function command(kind, after, seen, data) {
+  return message(8).u8(kind).u32(after).u32(seen).bytes(data).finish();
 }
 function ping(token) {
   return message(15).u32(token).finish();
@@ -701,6 +708,11 @@ var readers = {
   134: (r) => ({ type: "chat", seat: r.u8(), to: audiences[r.u8()] ?? "all", text: fromUtf8(r.bytes()) }),
   135: (r) => ({ type: "chat_refusal", code: chatCodes[r.u8()] ?? "invalid_chat", waitMs: r.u32(), reason: r.text() }),
   136: (r) => ({ type: "snapshot", snapshot: { frame: r.u32(), inputs: r.list(() => r.u32()), state: r.bytes() } }),
+  137: (r) => ({ type: "schema", json: r.bytes() }),
+  138: (r) => ({ type: "update", sure: false, data: r.bytes() }),
+  139: (r) => ({ type: "update", sure: true, data: r.bytes() }),
+  140: (r) => ({ type: "announcement", tick: r.u32(), kind: r.u8(), data: r.bytes() }),
+  141: (r) => ({ type: "reply", verdict: verdicts[r.u8()] ?? "rejected", reason: r.text() }),
   143: (r) => ({ type: "pong", token: r.u32() })
 };
 function decode(data) {
@@ -857,6 +869,8 @@ var Link = class {
   /** Resolves when nothing more will arrive. Then there is a result or a failure. */
   done;
   match;
+  /** The JSON that describes the types of a game of state sync. */
+  schema;
   result;
   failure;
   /** Whether the match is flowing now. */
@@ -885,7 +899,7 @@ var Link = class {
   }
   /** Hands the stream what has arrived so far, and from then on each message as it comes. */
   attach(stream) {
-    if (this.#stream) throw new TypeError("the room has a reader already: make one Session or Frames for it");
+    if (this.#stream) throw new TypeError("the room has a reader already: make one Session, Frames or StateSession for it");
     this.#stream = stream;
     for (const arrival of this.#backlog.splice(0)) stream.receive(...arrival);
   }
@@ -966,6 +980,7 @@ var Link = class {
         signal?.removeEventListener("abort", abandon);
         this.connected = false;
         reject(reason);
+        this.#stream?.dropped?.();
       });
     });
   }
@@ -977,6 +992,9 @@ var Link = class {
       case "end":
         this.result = message2.result;
         throw this.#gone("the match is over");
+      case "schema":
+        this.schema ??= message2.json;
+        return true;
       case "chat":
       case "chat_refusal":
         this.chat.hear(message2);
@@ -1605,8 +1623,12 @@ var Fifo = class {
   push(item) {
     this.#back.push(item);
   }
-  shift() {
+  peek() {
     if (this.#front.length === 0) [this.#front, this.#back] = [this.#back.reverse(), this.#front];
+    return this.#front.at(-1);
+  }
+  shift() {
+    this.peek();
     return this.#front.pop();
   }
 };
@@ -1636,6 +1658,7 @@ var Frames = class {
   #checksums = [];
   #vote;
   constructor(room) {
+    if (room.link.schema) throw new SkirmishError("wrong_game", "the match is state sync: hand the room to a StateSession");
     this.#room = room;
     this.#link = room.link;
     this.#link.attach({ held: () => this.#received, receive: (message2, atMs) => this.#receive(message2, atMs) });
@@ -1734,12 +1757,15 @@ var Frames = class {
 
 // sdk/typescript/src/lockstep/game.ts
 function startGame(game, match) {
+  checkGame(game, match);
+  return game.start(match);
+}
+function checkGame(game, match) {
   const version3 = game.logicVersion ?? 1;
   if (match.game !== game.name || match.logicVersion !== version3) {
     const detail = `the match is of ${match.game} at logic version ${match.logicVersion}, but this is ${game.name} at ${version3}`;
     throw new SkirmishError("wrong_game", detail);
   }
-  return game.start(match);
 }
 function copyOf(state) {
   return state.clone?.() ?? state;
@@ -1802,6 +1828,10 @@ var Timing = class {
   predicted(nowMs) {
     return (nowMs - this.#measure().least + this.#roundTripMs) / this.intervalMs;
   }
+  /** The position at which the node is now. */
+  present(nowMs, roundTripMs) {
+    return (nowMs - this.#measure().least + roundTripMs / 2) / this.intervalMs;
+  }
   /** Corrects the round trip by the frame in which an input came back. That tells it only roughly, so each step is small. */
   echoed(sentMs, frame) {
     const longest = frame * this.intervalMs + this.#measure().least - sentMs;
@@ -1831,6 +1861,7 @@ var Playback = class {
   constructor(replay, game) {
     this.replay = replay;
     this.game = game;
+    if (replay.schema) throw new SkirmishError("wrong_game", "the match is state sync: hand the replay to a StatePlayback");
     this.length = replay.frames.length;
     this.#keyframeEvery = Math.max(replay.match.frameRate, Math.ceil(this.length / maxKeyframes));
     this.#previous = this.#current = startGame(game, replay.match);
@@ -1879,6 +1910,345 @@ var Playback = class {
   }
 };
 
+// sdk/typescript/src/state/bits.ts
+function malformed(detail) {
+  return new SkirmishError("malformed", detail);
+}
+var BitWriter = class {
+  #bytes = [];
+  #length = 0;
+  /** Writes the low bits of a number, 32 at most. */
+  bits(value, count) {
+    for (let i = 0; i < count; i++, this.#length++) {
+      const at = this.#length >> 3;
+      this.#bytes[at] = (this.#bytes[at] ?? 0) | (value >>> i & 1) << (this.#length & 7);
+    }
+    return this;
+  }
+  bool(yes) {
+    return this.bits(yes ? 1 : 0, 1);
+  }
+  /** Writes a number that is mostly near zero. */
+  small(n) {
+    const size = 31 - Math.clz32(n + 1);
+    return this.bits(1 << size, size + 1).bits(n + 1, size);
+  }
+  /** Writes a number above zero, of any size. */
+  wide(n) {
+    const size = 31 - Math.clz32(n);
+    return this.bits(size, 5).bits(n, size);
+  }
+  finish() {
+    return Uint8Array.from(this.#bytes);
+  }
+};
+var BitReader = class {
+  constructor(data) {
+    this.data = data;
+  }
+  data;
+  #at = 0;
+  /** Whether only padding is left. */
+  get done() {
+    const left = 8 * this.data.length - this.#at;
+    return left < 8 && (this.data.at(-1) ?? 0) >> 8 - left === 0;
+  }
+  bits(count) {
+    if (this.#at + count > 8 * this.data.length) throw malformed(`the bits stop short, after ${this.data.length} bytes`);
+    let value = 0;
+    for (let got = 0; got < count; ) {
+      const skipped = this.#at & 7;
+      const taken = Math.min(8 - skipped, count - got);
+      value |= ((this.data[this.#at >> 3] ?? 0) >> skipped & (1 << taken) - 1) << got;
+      got += taken;
+      this.#at += taken;
+    }
+    return value >>> 0;
+  }
+  bool() {
+    return this.bits(1) === 1;
+  }
+  small() {
+    for (let size = 0; size < 32; size++) if (this.bool()) return 2 ** size + this.bits(size) - 1;
+    throw malformed("a number has over 32 bits");
+  }
+  wide() {
+    const size = this.bits(5);
+    return 2 ** size + this.bits(size);
+  }
+};
+
+// sdk/typescript/src/state/delta.ts
+function readDelta(bits, layout, row) {
+  let start = 0;
+  for (const end of layout.ends) {
+    const several = end - start !== 1;
+    for (let left = !bits.bool() ? 0 : several ? 1 + bits.small() : 1, at = start; left > 0; left--, at++) {
+      if (several) at += bits.small();
+      if (at >= end) throw malformed(`a change lies outside its field of ${layout.name}`);
+      const zigzag = bits.wide();
+      row[at] = (row[at] ?? 0) + (zigzag >>> 1 ^ -(zigzag & 1));
+    }
+    start = end;
+  }
+  return row;
+}
+function writeRow(bits, layout, row) {
+  let start = 0;
+  for (const end of layout.ends) {
+    const field = row.subarray(start, end);
+    const changed = [...field.entries()].filter(([, word]) => word !== 0);
+    const several = field.length > 1;
+    bits.bool(changed.length > 0);
+    if (several && changed.length > 0) bits.small(changed.length - 1);
+    let next = 0;
+    for (const [at, word] of changed) {
+      if (several) bits.small(at - next);
+      bits.wide((word << 1 ^ word >> 31) >>> 0);
+      next = at + 1;
+    }
+    start = end;
+  }
+  return bits;
+}
+function encodeRow(layout, row) {
+  return writeRow(new BitWriter(), layout, row).finish();
+}
+function decodeRow(layout, data) {
+  const bits = new BitReader(data);
+  const row = readDelta(bits, layout, new Uint32Array(layout.words));
+  if (!bits.done) throw malformed(`${data.length} bytes are not a ${layout.name}`);
+  return row;
+}
+
+// sdk/typescript/src/state/unpack.ts
+var scratch = new DataView(new ArrayBuffer(8));
+function exactly(row) {
+  return { from: row, to: row, fraction: 0 };
+}
+function unpack(layout, blend, into = {}) {
+  return read(layout, layout.type, blend, layout.lead, into);
+}
+function locate(layout, blend) {
+  return layout.axes.map(({ type, at }) => between(type, blend, at));
+}
+function shortest(angle2, turn2) {
+  return angle2 >= turn2 / 2 ? angle2 - turn2 : angle2 < -turn2 / 2 ? angle2 + turn2 : angle2;
+}
+function read(layout, type, blend, at, old) {
+  const first = blend.from[at] ?? 0;
+  switch (type.form) {
+    case "bool":
+      return first !== 0;
+    case "string": {
+      const byte = (_, i) => (blend.from[at + 1 + (i >> 2)] ?? 0) >>> 8 * (i & 3);
+      return fromUtf8(Uint8Array.from({ length: Math.min(first, type.length) }, byte));
+    }
+    case "struct": {
+      const struct = typeof old === "object" && old ? old : {};
+      let next = at;
+      for (const field of type.fields) {
+        struct[field.name] = read(layout, field, blend, next, struct[field.name]);
+        next += field.words;
+      }
+      return struct;
+    }
+    case "array":
+    case "slice": {
+      const sliced = type.form === "slice";
+      const items = Array.isArray(old) ? old : [];
+      items.length = sliced ? Math.min(first, type.length) : type.length;
+      const inner = sliced && blend.to[at] !== first ? exactly(blend.from) : blend;
+      const start = sliced ? at + 1 : at;
+      for (let i = 0; i < items.length; i++) items[i] = read(layout, type.of, inner, start + i * type.of.words, items[i]);
+      return items;
+    }
+    default: {
+      const shift = type.position && blend.shift?.[layout.axes[0]?.at === at ? 0 : 1] || 0;
+      return readNumber(type, blend, at, shift);
+    }
+  }
+}
+function readNumber(type, blend, at, shift) {
+  const value = shift === 0 ? between(type, blend, at) : between(type, blend, at) + shift;
+  if (type.form !== "integer") return type.bits === 32 ? Math.fround(value) : value;
+  const whole = numberAt(type, blend.from, at);
+  const moved = type.smooth ? Math.sign(value - whole) * Math.round(Math.abs(value - whole)) : 0;
+  if (!type.big) return whole + moved;
+  load(blend.from, at);
+  return (type.signed ? scratch.getBigInt64(0, true) : scratch.getBigUint64(0, true)) + BigInt(moved);
+}
+function between(type, { from, to: to2, fraction }, at) {
+  const start = numberAt(type, from, at);
+  if (!type.smooth || fraction === 0) return start;
+  const way = numberAt(type, to2, at) - start;
+  return type.turn > 0 ? shortest(start + shortest(way, 2 * Math.PI) * fraction, 2 * Math.PI) : start + way * fraction;
+}
+function numberAt(type, row, at) {
+  const low = row[at] ?? 0;
+  if (type.form === "stepped") return (low | 0) * type.step;
+  if (type.form === "float") return type.words === 1 ? load(row, at).getFloat32(0, true) : load(row, at).getFloat64(0, true);
+  if (type.words === 1) return type.signed ? low | 0 : low;
+  const high = row[at + 1] ?? 0;
+  return (type.signed ? high | 0 : high) * 2 ** 32 + low;
+}
+function load(row, at) {
+  scratch.setUint32(0, row[at] ?? 0, true);
+  scratch.setUint32(4, row[at + 1] ?? 0, true);
+  return scratch;
+}
+
+// sdk/typescript/src/state/timeline.ts
+function historyOf(tickRate) {
+  return Math.max(tickRate, 16);
+}
+function ownerOf(row) {
+  return ((row[0] ?? 0) & 511) - 2;
+}
+var Timeline = class {
+  constructor(layout, history) {
+    this.layout = layout;
+    this.history = history;
+  }
+  layout;
+  history;
+  #versions = [];
+  /** The newest row, unless the entity has gone. */
+  get latest() {
+    return this.#versions.at(-1)?.row;
+  }
+  /** Whether the entity went so long before a tick that nothing can refer to it. */
+  forgotten(tick) {
+    return !this.latest && (this.#versions.at(-1)?.tick ?? 0) + this.history < tick;
+  }
+  put(tick, row) {
+    const versions = this.#versions;
+    if (versions.at(-1)?.tick === tick) versions.pop();
+    while ((versions[1]?.tick ?? Infinity) + this.history <= tick) versions.shift();
+    versions.push({ tick, held: tick, row });
+  }
+  /** Returns the row in force at a tick, and notes that it is known to have lasted until then. */
+  confirm(tick) {
+    const version3 = this.#versions[this.#find(tick)];
+    if (version3) version3.held = Math.max(version3.held, tick);
+    return version3?.row;
+  }
+  /** Returns the entity at a moment, counted in ticks, unless it was not there. */
+  at(moment) {
+    const index = this.#find(moment);
+    const [from, to2] = [this.#versions[index], this.#versions[index + 1]];
+    if (!from?.row) return void 0;
+    if (moment <= from.held || !to2?.row || to2.row[0] !== from.row[0]) return exactly(from.row);
+    return { from: from.row, to: to2.row, fraction: (moment - from.held) / (to2.tick - from.held) };
+  }
+  #find(moment) {
+    return this.#versions.findLastIndex(({ tick }) => tick <= moment);
+  }
+};
+
+// sdk/typescript/src/state/mirror.ts
+var maxWeight = 16 << 20;
+var leastWeight = 64;
+var operations = ["delta", "aged delta", "spawn", "remove"];
+var noAck = { newest: 0, earlier: 0 };
+function readHeader(bits) {
+  const [last, fresh, packet, tick, part] = [bits.bool(), bits.bool(), bits.wide(), bits.wide(), bits.small()];
+  return { last, fresh, packet, tick, part, input: bits.wide() - 1, avatar: bits.wide() - 1 };
+}
+var Mirror = class {
+  constructor(kinds, tickRate) {
+    this.kinds = kinds;
+    this.history = historyOf(tickRate);
+  }
+  kinds;
+  /** By id. It includes those that have just gone. */
+  entities = /* @__PURE__ */ new Map();
+  history;
+  ack = noAck;
+  /** That of the last packet that was applied. */
+  latest = { last: false, fresh: false, packet: 0, tick: 0, part: 0, input: 0, avatar: 0 };
+  #weight = 0;
+  /** How many packets of the latest tick have come, and how many it has, if that is known. */
+  #parts = 0;
+  #allParts = 0;
+  #reconnected = false;
+  /** Whether every packet of the latest tick has come. */
+  get whole() {
+    return this.#allParts > 0 && this.#parts === this.#allParts;
+  }
+  /** Makes the next packet start from nothing. What the mirror holds stays until then. */
+  reconnect() {
+    [this.ack, this.#reconnected] = [noAck, true];
+  }
+  /** Takes a packet, or passes over one that is overtaken or repeated. After `malformed` the mirror is no longer right. */
+  apply(packet) {
+    const bits = new BitReader(packet);
+    const header = readHeader(bits);
+    const fresh = header.fresh || this.#reconnected;
+    if (header.tick < this.latest.tick || !fresh && header.tick === this.latest.tick && has(this.ack, header.packet)) return;
+    if (header.tick > this.latest.tick || fresh) this.#beginTick(header.tick, fresh);
+    this.latest = header;
+    this.#parts++;
+    if (header.last) this.#allParts = header.part + 1;
+    this.ack = including(this.ack, header.packet);
+    for (let id = 0, age = 1; !bits.done; ) {
+      id += bits.small() + 1;
+      const operation = operations[bits.small()];
+      if (!operation) throw malformed(`entity ${id} has an unknown operation`);
+      if (operation === "aged delta") age = bits.small();
+      if (operation === "remove") {
+        if (this.entities.get(id)?.latest) this.entities.get(id)?.put(header.tick, void 0);
+        continue;
+      }
+      const [entity, base] = operation === "spawn" ? this.#spawn(id, bits.small()) : this.#base(id, age);
+      entity.put(header.tick, readDelta(bits, entity.layout, base));
+    }
+  }
+  /** Forgets entities that are long gone. In a fresh tick all go, unless it brings them back. */
+  #beginTick(tick, fresh) {
+    for (const [id, entity] of this.entities) {
+      if (fresh && entity.latest) {
+        entity.confirm(Math.min(this.latest.tick, tick - 1));
+        entity.put(tick, void 0);
+      }
+      if (entity.forgotten(tick)) {
+        this.entities.delete(id);
+        this.#weight -= Math.max(entity.layout.words, leastWeight);
+      }
+    }
+    if (fresh) this.ack = noAck;
+    [this.#parts, this.#allParts, this.#reconnected] = [0, 0, false];
+  }
+  #spawn(id, kind) {
+    const layout = this.kinds[kind];
+    let entity = this.entities.get(id);
+    if (!layout || entity && entity.layout !== layout) throw malformed(`entity ${id} is of a wrong kind`);
+    if (!entity) {
+      this.#weight += Math.max(layout.words, leastWeight);
+      if (this.#weight > maxWeight) throw malformed(`entity ${id} is one more than a client holds`);
+      entity = new Timeline(layout, this.history);
+      this.entities.set(id, entity);
+    }
+    return [entity, new Uint32Array(layout.words)];
+  }
+  #base(id, age) {
+    const entity = this.entities.get(id);
+    const row = age > 0 && age <= this.history ? entity?.confirm(this.latest.tick - age) : void 0;
+    if (!entity || !row) throw malformed(`entity ${id} changes from a state that the client does not have`);
+    return [entity, row.slice()];
+  }
+};
+function has({ newest, earlier }, packet) {
+  return packet === newest || (earlier & bit(newest - packet - 1)) !== 0;
+}
+function including({ newest, earlier }, packet) {
+  if (packet <= newest) return { newest, earlier: (earlier | bit(newest - packet - 1)) >>> 0 };
+  return { newest: packet, earlier: Math.imul(earlier << 1 | 1, bit(packet - newest - 1)) >>> 0 };
+}
+function bit(index) {
+  return index >= 0 && index < 32 ? 1 << index : 0;
+}
+
 // sdk/typescript/src/lockstep/replay.ts
 var magic = "SKIRMISH";
 var headerSize = magic.length + 2 + 4 + 4;
@@ -1887,7 +2257,7 @@ var maxContent = 256 << 20;
 async function parseReplay(file) {
   const body = checkedBody(file);
   try {
-    return readRecords(new Reader(await unpack(body)));
+    return readRecords(new Reader(await unpack2(body)));
   } catch (cause) {
     const detail = cause instanceof SkirmishError ? cause.detail : "its content is unreadable";
     throw new SkirmishError("bad_replay", `the replay is damaged: ${detail}`, { cause });
@@ -1910,11 +2280,11 @@ function crc32(data) {
   let crc = ~0;
   for (const byte of data) {
     crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = crc >>> 1 ^ 3988292384 & -(crc & 1);
+    for (let bit2 = 0; bit2 < 8; bit2++) crc = crc >>> 1 ^ 3988292384 & -(crc & 1);
   }
   return ~crc >>> 0;
 }
-async function unpack(body) {
+async function unpack2(body) {
   let size = 0;
   const limit2 = new TransformStream({
     transform(chunk, out) {
@@ -1934,16 +2304,23 @@ function readRecords(content) {
   if (start?.type !== "start") throw damaged("the start of the match is out of place");
   const frames = [];
   const checksums = /* @__PURE__ */ new Map();
+  const stream = [];
+  let schema;
   for (; ; ) {
     const record = decode(next());
     if (record?.type === "frame" && record.frame.number !== frames.push(record.frame)) {
       throw damaged(`frame ${record.frame.number} follows frame ${frames.length - 1}`);
     }
     if (record?.type === "checksum") checksums.set(record.frame, record.sum);
+    if (record?.type === "schema") schema = record.json;
+    if (record?.type === "update" || record?.type === "announcement") stream.push(record);
     if (record?.type !== "end") continue;
     content.end();
     const endedAt = info.ended_at ? new Date(info.ended_at) : void 0;
-    return { roomId: info.room_id ?? "", queue: info.queue ?? "", endedAt, match: start.match, frames, checksums, result: record.result };
+    const last = stream.findLast(({ type }) => type === "update");
+    const length = last ? readHeader(new BitReader(last.data)).tick : frames.length;
+    const where = { roomId: info.room_id ?? "", queue: info.queue ?? "", endedAt };
+    return { ...where, match: start.match, length, frames, checksums, schema, stream, result: record.result };
   }
 }
 
@@ -2139,6 +2516,578 @@ var Session = class {
     if (!this.#room.ended) this.#playout.send(input2, performance.now());
   }
 };
+
+// sdk/typescript/src/state/schema.ts
+var maxWords = 2048;
+var maxDepth = 16;
+var maxKinds = 256;
+var maxParts = 4 * maxDepth * maxWords;
+function parseSchema(json) {
+  const list = (kinds, lead) => {
+    if (kinds.length > maxKinds) throw malformed(`the schema has ${kinds.length} types in one list; the limit is ${maxKinds}`);
+    return kinds.map((kind) => arrange(kind, lead));
+  };
+  try {
+    const { input: input2, entities, commands, events } = JSON.parse(fromUtf8(json));
+    return { input: arrange(input2, 0), entities: list(entities, 1), commands: list(commands, 0), events: list(events, 0) };
+  } catch (cause) {
+    throw cause instanceof SkirmishError ? cause : new SkirmishError("malformed", "the schema is not valid", { cause });
+  }
+}
+function named(layouts, name, role) {
+  const layout = layouts.find((layout2) => layout2.name === name);
+  if (layout) return layout;
+  throw new TypeError(`the game has no ${role} ${name}; it has ${layouts.map(({ name: name2 }) => name2).join(", ") || "none"}`);
+}
+function arrange(described, lead) {
+  const type = measure(described, `${described.name}`, 0);
+  if (type.form !== "struct") throw malformed(`${type.path} is not a struct`);
+  const ends = lead > 0 ? [lead] : [];
+  for (const field of type.fields) ends.push((ends.at(-1) ?? 0) + field.words);
+  return { name: type.name, type, lead, words: lead + type.words, ends, axes: lead > 0 ? axesOf(type, lead) : [] };
+}
+function axesOf(type, at) {
+  if ("position" in type) return type.position ? [{ type, at }] : [];
+  const parts = type.form === "struct" ? type.fields : type.form === "array" ? Array(type.length).fill(type.of) : [];
+  let end = at;
+  return parts.flatMap((part) => {
+    end += part.words;
+    return axesOf(part, end - part.words);
+  });
+}
+function measure(described, path, depth) {
+  const { name = "", len: length = 0 } = described;
+  if (depth > maxDepth || !Number.isInteger(length) || length < 0 || `${name}` === "__proto__") {
+    throw malformed(`${path} has no valid description`);
+  }
+  const type = measureKind(described, { name, path, words: 1, parts: 1 }, length, depth);
+  if (type.words > maxWords || type.parts > maxParts) throw malformed(`${path} takes over ${maxWords} words, which is the limit`);
+  return type;
+}
+function measureKind(described, base, length, depth) {
+  const { kind, step = 0, min: min2 = -Infinity, max: max2 = Infinity, turn: turn2 = 0, smooth = false, position = false } = described;
+  if (kind === "bool") return { ...base, form: kind };
+  if (kind === "string") return { ...base, form: kind, length, words: 1 + Math.ceil(length / 4) };
+  if ((kind === "array" || kind === "slice") && described.of) {
+    const of2 = measure(described.of, `${base.path}[]`, depth + 1);
+    return { ...base, form: kind, length, of: of2, words: length * of2.words + (kind === "slice" ? 1 : 0), parts: 1 + length * of2.parts };
+  }
+  if (kind === "struct") {
+    const fields = (described.fields ?? []).map((field) => measure(field, `${base.path}.${field.name}`, depth + 1));
+    const total = (key) => fields.reduce((sum, field) => sum + field[key], 0);
+    return { ...base, form: kind, fields, words: total("words"), parts: 1 + total("parts") };
+  }
+  if (!/^(u?int(8|16|32|64)?|float(32|64))$/.test(kind)) throw malformed(`${base.path} is of the unknown kind ${JSON.stringify(kind)}`);
+  const bits = Number(kind.replace(/\D/g, "") || 64);
+  const form = !kind.startsWith("float") ? "integer" : step > 0 ? "stepped" : "float";
+  const words = bits === 64 && form !== "stepped" ? 2 : 1;
+  return { ...base, form, words, bits, signed: kind[0] !== "u", big: kind.endsWith("int64"), step, min: min2, max: max2, turn: turn2, smooth, position };
+}
+
+// sdk/typescript/src/state/scene.ts
+var maxWaitingEvents = 8192;
+var StateScene = class {
+  match;
+  /** This client's index in `match.seats`, or -1 for somebody who looks on. */
+  seat;
+  #schema;
+  #actors = /* @__PURE__ */ new Map();
+  #values;
+  #listeners = /* @__PURE__ */ new Map();
+  #events = new Fifo();
+  #moment = 0;
+  /** @internal */
+  constructor(schema, match, seat) {
+    [this.#schema, this.match, this.seat] = [schema, match, seat];
+    this.#values = new Map(schema.entities.map((layout) => [layout, /* @__PURE__ */ new Map()]));
+  }
+  /** The node's `World.Time` that the scene shows. */
+  get timeMs() {
+    return 1e3 * this.#moment / this.match.frameRate;
+  }
+  /** Returns the entities of one type by id. The map stays up to date, and an object stays its entity's until that is removed. */
+  all(name) {
+    return this.#values.get(this.#entity(name));
+  }
+  /** Returns an entity's seat, or -1. */
+  owner(id) {
+    const actor = this.#actors.get(id);
+    return actor ? ownerOf(actor.row) : -1;
+  }
+  /** Listens for entities that are spawned or come into sight, beginning with those in sight. Like the next three, it returns a function that stops it. */
+  onSpawn(name, listener) {
+    for (const [id, entity] of this.all(name)) listener(entity, id);
+    return this.#listen(this.#entity(name), "spawn", listener);
+  }
+  /** Listens for each new state of an entity that the scene reaches. It may pass over short-lived ones. */
+  onChange(name, listener) {
+    return this.#listen(this.#entity(name), "change", listener);
+  }
+  /** Listens for entities that are removed or go out of sight. */
+  onRemove(name, listener) {
+    return this.#listen(this.#entity(name), "remove", listener);
+  }
+  /** Listens for events, each of which comes when the scene reaches its tick. */
+  onEvent(name, listener) {
+    return this.#listen(named(this.#schema.events, name, "event"), "event", listener);
+  }
+  /** @internal */
+  announce({ tick, kind, data }) {
+    const layout = this.#schema.events[kind];
+    if (!layout) throw malformed(`an event is of kind ${kind}, and the schema has ${this.#schema.events.length}`);
+    this.#events.push({ tick, layout, row: decodeRow(layout, data) });
+    if (this.#events.length > maxWaitingEvents) this.#deliverEvent();
+  }
+  /** @internal */
+  dropEvents() {
+    this.#events = new Fifo();
+  }
+  /** @internal Brings the scene to a moment, in ticks. An event comes before the state of its tick, while what that removes is still there. */
+  show(mirror, moment, eventsUpTo, own) {
+    this.#moment = moment;
+    if (this.#actors.size === 0) this.#place(mirror, own);
+    for (let next = this.#events.peek(); next && next.tick <= eventsUpTo; next = this.#events.peek()) this.#deliverEvent();
+    this.#place(mirror, own);
+  }
+  /** Makes the callbacks only once the whole scene is up to date. */
+  #place(mirror, own) {
+    const cues = [];
+    const gone = new Map(this.#actors);
+    for (const [id, entity] of mirror.entities) {
+      const { layout } = entity;
+      const blend = id === own?.id ? own.blend : entity.at(this.#moment);
+      if (!blend) continue;
+      const [row, moving] = id === own?.id ? [own.row, true] : [blend.from, blend.fraction !== 0];
+      const actor = this.#actors.get(id);
+      if (!actor) {
+        const value = unpack(layout, blend);
+        this.#actors.set(id, { layout, value, row, moving });
+        this.#values.get(layout)?.set(id, value);
+        cues.push(() => this.#tell(layout, "spawn", () => [value, id]));
+        continue;
+      }
+      if (actor.layout !== layout) continue;
+      const before = actor.row;
+      const changed = before !== row && before.some((word, at) => word !== row[at]);
+      if (changed || moving || actor.moving) unpack(layout, blend, actor.value);
+      if (changed) cues.push(() => this.#tell(layout, "change", () => [actor.value, id, unpack(layout, exactly(before))]));
+      [actor.row, actor.moving] = [row, moving];
+      gone.delete(id);
+    }
+    for (const [id, { layout, value }] of gone) {
+      this.#actors.delete(id);
+      this.#values.get(layout)?.delete(id);
+      cues.push(() => this.#tell(layout, "remove", () => [value, id]));
+    }
+    for (const cue of cues) cue();
+  }
+  #deliverEvent() {
+    const event = this.#events.shift();
+    if (event) this.#tell(event.layout, "event", () => [unpack(event.layout, exactly(event.row))]);
+  }
+  #entity(name) {
+    return named(this.#schema.entities, name, "entity");
+  }
+  #listen(layout, topic, call) {
+    const listener = { topic, call };
+    this.#listeners.set(layout, new Set(this.#listeners.get(layout)).add(listener));
+    return () => void this.#listeners.get(layout)?.delete(listener);
+  }
+  /** Unpacks nothing unless somebody listens. */
+  #tell(layout, topic, parts) {
+    for (const listener of this.#listeners.get(layout) ?? []) if (listener.topic === topic) listener.call(...parts());
+  }
+};
+
+// sdk/typescript/src/state/playback.ts
+var StatePlayback = class extends StateScene {
+  /** The first tick, which is above 1 if the recording outgrew its limit, and the last. */
+  first;
+  length;
+  #schema;
+  #stream;
+  /** The tick of each message of the stream. */
+  #ticks = [];
+  #keyframes = [];
+  #mirror;
+  #next = 0;
+  #position = 0;
+  /** Starts an empty scene. Given a game, it throws `wrong_game` if the match is of another or another version. */
+  constructor(replay, game) {
+    if (game) checkGame(game, replay.match);
+    if (!replay.schema) throw new SkirmishError("wrong_game", "the match is lockstep: hand the replay to a Playback");
+    const schema = parseSchema(replay.schema);
+    super(schema, replay.match, -1);
+    this.#schema = schema;
+    this.#stream = replay.stream;
+    this.#mirror = new Mirror(schema.entities, replay.match.frameRate);
+    for (const [index, message2] of replay.stream.entries()) {
+      const { tick, fresh } = message2.type === "update" ? readHeader(new BitReader(message2.data)) : { tick: message2.tick, fresh: false };
+      this.#ticks.push(tick);
+      if (fresh) this.#keyframes.push({ tick, index });
+    }
+    this.first = this.#keyframes[0]?.tick ?? 0;
+    this.length = replay.length;
+  }
+  /** Plays on to a position, with the events on the way. One that lies behind is sought. */
+  playTo(position) {
+    if (this.#within(position) < this.#position) this.seek(position);
+    else this.#reach(this.#within(position), 0);
+  }
+  /** Jumps to a position, without the events on the way. Listeners still hear how the entities differ there. */
+  seek(position) {
+    const moment = this.#within(position);
+    this.#mirror = new Mirror(this.#schema.entities, this.match.frameRate);
+    this.#next = this.#keyframes.findLast(({ tick }) => tick <= moment)?.index ?? 0;
+    this.dropEvents();
+    this.#reach(moment, moment);
+  }
+  #within(position) {
+    return clamp2(position, this.first, this.length);
+  }
+  #reach(moment, eventsAfter) {
+    for (; (this.#ticks[this.#next] ?? Infinity) <= Math.ceil(moment); this.#next++) {
+      const message2 = this.#stream[this.#next];
+      if (message2?.type === "update") this.#mirror.apply(message2.data);
+      else if (message2 && message2.tick > eventsAfter) this.announce(message2);
+    }
+    this.#position = moment;
+    this.show(this.#mirror, moment, moment);
+  }
+};
+
+// sdk/typescript/src/state/pack.ts
+var hair = 1e-6;
+var scratch2 = new DataView(new ArrayBuffer(8));
+function pack(layout, value) {
+  const row = new Uint32Array(layout.words);
+  write(layout.type, value, row, layout.lead);
+  return row;
+}
+function write(type, value, row, at) {
+  const expect = (what, fits) => {
+    if (!fits && value !== void 0) throw new TypeError(`${type.path} must be ${what}`);
+  };
+  switch (type.form) {
+    case "bool":
+      expect("a boolean", typeof value === "boolean");
+      row[at] = value ? 1 : 0;
+      break;
+    case "string": {
+      expect("a string", typeof value === "string");
+      const bytes = toUtf8(`${value ?? ""}`);
+      if (bytes.length > type.length) throw new RangeError(`${type.path} has ${bytes.length} bytes; the limit is ${type.length}`);
+      row[at] = bytes.length;
+      for (const [i, byte] of bytes.entries()) row[at + 1 + (i >> 2)] = (row[at + 1 + (i >> 2)] ?? 0) | byte << 8 * (i & 3);
+      break;
+    }
+    case "struct":
+      expect("an object", typeof value === "object" && value !== null);
+      writeFields(type, value ?? {}, row, at);
+      break;
+    case "array":
+    case "slice": {
+      expect("an array", Array.isArray(value));
+      const items = value ?? [];
+      if (items.length > type.length) throw new RangeError(`${type.path} has ${items.length} elements; the limit is ${type.length}`);
+      const [start, count] = type.form === "slice" ? [at + 1, items.length] : [at, type.length];
+      if (type.form === "slice") row[at] = count;
+      for (let i = 0; i < count; i++) write(type.of, items[i], row, start + i * type.of.words);
+      break;
+    }
+    default:
+      expect("a number", typeof value === "number" || typeof value === "bigint");
+      writeNumber(type, value ?? 0);
+      for (let i = 0; i < type.words; i++) row[at + i] = scratch2.getUint32(4 * i, true);
+  }
+}
+function writeFields({ path, fields }, struct, row, at) {
+  const stray = Object.keys(struct).find((key) => !fields.some(({ name }) => name === key));
+  if (stray) throw new TypeError(`${path} has no field ${stray}; it has ${fields.map(({ name }) => name).join(", ") || "none"}`);
+  let next = at;
+  for (const field of fields) {
+    write(field, struct[field.name], row, next);
+    next += field.words;
+  }
+}
+function writeNumber(type, value) {
+  const n = type.form !== "integer" && type.bits === 32 ? Math.fround(Number(value)) : Number(value);
+  if (!Number.isFinite(n)) throw new RangeError(`${type.path} is not a finite number`);
+  if (type.form === "integer") scratch2.setBigUint64(0, wholeOf(type, value), true);
+  else if (type.form === "stepped") scratch2.setInt32(0, settledSteps(type, n), true);
+  else if (type.bits === 32) scratch2.setFloat32(0, clamp2(n, type.min, type.max), true);
+  else scratch2.setFloat64(0, clamp2(n, type.min, type.max), true);
+}
+function wholeOf({ bits, signed, min: min2, max: max2 }, value) {
+  let whole = typeof value === "bigint" ? value : BigInt(Math.round(value));
+  if (Number(whole) < min2) whole = BigInt(Math.ceil(min2));
+  if (Number(whole) > max2) whole = BigInt(Math.floor(max2));
+  const span = 1n << BigInt(signed ? bits - 1 : bits);
+  const least = signed ? -span : 0n;
+  return whole < least ? least : whole >= span ? span - 1n : whole;
+}
+function settledSteps(type, n) {
+  const steps = stepsOf(type, n);
+  return type.bits === 32 ? stepsOf(type, Math.fround(steps * type.step)) : steps;
+}
+function stepsOf({ step, turn: turn2, min: min2, max: max2 }, n) {
+  const steps = Math.floor(n / step + 0.5);
+  if (turn2 > 0) return shortest(clamp2(steps, -1e18, 1e18) % turn2, turn2);
+  return clamp2(steps, Math.max(-(2 ** 31), Math.ceil(min2 / step - hair)), Math.min(2 ** 31 - 1, Math.floor(max2 / step + hair)));
+}
+
+// sdk/typescript/src/state/prediction.ts
+var fadeMs = 80;
+var Prediction = class {
+  constructor(input2, seat, ahead) {
+    this.input = input2;
+    this.seat = seat;
+    this.ahead = ahead;
+  }
+  input;
+  seat;
+  ahead;
+  steps = /* @__PURE__ */ new Map();
+  avatar = 0;
+  /** The avatar after all but the unconfirmed inputs, if it is the seat's own. */
+  #confirmed;
+  /** Added to the predicted position, so that a correction does not show as a jump. */
+  #miss = [];
+  get pose() {
+    const blend = this.#predict();
+    return blend && this.#confirmed && { id: this.avatar, row: this.#confirmed.row, blend: { ...blend, shift: this.#miss } };
+  }
+  /** Starts again from the mirror's latest tick. */
+  rebase(mirror) {
+    this.avatar = mirror.latest.avatar;
+    const entity = mirror.entities.get(this.avatar);
+    this.#confirmed = entity?.latest && ownerOf(entity.latest) === this.seat ? { layout: entity.layout, row: entity.latest } : void 0;
+  }
+  /** Makes a change to what the prediction rests on, and hides the jump, unless the node meant one. */
+  correct(change) {
+    const before = this.pose;
+    change();
+    const after = this.pose;
+    const layout = this.#confirmed?.layout;
+    if (!before || !after || !layout || before.id !== after.id || before.row[0] !== after.row[0]) {
+      this.#miss = [];
+      return;
+    }
+    const was = locate(layout, before.blend);
+    this.#miss = locate(layout, after.blend).map((is, axis) => (this.#miss[axis] ?? 0) + (was[axis] ?? is) - is);
+  }
+  fade(elapsedMs) {
+    this.#miss = this.#miss.map((miss) => Math.abs(miss) < 1e-6 ? 0 : miss * Math.exp(-elapsedMs / fadeMs));
+  }
+  #predict() {
+    const step = this.#confirmed && this.steps.get(this.#confirmed.layout);
+    if (!this.#confirmed || !step) return void 0;
+    const { layout, row } = this.#confirmed;
+    const { sent, controls, fraction } = this.ahead();
+    const avatar = unpack(layout, exactly(row));
+    const after = (inputs) => {
+      for (const input2 of inputs) step(avatar, unpack(this.input, exactly(input2)));
+      return pack(layout, avatar);
+    };
+    const from = after(sent);
+    return controls ? { from, to: after([controls]), fraction } : exactly(from);
+  }
+};
+
+// sdk/typescript/src/state/uplink.ts
+var maxInputsInSteer = 8;
+var maxCommands = 64;
+function encodeSteer(layout, ack, first, inputs) {
+  const bits = new BitWriter();
+  bits.wide(ack.newest + 1).bits(ack.earlier, 32);
+  bits.wide(first).small(inputs.length);
+  for (const { seen, row } of inputs) writeRow(bits.bits(seen, 32), layout, row);
+  return bits.finish();
+}
+var Uplink = class {
+  constructor(layout, maxPending, send) {
+    this.layout = layout;
+    this.maxPending = maxPending;
+    this.send = send;
+  }
+  layout;
+  maxPending;
+  send;
+  /** The inputs that the node's state does not include yet. */
+  pending = [];
+  owesAck = false;
+  #sent = 0;
+  #answers = [];
+  /** False once a second of inputs has gone unconfirmed: the avatar then waits for the node. */
+  get open() {
+    return this.pending.length < this.maxPending;
+  }
+  /** Sends the controls once for each of the ticks that have begun. */
+  steer(ticks, controls, moment, ack) {
+    const inputs = [];
+    while (controls && this.open && inputs.length < Math.min(ticks, maxInputsInSteer)) {
+      inputs.push({ seen: seenAt(moment), row: controls });
+      this.pending.push(controls);
+    }
+    if (ticks <= 0 || inputs.length === 0 && !this.owesAck) return;
+    this.send(steer(encodeSteer(this.layout, ack, this.#sent + 1, inputs)));
+    this.#sent += inputs.length;
+    this.owesAck = false;
+  }
+  /** Forgets the inputs up to a number. */
+  confirm(input2) {
+    this.pending.splice(0, this.pending.length - Math.max(this.#sent - input2, 0));
+  }
+  command(kind, data, moment) {
+    if (this.#answers.length === maxCommands) return Promise.reject(tooFast());
+    this.send(command(kind, this.#sent, seenAt(moment), data));
+    return new Promise((resolve, reject) => this.#answers.push({ resolve, reject }));
+  }
+  answered({ verdict, reason }) {
+    const answer = this.#answers.shift();
+    if (!answer) throw malformed("the node answered a command that was not sent");
+    if (verdict === "accepted") answer.resolve();
+    else answer.reject(verdict === "too_fast" ? tooFast() : new SkirmishError("rejected", reason));
+  }
+  close() {
+    for (const answer of this.#answers.splice(0)) {
+      answer.reject(new SkirmishError("unanswered", "the connection dropped, so the command may or may not have been carried out"));
+    }
+  }
+};
+function seenAt(moment) {
+  return Math.floor(clamp2(256 * moment, 0, 2 ** 32 - 1));
+}
+function tooFast() {
+  return new SkirmishError("too_fast", "the player sends commands too fast");
+}
+
+// sdk/typescript/src/state/session.ts
+var StateSession = class extends StateScene {
+  #link;
+  #schema;
+  #mirror;
+  #timing;
+  #prediction;
+  /** There is one while a player is connected. */
+  #uplink;
+  #controls;
+  #firstTick = 0;
+  /** The moment to show, in ticks. It runs on when updates stop. */
+  #clock;
+  #updatedAtMs = 0;
+  #over = false;
+  /** Starts an empty scene, which the first updates fill. Given a game, it throws `wrong_game` if the match is of another or another version. */
+  constructor(room, game) {
+    const { link, match, seat } = room;
+    if (!link.schema) throw new SkirmishError("wrong_game", "the match is lockstep: hand the room to a Session or Frames");
+    if (game) checkGame(game, match);
+    const schema = parseSchema(link.schema);
+    super(schema, match, seat);
+    this.#link = link;
+    this.#schema = schema;
+    this.#mirror = new Mirror(schema.entities, match.frameRate);
+    this.#timing = new Timing(match.frameRate, 0);
+    this.#prediction = new Prediction(schema.input, seat, () => ({
+      sent: this.#uplink?.pending ?? [],
+      controls: this.#uplink?.open ? this.#controls : void 0,
+      fraction: (this.#clock ?? 0) - Math.floor(this.#clock ?? 0)
+    }));
+    link.attach({ held: () => 0, receive: (message2, atMs) => this.#receive(message2, atMs), dropped: () => this.#disconnect() });
+    if (!link.connected) this.#disconnect();
+  }
+  /** The id of the seat's own entity, or 0. */
+  get avatar() {
+    return this.#prediction.avatar;
+  }
+  /** What the node's clock read at the last `update`, for timers such as cooldowns. */
+  get nowMs() {
+    return this.#timing.known ? this.#timing.present(this.#updatedAtMs, this.#link.roundTripMs) * this.#timing.intervalMs : 0;
+  }
+  /** Whether the last `update` showed the end. The room's `result` then says why. */
+  get over() {
+    return this.#over;
+  }
+  /** Moves the scene on, runs its listeners and sends the controls. Call it for each rendered frame: the node slows down for a client that does not. */
+  update() {
+    const nowMs = performance.now();
+    const elapsedMs = nowMs - this.#updatedAtMs;
+    this.#updatedAtMs = nowMs;
+    if (!this.#timing.known) {
+      this.#over = this.#link.ended;
+      return;
+    }
+    const aim = this.#timing.buffered(nowMs) - 1;
+    const before = this.#clock ?? aim;
+    this.#clock = this.#clock === void 0 ? aim : this.#timing.follow(before, aim, elapsedMs);
+    const moment = this.#moment;
+    this.#uplink?.steer(Math.floor(this.#clock) - Math.floor(before), this.#controls, moment, this.#mirror.ack);
+    const settled = !this.#link.connected && this.#clock >= this.#mirror.latest.tick;
+    this.#prediction.fade(settled ? Infinity : elapsedMs);
+    this.show(this.#mirror, moment, settled ? Infinity : moment, this.#prediction.pose);
+    this.#over = settled && this.#link.ended;
+  }
+  /**
+   * Sets the controls, which are sent each tick until they are set again, so a tap that is shorter than a tick should be a command.
+   * A field that is left out is zero, and numbers are rounded and clamped as their tags say.
+   */
+  steer(input2) {
+    const row = pack(this.#schema.input, input2);
+    if (this.#controls?.every((word, at) => word === row[at])) return;
+    this.#prediction.correct(() => {
+      this.#controls = row;
+    });
+  }
+  /**
+   * Sends a command, and resolves if the game accepts it. It fails with `rejected`, whose detail is the game's reason;
+   * with `too_fast` or `offline` if the game never saw it; and with `unanswered` if the connection dropped first.
+   */
+  async command(name, command2 = {}) {
+    const layout = named(this.#schema.commands, name, "command");
+    const data = encodeRow(layout, pack(layout, command2));
+    if (!this.#uplink) throw new SkirmishError("offline", "the player is not connected, or only watches");
+    return this.#uplink.command(this.#schema.commands.indexOf(layout), data, this.#moment);
+  }
+  /**
+   * Shows the avatar, while it is of this type and the seat's own, as it will be once the node has the inputs that are on their way.
+   * `step` does for one input what the game's Tick does. Where the node disagrees, its state wins and the position glides there.
+   */
+  predict(name, step) {
+    this.#prediction.steps.set(named(this.#schema.entities, name, "entity"), step);
+  }
+  get #moment() {
+    const { latest, history } = this.#mirror;
+    return clamp2(this.#clock ?? 0, Math.max(latest.tick - history, this.#firstTick), latest.tick);
+  }
+  #receive(message2, atMs) {
+    if (message2.type === "start" && this.seat >= 0) {
+      this.#mirror.reconnect();
+      this.#uplink = new Uplink(this.#schema.input, this.#mirror.history, (data) => this.#link.send(data));
+    }
+    if (message2.type === "update") this.#apply(message2, atMs);
+    if (message2.type === "reply") this.#uplink?.answered(message2);
+    if (message2.type === "announcement" && (this.seat >= 0 || message2.tick > this.#mirror.latest.tick)) this.announce(message2);
+  }
+  #apply({ data, sure }, atMs) {
+    const mirror = this.#mirror;
+    const before = mirror.latest.tick;
+    mirror.apply(data);
+    this.#firstTick ||= mirror.latest.tick;
+    if (mirror.latest.tick > before) this.#timing.arrived(mirror.latest.tick, atMs);
+    if (this.#uplink && !sure) this.#uplink.owesAck = true;
+    if (!mirror.whole) return;
+    this.#prediction.correct(() => {
+      this.#uplink?.confirm(mirror.latest.input);
+      this.#prediction.rebase(mirror);
+    });
+  }
+  #disconnect() {
+    this.#uplink?.close();
+    this.#prediction.correct(() => {
+      this.#uplink = void 0;
+    });
+  }
+};
 export {
   Client,
   Frames,
@@ -2149,6 +3098,8 @@ export {
   Room,
   Session,
   SkirmishError,
+  StatePlayback,
+  StateSession,
   Writer,
   angle_exports as angle,
   hasCode,

@@ -11,8 +11,13 @@ export class Fifo<T> {
 		this.#back.push(item);
 	}
 
-	shift(): T | undefined {
+	peek(): T | undefined {
 		if (this.#front.length === 0) [this.#front, this.#back] = [this.#back.reverse(), this.#front];
+		return this.#front.at(-1);
+	}
+
+	shift(): T | undefined {
+		this.peek();
 		return this.#front.pop();
 	}
 }

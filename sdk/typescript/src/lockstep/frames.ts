@@ -36,6 +36,7 @@ export class Frames {
 	#vote: number[] | undefined;
 
 	constructor(room: Room) {
+		if (room.link.schema) throw new SkirmishError("wrong_game", "the match is state sync: hand the room to a StateSession");
 		this.#room = room;
 		this.#link = room.link;
 		this.#link.attach({ held: () => this.#received, receive: (message, atMs) => this.#receive(message, atMs) });

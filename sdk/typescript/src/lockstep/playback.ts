@@ -20,6 +20,7 @@ export class Playback<State extends Simulation<Input>, Input> {
 		private readonly replay: Replay,
 		private readonly game: Game<State, Input>,
 	) {
+		if (replay.schema) throw new SkirmishError("wrong_game", "the match is state sync: hand the replay to a StatePlayback");
 		this.length = replay.frames.length;
 		this.#keyframeEvery = Math.max(replay.match.frameRate, Math.ceil(this.length / maxKeyframes));
 		this.#previous = this.#current = startGame(game, replay.match);

@@ -1,9 +1,11 @@
 // Reads the file that docs/replays.md specifies.
 
 import { SkirmishError } from "../errors.js";
+import { BitReader } from "../state/bits.js";
+import { readHeader } from "../state/mirror.js";
 import { fromUtf8, Reader } from "../wire/bytes.js";
 import { decode } from "../wire/decode.js";
-import type { Frame, Match, Result } from "../wire/messages.js";
+import type { Announcement, Frame, Match, Result, Update } from "../wire/messages.js";
 
 const magic = "SKIRMISH";
 const headerSize = magic.length + 2 + 4 + 4;
@@ -17,9 +19,14 @@ export interface Replay {
 	queue: string;
 	endedAt: Date | undefined;
 	match: Match;
+	/** The number of the last frame or tick. */
+	length: number;
 	frames: Frame[];
 	/** By frame: the node's own, or those that a majority agreed on. */
 	checksums: Map<number, number>;
+	/** In state sync, these two take the place of the frames and checksums. */
+	schema: Uint8Array | undefined;
+	stream: (Update | Announcement)[];
 	result: Result;
 }
 
@@ -78,15 +85,22 @@ function readRecords(content: Reader): Replay {
 	if (start?.type !== "start") throw damaged("the start of the match is out of place");
 	const frames: Frame[] = [];
 	const checksums = new Map<number, number>();
+	const stream: Replay["stream"] = [];
+	let schema: Uint8Array | undefined;
 	for (;;) {
 		const record = decode(next());
 		if (record?.type === "frame" && record.frame.number !== frames.push(record.frame)) {
 			throw damaged(`frame ${record.frame.number} follows frame ${frames.length - 1}`);
 		}
 		if (record?.type === "checksum") checksums.set(record.frame, record.sum);
+		if (record?.type === "schema") schema = record.json;
+		if (record?.type === "update" || record?.type === "announcement") stream.push(record);
 		if (record?.type !== "end") continue;
 		content.end();
 		const endedAt = info.ended_at ? new Date(info.ended_at) : undefined;
-		return { roomId: info.room_id ?? "", queue: info.queue ?? "", endedAt, match: start.match, frames, checksums, result: record.result };
+		const last = stream.findLast(({ type }) => type === "update");
+		const length = last ? readHeader(new BitReader(last.data)).tick : frames.length;
+		const where = { roomId: info.room_id ?? "", queue: info.queue ?? "", endedAt };
+		return { ...where, match: start.match, length, frames, checksums, schema, stream, result: record.result };
 	}
 }

@@ -54,6 +54,11 @@ export class Timing {
 		return (nowMs - this.#measure().least + this.#roundTripMs) / this.intervalMs;
 	}
 
+	/** The position at which the node is now. */
+	present(nowMs: number, roundTripMs: number): number {
+		return (nowMs - this.#measure().least + roundTripMs / 2) / this.intervalMs;
+	}
+
 	/** Corrects the round trip by the frame in which an input came back. That tells it only roughly, so each step is small. */
 	echoed(sentMs: number, frame: number): void {
 		const longest = frame * this.intervalMs + this.#measure().least - sentMs;

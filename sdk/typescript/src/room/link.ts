@@ -16,10 +16,12 @@ export interface Stream {
 	/** How many frames it holds, for the Join of a new connection. */
 	held(): number;
 	/**
-	 * Takes every message but chat and the end, with the `performance.now()` of its arrival. Each connection begins
+	 * Takes every message but chat, the schema and the end, with the `performance.now()` of its arrival. Each connection begins
 	 * with a welcome and a start, which is the time to send again what the node lacks. Throwing ends the room.
 	 */
 	receive(message: Message, atMs: number): void;
+	/** Told when a connection is lost or closed. */
+	dropped?(): void;
 }
 
 export interface LinkOptions {
@@ -40,6 +42,8 @@ export class Link {
 	/** Resolves when nothing more will arrive. Then there is a result or a failure. */
 	readonly done: Promise<void>;
 	match: Match | undefined;
+	/** The JSON that describes the types of a game of state sync. */
+	schema: Uint8Array | undefined;
 	result: Result | undefined;
 	failure: unknown;
 	/** Whether the match is flowing now. */
@@ -81,7 +85,7 @@ export class Link {
 
 	/** Hands the stream what has arrived so far, and from then on each message as it comes. */
 	attach(stream: Stream): void {
-		if (this.#stream) throw new TypeError("the room has a reader already: make one Session or Frames for it");
+		if (this.#stream) throw new TypeError("the room has a reader already: make one Session, Frames or StateSession for it");
 		this.#stream = stream;
 		for (const arrival of this.#backlog.splice(0)) stream.receive(...arrival);
 	}
@@ -170,6 +174,7 @@ export class Link {
 				signal?.removeEventListener("abort", abandon);
 				this.connected = false;
 				reject(reason);
+				this.#stream?.dropped?.();
 			});
 		});
 	}
@@ -182,6 +187,9 @@ export class Link {
 			case "end":
 				this.result = message.result;
 				throw this.#gone("the match is over");
+			case "schema":
+				this.schema ??= message.json;
+				return true;
 			case "chat":
 			case "chat_refusal":
 				this.chat.hear(message);

@@ -7,7 +7,7 @@ import type { Link } from "./link.js";
 
 /**
  * A seat in a running match, or a spectator's place. It reconnects by itself.
- * Hand it to a `Session` to run a lockstep game, or to `Frames` for the bare frames.
+ * Hand it to a `Session` to run a lockstep game, to `Frames` for the bare frames, or to a `StateSession` in state sync.
  */
 export class Room {
 	readonly id: string;

@@ -7,7 +7,7 @@ const speeds = [0.25, 0.5, 1, 2, 4, 8];
 
 /** Plays a replay with pause, speed and seek, until the viewer is closed. */
 export function showReplay(layout: Layout, scene: ReplayScene, replay: Replay, file: Uint8Array): Promise<void> {
-	const [length, rate] = [replay.frames.length, replay.match.frameRate];
+	const [length, rate] = [replay.length, replay.match.frameRate];
 	let position = 0;
 	let paused = false;
 	let sought = true;

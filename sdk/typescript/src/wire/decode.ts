@@ -3,7 +3,7 @@
 import { SkirmishError } from "../errors.js";
 import { fromUtf8, Reader } from "./bytes.js";
 import type { Flag, Frame, Match, Message, Result, Seat } from "./messages.js";
-import { audiences, chatCodes, eventKinds, modes, offences, outcomes, refusalCodes } from "./messages.js";
+import { audiences, chatCodes, eventKinds, modes, offences, outcomes, refusalCodes, verdicts } from "./messages.js";
 
 const readers: Record<number, (r: Reader) => Message> = {
 	6: (r) => ({ type: "checksum", frame: r.u32(), sum: r.u32() }),
@@ -15,6 +15,11 @@ const readers: Record<number, (r: Reader) => Message> = {
 	134: (r) => ({ type: "chat", seat: r.u8(), to: audiences[r.u8()] ?? "all", text: fromUtf8(r.bytes()) }),
 	135: (r) => ({ type: "chat_refusal", code: chatCodes[r.u8()] ?? "invalid_chat", waitMs: r.u32(), reason: r.text() }),
 	136: (r) => ({ type: "snapshot", snapshot: { frame: r.u32(), inputs: r.list(() => r.u32()), state: r.bytes() } }),
+	137: (r) => ({ type: "schema", json: r.bytes() }),
+	138: (r) => ({ type: "update", sure: false, data: r.bytes() }),
+	139: (r) => ({ type: "update", sure: true, data: r.bytes() }),
+	140: (r) => ({ type: "announcement", tick: r.u32(), kind: r.u8(), data: r.bytes() }),
+	141: (r) => ({ type: "reply", verdict: verdicts[r.u8()] ?? "rejected", reason: r.text() }),
 	143: (r) => ({ type: "pong", token: r.u32() }),
 };
 

@@ -40,6 +40,14 @@ export function checksum(frame: number, sum: number): Uint8Array {
 	return message(0x06).u32(frame).u32(sum).finish();
 }
 
+export function steer(data: Uint8Array): Uint8Array {
+	return message(0x07).bytes(data).finish();
+}
+
+export function command(kind: number, after: number, seen: number, data: Uint8Array): Uint8Array {
+	return message(0x08).u8(kind).u32(after).u32(seen).bytes(data).finish();
+}
+
 export function ping(token: number): Uint8Array {
 	return message(0x0f).u32(token).finish();
 }

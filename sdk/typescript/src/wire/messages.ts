@@ -1,11 +1,12 @@
 // What a room sends. In each list of names, a name's index is its number on the wire.
 
-export const modes = [undefined, "relay", "verified"] as const;
+export const modes = [undefined, "relay", "verified", "state_sync"] as const;
 export const eventKinds = [undefined, "input", "away", "back", "forfeit", "bot_in", "bot_out", "bot_input", "desync"] as const;
 export const outcomes = [undefined, "finished", "no_show", "void", "left"] as const;
 export const offences = [undefined, "desync", "false_result", "no_majority"] as const;
 export const refusalCodes = [undefined, "room_gone", "bad_version", "malformed", "replaced", "flooded", "full"] as const;
 export const chatCodes = [undefined, "rate_limited", "invalid_chat"] as const;
+export const verdicts = ["accepted", "rejected", "too_fast"] as const;
 export const audiences = ["all", "team"] as const;
 
 export type EventKind = NonNullable<(typeof eventKinds)[number]>;
@@ -14,9 +15,9 @@ export type Audience = (typeof audiences)[number];
 /** What every player knows at the start. */
 export interface Match {
 	game: string;
-	/** In "verified" lockstep the node runs the game too, and is its judge. */
+	/** In "verified" lockstep the node runs the game too, and is its judge. In "state_sync" only the node runs it. */
 	mode: NonNullable<(typeof modes)[number]>;
-	/** The same for all. Draw every random number of the game from it. */
+	/** In lockstep it is the same for all: draw every random number of the game from it. */
 	seed: bigint;
 	frameRate: number;
 	/** The number of frames from one checksum to the next. */
@@ -96,7 +97,34 @@ export interface Welcome {
 	frames: number;
 }
 
+/** A packet of changes to entities. */
+export interface Update {
+	type: "update";
+	/** Whether it is a Record, which is not acknowledged. */
+	sure: boolean;
+	data: Uint8Array;
+}
+
+/** An event of a game of state sync. */
+export interface Announcement {
+	type: "announcement";
+	tick: number;
+	kind: number;
+	data: Uint8Array;
+}
+
+/** Answers the oldest command that has no answer yet. */
+export interface Reply {
+	type: "reply";
+	verdict: (typeof verdicts)[number];
+	reason: string;
+}
+
 export type Message =
+	| Update
+	| Announcement
+	| Reply
+	| { type: "schema"; json: Uint8Array }
 	| { type: "welcome"; welcome: Welcome }
 	| { type: "start"; match: Match }
 	| { type: "frame"; frame: Frame }
