@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -58,6 +60,26 @@ func describeBotFill(fill config.BotFill) string {
 	return fmt.Sprintf("after %s, unrated", fill.After)
 }
 
+func describeRules(q *config.Queue) string {
+	var rules []string
+	if q.MaxParty > 1 {
+		rules = append(rules, fmt.Sprint("parties of up to ", q.MaxParty))
+	}
+	if len(q.Roles) > 0 {
+		rules = append(rules, q.Composition())
+	}
+	if q.UniqueHeroes {
+		rules = append(rules, "unique heroes")
+	}
+	if len(q.Regions) > 0 {
+		rules = append(rules, fmt.Sprintf("%s within %g to %g ms", strings.Join(q.Regions, ", "), q.Ping.Initial, q.Ping.Max))
+	}
+	if q.ReadyCheck.Timeout > 0 {
+		rules = append(rules, fmt.Sprint("ready check of ", q.ReadyCheck.Timeout))
+	}
+	return cmp.Or(strings.Join(rules, "; "), "none")
+}
+
 func describeRating(r config.Rating) string {
 	switch r.System {
 	case config.Glicko2:
@@ -72,16 +94,16 @@ func printConfig(out io.Writer, c config.Config) error {
 	fmt.Fprintf(out, "ok: tick %s, node lease %s, %d creates at once with %s each, keeps %d transitions a player, rooms for %s and replays for %s\n\n",
 		c.Tick, c.NodeLease, c.Allocation.Concurrency, c.Allocation.Timeout, c.Retention.History, c.Retention.Rooms, c.Retention.Replays)
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "QUEUE\tGAME\tTEAMS\tSPLIT\tCAPACITY\tTTL\tHEROES\tWINDOW\tRATING\tSPECTATORS\tBOTS")
+	fmt.Fprintln(table, "QUEUE\tGAME\tTEAMS\tSPLIT\tCAPACITY\tTTL\tHEROES\tWINDOW\tRATING\tSPECTATORS\tBOTS\tRULES")
 	for _, q := range c.Queues {
 		heroes := "any"
 		if len(q.Heroes) > 0 {
 			heroes = fmt.Sprint(q.Heroes)
 		}
 		w, r := q.Window, q.Rating
-		fmt.Fprintf(table, "%s\t%s\t%d of %d\t%s\t%d\t%s\t%s\t%g, +%g every %s, to %g\t%s\t%d, %s behind\t%s\n",
+		fmt.Fprintf(table, "%s\t%s\t%d of %d\t%s\t%d\t%s\t%s\t%g, +%g every %s, to %g\t%s\t%d, %s behind\t%s\t%s\n",
 			q.Name, q.Game, q.Teams, q.TeamSize, q.Split, q.Capacity, q.TicketTTL, heroes,
-			w.Initial, w.Step, w.Every, w.Max, describeRating(r), q.Spectators.Limit, q.Spectators.Delay, describeBotFill(q.BotFill))
+			w.Initial, w.Step, w.Every, w.Max, describeRating(r), q.Spectators.Limit, q.Spectators.Delay, describeBotFill(q.BotFill), describeRules(&q))
 	}
 	return table.Flush()
 }

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/protocol"
@@ -37,6 +38,15 @@ func (r ReadyCheck) CooldownAfter(declines int) time.Duration {
 // RoleIndex returns a role's place in Roles, or -1.
 func (q *Queue) RoleIndex(name string) int {
 	return slices.IndexFunc(q.Roles, func(r Role) bool { return r.Name == name })
+}
+
+// Composition is a team's roles in words, such as "1 tank, 4 damage".
+func (q *Queue) Composition() string {
+	var parts []string
+	for _, role := range q.Roles {
+		parts = append(parts, fmt.Sprintf("%d %s", role.Count, role.Name))
+	}
+	return strings.Join(parts, ", ")
 }
 
 func (q *Queue) checkMatching(fail checker) {

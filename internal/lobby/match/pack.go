@@ -12,6 +12,8 @@ type packer struct {
 	low, high float64
 
 	tries int
+	// kindsAlone overlooks ratings and heroes. A wary search looks ahead whenever the ratings spread.
+	kindsAlone, wary bool
 	// clashes counts refusals for a rating or a hero: for anything but a ticket's kind.
 	clashes int
 }
@@ -90,13 +92,52 @@ func (k *packer) ratingFits(p *party) bool {
 }
 
 // pack fills every team. If it cannot, certain says that the shortlist holds no room, and not that the tries ran out.
-func (k *packer) pack(s *shortlist, tries int) (packed, certain bool) {
-	if s.players < s.crowd.queue.Seats() {
+func (k *packer) pack(s *shortlist, thorough bool) (packed, certain bool) {
+	seats := s.crowd.queue.Seats()
+	if s.players < seats {
 		return false, true
+	}
+	// Most lists that hold no room lack the kinds for one. That is soon seen, while no clash hides it.
+	if k.wary = thorough; thorough {
+		k.kindsAlone = true
+		packed, certain = k.search(s, quickTries*seats)
+		if k.kindsAlone = false; !packed && certain {
+			return false, true
+		}
+		return k.search(s, thoroughTries)
+	}
+	return k.search(s, quickTries*seats)
+}
+
+func (k *packer) search(s *shortlist, tries int) (packed, certain bool) {
+	for i := range s.picks {
+		s.picks[i].team = none
 	}
 	k.begin(s)
 	k.tries = tries
 	return k.complete(0, 1), k.tries >= 0
+}
+
+// supplied reports whether the tickets that still fit in rating have enough players for each role, and in all.
+func (k *packer) supplied() bool {
+	const picksATry = 8 // that take as long to look at
+	k.tries -= len(k.picks) / picksATry
+	c := k.teams[0].crowd
+	var offering [anyRole + 1]int
+	for _, p := range k.picks {
+		if p.team != none || k.ratingFits(p.party) {
+			offering[anyRole] += p.kind.size
+			for role := range c.counts {
+				offering[role] += int(p.kind.offering[role])
+			}
+		}
+	}
+	for role, count := range c.counts {
+		if offering[role] < count*len(k.teams) {
+			return false
+		}
+	}
+	return offering[anyRole] >= c.size*len(k.teams)
 }
 
 // complete fills a team with tickets from an index on, and then the teams after it. Teams
@@ -119,11 +160,14 @@ func (k *packer) complete(team, from int) bool {
 		clashes := k.clashes
 		switch {
 		case !t.left.covers(p.kind.confined):
-		case !k.ratingFits(p.party) || t.repeatsHero(p.party):
+		case !k.kindsAlone && (!k.ratingFits(p.party) || t.repeatsHero(p.party)):
 			k.clashes++
 		default:
 			low, high := k.low, k.high
-			if k.seat(i, team); k.complete(team, i+1) {
+			k.seat(i, team)
+			if spread := k.low < low || k.high > high; spread && k.wary && !k.kindsAlone && !k.supplied() {
+				k.clashes++
+			} else if k.complete(team, i+1) {
 				return true
 			}
 			t.remove(p.party)

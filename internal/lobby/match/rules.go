@@ -87,9 +87,9 @@ func (f *finder) excuse(region int, anchor int32) {
 func (f *finder) findIn(r *region, anchor int32, thorough bool) bool {
 	q, list := f.crowd.queue, &f.list
 	seats := q.Seats()
-	tries, wide := quickTries*seats, 3*seats
+	wide := 3 * seats
 	if thorough {
-		tries, wide = thoroughTries, max(wide, thoroughTickets*min(q.TeamSize, protocol.MaxParty))
+		wide = max(wide, thoroughTickets*min(q.TeamSize, protocol.MaxParty))
 	}
 
 	list.start(anchor)
@@ -101,7 +101,7 @@ func (f *finder) findIn(r *region, anchor int32, thorough bool) bool {
 			}
 		}
 	}
-	packed, certain := f.packer.pack(list, tries)
+	packed, certain := f.packer.pack(list, thorough)
 	if !packed && !complete {
 		_, complete = list.gather(&r.all, anyRole, wide)
 		for role, count := range f.crowd.counts {
@@ -111,13 +111,13 @@ func (f *finder) findIn(r *region, anchor int32, thorough bool) bool {
 		for size := range f.crowd.sizes() {
 			list.gather(&r.bySize[size], anyRole, seats+list.picks[0].kind.size)
 		}
-		packed, certain = f.packer.pack(list, tries)
+		packed, certain = f.packer.pack(list, thorough)
 	}
 	if !packed && thorough && (!complete || !certain) {
 		// Every room has a lowest ticket, which finds it here when its turn comes.
 		list.start(anchor)
 		list.gatherAbove(&r.all)
-		packed, _ = f.packer.pack(list, tries)
+		packed, _ = f.packer.pack(list, thorough)
 	}
 	return packed
 }

@@ -7,7 +7,6 @@ import (
 	"math"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby/match"
@@ -62,7 +61,7 @@ func Details(q *config.Queue, players []Player) (*match.Details, error) {
 			if role := q.RoleIndex(name); role >= 0 {
 				member.Roles |= 1 << role
 			} else if len(q.Roles) > 0 {
-				return nil, fmt.Errorf("%w: player %s offers %.64q, and queue %q has %s", ErrUnknownRole, p.ID, name, q.Name, composition(q))
+				return nil, fmt.Errorf("%w: player %s offers %.64q, and queue %q has %s", ErrUnknownRole, p.ID, name, q.Name, q.Composition())
 			}
 		}
 		for i, region := range q.Regions {
@@ -74,19 +73,11 @@ func Details(q *config.Queue, players []Player) (*match.Details, error) {
 	case q.UniqueHeroes && hero != 0:
 		return nil, fmt.Errorf("%w: two members chose hero %d, and a team has each hero once", ErrRulesNotMet, hero)
 	case len(players) > 1 && !match.RolesFit(q, d.Members):
-		return nil, fmt.Errorf("%w: the members' roles do not fit one team of %s", ErrRulesNotMet, composition(q))
+		return nil, fmt.Errorf("%w: the members' roles do not fit one team of %s", ErrRulesNotMet, q.Composition())
 	case len(q.Regions) > 0 && float64(slices.Min(d.Pings)) > q.Ping.Max:
 		return nil, fmt.Errorf("%w: no region is within the limit of %g ms; the best is %d ms", ErrRulesNotMet, q.Ping.Max, slices.Min(d.Pings))
 	}
 	return d, nil
-}
-
-func composition(q *config.Queue) string {
-	var parts []string
-	for _, role := range q.Roles {
-		parts = append(parts, fmt.Sprintf("%d %s", role.Count, role.Name))
-	}
-	return strings.Join(parts, ", ")
 }
 
 // PlaysAt is the rating of the ticket that these players share.
