@@ -14,10 +14,10 @@ const (
 	rustleRange = 2.5
 )
 
-// Sees is the fog of war. A hidden hero is not sent to its enemies at all, so no changed client can show it.
-func (a *Arena) Sees(seat int, id game.ID) bool {
+// Hides is the fog of war. A hidden hero is not sent to its enemies at all, so no changed client can show it.
+func (a *Arena) Hides(seat int, id game.ID) bool {
 	other, viewer := game.Get[Hero](a, id), a.heroes[seat]
-	return other == nil || !other.Hidden || other.Team == viewer.Team || other.Pos.Dist(viewer.Pos) < rustleRange
+	return other != nil && other.Hidden && other.Team != viewer.Team && other.Pos.Dist(viewer.Pos) > rustleRange
 }
 
 func (h *hero) inBush() bool {

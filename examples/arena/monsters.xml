@@ -23,7 +23,7 @@
         <Spot prey="{prey}"/>
         <ForceSuccess>
           <Cooldown msec="500">
-            <Attack prey="{prey}" reach="3.5" damage="5"/>
+            <Attack prey="{prey}" reach="3.5" damage="3"/>
           </Cooldown>
         </ForceSuccess>
         <Dance prey="{prey}" temperature="0"/>

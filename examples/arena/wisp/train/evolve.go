@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 
@@ -13,9 +14,9 @@ const (
 	parameters = (wisp.Observations+1)*hidden + (hidden+1)*wisp.Actions
 
 	pairs        = 32 // of opposite nudges in a generation
-	duelsEach    = 12
-	nudge        = 0.15
-	learningRate = 0.15
+	duelsEach    = 8
+	nudge        = 0.3
+	learningRate = 0.4
 	// Training draws its seeds below this, and the report starts here.
 	freshSeeds = 1 << 40
 )
@@ -64,11 +65,9 @@ func (n network) improve(rng *rand.Rand) network {
 		direction, seed := randomNetwork(rng, 1), rng.Uint64N(freshSeeds-duelsEach)
 		with := play(n.plus(direction, nudge).pilot(), seed, duelsEach).fitness()
 		against := play(n.plus(direction, -nudge).pilot(), seed, duelsEach).fitness()
-		if with != against {
-			step = step.plus(direction, (with-against)/(with+against))
-		}
+		step = step.plus(direction, float64(cmp.Compare(with, against)))
 	}
-	return n.plus(step, learningRate/nudge/pairs)
+	return n.plus(step, learningRate/pairs)
 }
 
 // must is for errors that the fixed shape of the network rules out.
