@@ -19,6 +19,8 @@ type Match struct {
 	ChecksumEvery int
 	// Seat is this player's index in Seats, and Team that seat's team. Both are -1 for a spectator.
 	Seat, Team int
+	// Late says that this player took over a leaver's seat, and so is not rated.
+	Late bool
 }
 
 // Frame is a frame whose inputs are the bytes that each seat passed to [Room.Send].
@@ -26,7 +28,7 @@ type Frame = game.Frame[[]byte]
 
 func newMatch(seat protocol.Room, start wire.Start) Match {
 	m := Match{RoomID: seat.ID, Game: start.Game, Verified: start.Mode == wire.Verified, ChecksumEvery: start.ChecksumEvery, Seat: seat.Seat, Team: -1}
-	m.StateSync = start.Mode == wire.StateSync
+	m.StateSync, m.Late = start.Mode == wire.StateSync, seat.Late
 	m.Match = game.Match{Seed: start.Seed, FrameRate: start.FrameRate, LogicVersion: start.LogicVersion, Teams: start.Teams(), Settings: start.Settings}
 	for i, s := range start.Seats {
 		if m.Seats = append(m.Seats, game.Seat(s)); i == m.Seat {

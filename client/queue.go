@@ -40,6 +40,8 @@ type Status struct {
 	Window   float64
 	// RoomID is set while matched, and so are Role and Region in a queue that has those.
 	RoomID, Role, Region string
+	// Late is set while matched into a leaver's seat, in a running match that will not rate the player.
+	Late bool
 	// Party is nil for a player who is in none.
 	Party *Party
 	// ReadyCheck is set while allocating, in a queue that has one.
@@ -65,6 +67,8 @@ type Ticket struct {
 	Data json.RawMessage
 	// NoBots waits for people, however long, in a queue that fills empty seats with bots.
 	NoBots bool
+	// NoBackfill never takes a leaver's seat in a running match.
+	NoBackfill bool
 	// Roles are those that the player offers, in a queue that has roles. None is any.
 	Roles []string
 	// Pings are by region, for a queue that has regions. Nil has them measured.
@@ -73,7 +77,7 @@ type Ticket struct {
 
 func (t Ticket) body() protocol.Ticket {
 	body := protocol.Ticket{
-		Queue: t.Queue, HeroID: cmp.Or(t.HeroID, 1), LogicVersion: cmp.Or(t.LogicVersion, 1), Data: t.Data, NoBots: t.NoBots, Roles: t.Roles,
+		Queue: t.Queue, HeroID: cmp.Or(t.HeroID, 1), LogicVersion: cmp.Or(t.LogicVersion, 1), Data: t.Data, NoBots: t.NoBots, NoBackfill: t.NoBackfill, Roles: t.Roles,
 	}
 	if t.Pings != nil {
 		body.Pings = protocol.Pings{}
@@ -135,7 +139,7 @@ func (c *Client) status(ctx context.Context, r request) (Status, error) {
 		status.Window = *reply.Window
 	}
 	if reply.Room != nil {
-		status.RoomID, status.Role, status.Region = reply.Room.ID, reply.Room.Role, reply.Room.Region
+		status.RoomID, status.Role, status.Region, status.Late = reply.Room.ID, reply.Room.Role, reply.Room.Region, reply.Room.Late
 	}
 	if r := reply.ReadyCheck; r != nil {
 		status.ReadyCheck = &ReadyCheck{r.RoomID, r.Accepted, r.Ready, r.Players, time.Duration(r.LeftMS) * time.Millisecond}

@@ -82,7 +82,10 @@ type PastSeat struct {
 	// PlayerID names nobody if Bot or Erased is set. Name is as it was then.
 	PlayerID, Name string
 	Bot, Erased    bool
-	Team, HeroID   int
+	// JoinedAt is zero unless the player took over the Seat from a leaver.
+	Seat         int
+	JoinedAt     time.Time
+	Team, HeroID int
 	// Rank is the team's, if the match finished. Whoever Forfeited lost all the same.
 	Rank              int
 	Forfeited, Absent bool
@@ -106,7 +109,7 @@ func (c *Client) Matches(ctx context.Context, page Page) (matches []PastMatch, n
 		match := PastMatch{RoomID: m.RoomID, Queue: m.Queue, Outcome: string(m.Outcome), EndedAt: m.EndedAt}
 		for _, s := range m.Seats {
 			match.Seats = append(match.Seats, PastSeat{
-				PlayerID: s.PlayerID, Name: s.Name, Bot: s.Bot, Erased: s.Erased, Team: s.Team, HeroID: s.HeroID,
+				PlayerID: s.PlayerID, Name: s.Name, Bot: s.Bot, Erased: s.Erased, Seat: s.Seat, JoinedAt: s.JoinedAt, Team: s.Team, HeroID: s.HeroID,
 				Rank: s.Rank, Forfeited: s.Forfeited, Absent: s.Absent, Rating: s.Rating, RatingChange: s.RatingChange, Data: s.Data,
 			})
 		}

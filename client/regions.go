@@ -32,6 +32,8 @@ type Rules struct {
 	Regions []string
 	// ReadyCheck is the time to accept a room, or zero if nobody is asked.
 	ReadyCheck time.Duration
+	// Backfill says that a single player may be given a leaver's seat in a running match.
+	Backfill bool
 }
 
 // Role is one part of a team's composition.
@@ -45,7 +47,7 @@ func (c *Client) Rules(ctx context.Context, queue string) (Rules, error) {
 	reply, err := c.rules(ctx, queue)
 	rules := Rules{
 		Teams: reply.Teams, TeamSize: reply.TeamSize, MaxParty: reply.MaxParty, Heroes: reply.Heroes, UniqueHeroes: reply.UniqueHeroes,
-		ReadyCheck: time.Duration(reply.ReadyCheckMS) * time.Millisecond,
+		ReadyCheck: time.Duration(reply.ReadyCheckMS) * time.Millisecond, Backfill: reply.Backfill,
 	}
 	for _, role := range reply.Roles {
 		rules.Roles = append(rules.Roles, Role(role))

@@ -151,7 +151,7 @@ func (r *Room) serveState(l link) error {
 		switch message.(type) {
 		case nil:
 			return err
-		case wire.Update, wire.Announcement, wire.Reply:
+		case wire.Update, wire.Announcement, wire.Reply, wire.Replacement:
 			r.deliver(delivery{message: message, at: time.Now()})
 		}
 	}

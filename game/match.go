@@ -76,6 +76,7 @@ const (
 	BotIn    EventKind = 5 // the bot took the seat over
 	BotOut   EventKind = 6 // it handed the seat back
 	BotInput EventKind = 7 // it sent something for the seat
+	Joined   EventKind = 9 // in state sync, a new player took over after a Forfeit, and Seats shows them
 )
 
 // View is what a client should draw now: the point Fraction of the way from Previous

@@ -29,7 +29,11 @@ type Scene struct {
 	scene *scene.Scene
 }
 
-func newScene(s *scene.Scene) *Scene { return &Scene{Match: newMatch(s.Start), Seat: s.Seat, scene: s} }
+func newScene(s *scene.Scene) *Scene {
+	shown := &Scene{Match: newMatch(s.Start), Seat: s.Seat, scene: s}
+	s.OnJoin(func(seat int) { shown.Seats[seat] = Seat(s.Start.Seats[seat]) })
+	return shown
+}
 
 func (s *Scene) each(of reflect.Type, yield func(uint32, any) bool) { s.scene.Each(of, yield) }
 func (s *Scene) get(id ID) any                                      { return s.scene.Get(uint32(id)) }

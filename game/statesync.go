@@ -95,6 +95,9 @@ func (h *hosted[G, I]) Tick(number int, events []gamedef.StateEvent) {
 	t := &h.tick
 	t.Number, t.Events = number, t.Events[:0]
 	for i, e := range events {
+		if e.Player != nil {
+			t.Seats[e.Seat] = Seat(*e.Player)
+		}
 		if t.Events = append(t.Events, Event[I]{Kind: EventKind(e.Kind), Seat: e.Seat}); e.Input != nil {
 			h.input.Unpack(reflect.ValueOf(&t.Events[i].Input).Elem(), schema.Exactly(e.Input))
 		}

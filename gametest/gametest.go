@@ -97,12 +97,16 @@ func (o Options) create(spec gamedef.Spec) (protocol.Create, error) {
 		if s.Bot && !spec.PlaysBots() {
 			return create, fmt.Errorf("seat %d is a bot's, but the game %s", seat, spec.WhyNoBots())
 		}
-		create.Seats = append(create.Seats, protocol.Seat{
-			PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
-			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data, Role: s.Role,
-		})
+		create.Seats = append(create.Seats, seatOf(s))
 	}
 	return create, gamedef.CheckContent(create)
+}
+
+func seatOf(s game.Seat) protocol.Seat {
+	return protocol.Seat{
+		PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
+		Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data, Role: s.Role,
+	}
 }
 
 // Autoplay hands every seat to the game's bot. See [Player.Autoplay].

@@ -9,6 +9,7 @@ import (
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/node/statesync"
+	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/internal/state/scene"
 )
@@ -27,7 +28,9 @@ type StateMatch[G any] struct {
 type stateRoom struct {
 	session
 	node    *statesync.Match
+	seats   []protocol.Seat // as they began
 	clients []*StatePlayer
+	joiners int
 }
 
 // NewState starts a match of state sync, with every player connected and none steering.
@@ -40,7 +43,7 @@ func NewState[G any](definition game.Definition, options Options) (*StateMatch[G
 	if err != nil {
 		return nil, err
 	}
-	r := &stateRoom{session: newSession(spec, options)}
+	r := &stateRoom{session: newSession(spec, options), seats: create.Seats}
 	r.node = statesync.New(spec, create, func(err error) { r.err = cmp.Or(r.err, fmt.Errorf("after %v: %w", r.now, err)) })
 	r.node.Start()
 	m := &StateMatch[G]{Players: make([]*StatePlayer, len(create.Seats)), room: r}
@@ -98,6 +101,7 @@ type StatePlayer struct {
 	seat      int
 	scene     *scene.Scene
 	auto      bool
+	replaced  bool
 	autopilot func() error
 
 	feed     func(send func([]byte) bool) bool // nil without a connection
@@ -118,13 +122,16 @@ func (p *StatePlayer) Surrender() { p.post(wire.Leave{}) }
 // Disconnect cuts the connection, and loses whatever is on its way.
 func (p *StatePlayer) Disconnect() {
 	p.feed, p.up, p.down = nil, nil, nil
-	if p.scene.Disconnect(); p.seat >= 0 {
+	if p.scene.Disconnect(); p.seat >= 0 && !p.replaced {
 		p.room.node.Disconnect(p.seat)
 	}
 }
 
 // Reconnect returns with the scene and its callbacks kept.
 func (p *StatePlayer) Reconnect() {
+	if p.refused() {
+		return
+	}
 	r, join := p.room, wire.Join{Seat: p.seat, Lossy: p.room.options.Loss > 0}
 	var err error
 	if p.up, p.down = nil, nil; p.seat < 0 {
@@ -148,6 +155,9 @@ func (p *StatePlayer) Reconnect() {
 
 // Restart returns with a new scene.
 func (p *StatePlayer) Restart() {
+	if p.refused() {
+		return
+	}
 	p.scene, p.autopilot = nil, nil
 	p.Reconnect()
 	p.Scene = p.room.spec.State.Scene(p.scene).(*game.Scene)

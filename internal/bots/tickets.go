@@ -19,7 +19,7 @@ func (r *run) prepare(ctx context.Context, players []*bot) error {
 		return fmt.Errorf("parties of %d do not suit %d players in queue %q: the size must divide both that and its team size of %d, and be at most %d",
 			r.Party, r.Players, r.Queue, rules.TeamSize, rules.MaxParty)
 	}
-	ticket := client.Ticket{Queue: r.Queue, HeroID: r.Hero, LogicVersion: r.LogicVersion, NoBots: true}
+	ticket := client.Ticket{Queue: r.Queue, HeroID: r.Hero, LogicVersion: r.LogicVersion, NoBots: true, NoBackfill: true}
 	if len(rules.Regions) > 0 { // the bots share one machine, and so one measurement
 		if ticket.Pings, err = players[0].MeasurePings(ctx, r.Queue); err != nil {
 			return fmt.Errorf("measuring pings: %w", err)

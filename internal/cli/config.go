@@ -45,6 +45,9 @@ func loadConfig(path string, games []game.Definition) (config.Config, error) {
 			if spec := gamedef.Of(definition); spec.Name == q.Game && q.BotFill.After > 0 && !spec.PlaysBots() {
 				err = errors.Join(err, fmt.Errorf("%s: queues[%d].bot_fill: %q %s; remove the setting from queue %q", path, i, q.Game, spec.WhyNoBots(), q.Name))
 			}
+			if spec := gamedef.Of(definition); spec.Name == q.Game && q.Backfill && spec.Kind != gamedef.StateSync {
+				err = errors.Join(err, fmt.Errorf("%s: queues[%d].backfill: %q is lockstep, and only state sync takes players in a running match; remove the setting from queue %q", path, i, q.Game, q.Name))
+			}
 		}
 	}
 	return c, err
@@ -76,6 +79,9 @@ func describeRules(q *config.Queue) string {
 	}
 	if q.ReadyCheck.Timeout > 0 {
 		rules = append(rules, fmt.Sprint("ready check of ", q.ReadyCheck.Timeout))
+	}
+	if q.Backfill {
+		rules = append(rules, "backfill")
 	}
 	return cmp.Or(strings.Join(rules, "; "), "none")
 }

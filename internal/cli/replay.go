@@ -123,7 +123,7 @@ func describeReplay(out io.Writer, r *replay.Replay) error {
 	fmt.Fprintf(table, "length\t%v: %s\n", length.Round(100*time.Millisecond), content)
 	fmt.Fprintf(table, "result\t%s: %s\n", outcome, printable(end.Reason))
 
-	inputs := map[int]int{}
+	inputs, joiners := map[int]int{}, r.Joiners()
 	for i := range r.Frames {
 		for _, e := range r.Frame(i + 1).Events {
 			if e.Kind == wire.EventInput || e.Kind == wire.EventBotInput && e.Seat < len(start.Seats) && start.Seats[e.Seat].Bot {
@@ -140,8 +140,17 @@ func describeReplay(out io.Writer, r *replay.Replay) error {
 		if s.Team < len(end.Ranks) {
 			rank = strconv.Itoa(end.Ranks[s.Team])
 		}
-		fmt.Fprintf(table, "%d\t%s\t%s\t%d\t%d\t%.0f\t%s\t%s\t%s\n",
-			seat, printable(s.PlayerID), printable(cmp.Or(s.Name, "-")), s.Team, s.HeroID, s.Rating, sent, rank, notesOn(seat, s, end))
+		row := func(notes string) {
+			fmt.Fprintf(table, "%d\t%s\t%s\t%d\t%d\t%.0f\t%s\t%s\t%s\n",
+				seat, printable(s.PlayerID), printable(cmp.Or(s.Name, "-")), s.Team, s.HeroID, s.Rating, sent, rank, notes)
+		}
+		for _, joiner := range joiners {
+			if joiner.Seat == seat {
+				row(fmt.Sprintf("forfeited, and replaced at tick %d", joiner.Tick))
+				s = joiner.Player
+			}
+		}
+		row(notesOn(seat, s, end))
 	}
 	return table.Flush()
 }

@@ -105,6 +105,7 @@ func configFor(path string, games []game.Definition) (config.Config, error) {
 		spec := gamedef.Of(definition)
 		q := config.DefaultQueue(spec.Name, spec.Name)
 		q.Teams, q.TeamSize, q.BotFill.After = spec.Teams, spec.TeamSize, spec.BotFill
+		q.Backfill = spec.State.Backfill
 		c.Queues = append(c.Queues, q)
 	}
 	return c, c.Validate()

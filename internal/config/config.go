@@ -44,6 +44,7 @@ type Queue struct {
 	Settings   Settings      `yaml:"settings"`
 	Spectators Spectators    `yaml:"spectators"`
 	BotFill    BotFill       `yaml:"bot_fill"`
+	Backfill   bool          `yaml:"backfill"`
 
 	MaxParty     int        `yaml:"max_party"`
 	Roles        []Role     `yaml:"roles"`

@@ -38,6 +38,8 @@ type State struct {
 	Sight  float64
 	Budget int // bytes a second
 	Rewind time.Duration
+	// Backfill is whether the default queue replaces leavers.
+	Backfill bool
 }
 
 // Hosted is one running copy of a game of state sync.
@@ -52,6 +54,8 @@ type StateEvent struct {
 	Kind  wire.EventKind
 	Seat  int
 	Input schema.Row
+	// Player is who joined.
+	Player *wire.Seat
 }
 
 // Compile checks the settings and makes the schema.

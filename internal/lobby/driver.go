@@ -77,7 +77,11 @@ func (l *Lobby) Perform(ctx context.Context, task Task) {
 	case *alloc.Capacity:
 		t.Answer, t.Err = l.nodes.Capacity(ctx, t.URL)
 	case *alloc.Create:
-		t.Entry, t.Refusal, t.Err = l.nodes.Create(ctx, t.URL, t.Allocation, t.Request)
+		if t.Backfill != nil {
+			t.Entry, t.Refusal, t.Err = l.nodes.Backfill(ctx, t.URL, t.Allocation, *t.Backfill)
+		} else {
+			t.Entry, t.Refusal, t.Err = l.nodes.Create(ctx, t.URL, t.Allocation, t.Request)
+		}
 	case *alloc.Confirm:
 		t.Answer, t.Err = l.nodes.Confirm(ctx, t.URL, t.Allocation)
 	case *alloc.Cancel:

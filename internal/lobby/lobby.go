@@ -28,6 +28,7 @@ import (
 type Nodes interface {
 	Capacity(ctx context.Context, url string) (protocol.Capacity, error)
 	Create(ctx context.Context, url, allocation string, request protocol.Create) (entry protocol.Entry, refusal protocol.Code, err error)
+	Backfill(ctx context.Context, url, id string, request protocol.Backfill) (entry protocol.Entry, refusal protocol.Code, err error)
 	Confirm(ctx context.Context, url, allocation string) (protocol.Confirmation, error)
 	Cancel(ctx context.Context, url, allocation string) error
 }

@@ -85,6 +85,10 @@ func (*running) Confirm(context.Context, string, string) (protocol.Confirmation,
 	return protocol.Confirmation{State: protocol.Pending}, nil
 }
 
+func (*running) Backfill(context.Context, string, string, protocol.Backfill) (protocol.Entry, protocol.Code, error) {
+	return protocol.Entry{}, protocol.CodeNoVacancy, nil
+}
+
 func (*running) Cancel(context.Context, string, string) error { return nil }
 
 func (r *running) check(_ any, err error) {

@@ -52,7 +52,7 @@ func (l *Lobby) Rules(queue string) (protocol.QueueRules, error) {
 	}
 	rules := protocol.QueueRules{
 		Teams: q.Teams, TeamSize: q.TeamSize, MaxParty: q.MaxParty, Heroes: q.Heroes, UniqueHeroes: q.UniqueHeroes,
-		ReadyCheckMS: q.ReadyCheck.Timeout.Milliseconds(),
+		ReadyCheckMS: q.ReadyCheck.Timeout.Milliseconds(), Backfill: q.Backfill,
 	}
 	for _, role := range q.Roles {
 		rules.Roles = append(rules.Roles, protocol.RoleSeats(role))

@@ -7,15 +7,17 @@ import (
 	"net/http"
 
 	"github.com/skirmish/skirmish/internal/httpd"
+	"github.com/skirmish/skirmish/internal/node/admission"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
 // AdminHandler serves the lobby's calls, GET /v1/capacity and those under
-// /v1/allocations/, to whoever bears the secret.
+// /v1/allocations/ and /v1/backfills/, to whoever bears the secret.
 func (n *Node) AdminHandler() http.Handler {
 	mux := newMux()
 	mux.HandleFunc("GET /v1/capacity", n.capacity)
 	mux.HandleFunc("PUT /v1/allocations/{id}", withID(n.create))
+	mux.HandleFunc("PUT /v1/backfills/{id}", withID(n.backfill))
 	mux.HandleFunc("POST /v1/allocations/{id}/confirm", withID(n.confirm))
 	mux.HandleFunc("DELETE /v1/allocations/{id}", withID(n.cancel))
 	return httpd.Guard(n.secret, mux)
@@ -47,31 +49,41 @@ func (n *Node) capacity(w http.ResponseWriter, _ *http.Request) {
 	answer(w, capacity)
 }
 
-func (n *Node) create(w http.ResponseWriter, r *http.Request, id string) {
-	var create protocol.Create
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(maxCreateBytes)))
+// readBody answers a request whose body is too large or invalid.
+func readBody[T any](w http.ResponseWriter, r *http.Request, limit int, parse func([]byte) (T, error)) (value T, ok bool) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, int64(limit)))
 	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
-		httpd.Refuse(w, http.StatusRequestEntityTooLarge, protocol.CodeTooLarge, "the body is over the limit of %d bytes", maxCreateBytes)
-		return
+		httpd.Refuse(w, http.StatusRequestEntityTooLarge, protocol.CodeTooLarge, "the body is over the limit of %d bytes", limit)
+		return value, false
 	}
 	if err == nil {
-		create, err = parseCreate(body)
+		value, err = parse(body)
 	}
 	if err != nil {
 		invalid(w, err)
+	}
+	return value, err == nil
+}
+
+func (n *Node) create(w http.ResponseWriter, r *http.Request, id string) {
+	create, ok := readBody(w, r, maxCreateBytes, parseCreate)
+	if !ok {
 		return
 	}
-
 	n.mu.Lock()
 	admitted := n.admission.Create(n.now(), id, create)
 	if admitted.Open {
 		n.open(id, create)
 	}
 	n.mu.Unlock()
+	n.answerCreate(w, admitted, "create refused", "room", create.RoomID, "allocation", id)
+}
 
+// answerCreate logs a refusal with the message and the attributes.
+func (n *Node) answerCreate(w http.ResponseWriter, admitted admission.Admission, message string, attributes ...any) {
 	if admitted.Refusal != "" {
 		n.metrics.refusals.WithLabelValues(string(admitted.Refusal)).Inc()
-		n.log.Info("create refused", "room", create.RoomID, "allocation", id, "code", admitted.Refusal)
+		n.log.Info(message, append(attributes, "code", admitted.Refusal)...)
 		httpd.Refuse(w, http.StatusConflict, admitted.Refusal, "%s", refusals[admitted.Refusal])
 		return
 	}
@@ -84,6 +96,7 @@ var refusals = map[protocol.Code]string{
 	protocol.CodeUnsupported: "the node does not host that game at that logic version, or has no bot for its empty seats",
 	protocol.CodeStaleStamp:  "the stamp is from another start of the node, or too old",
 	protocol.CodeFenced:      "the node has promised never to create that allocation",
+	protocol.CodeNoVacancy:   "no running room wants that player in that seat",
 }
 
 func (n *Node) confirm(w http.ResponseWriter, _ *http.Request, id string) {

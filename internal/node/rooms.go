@@ -47,6 +47,10 @@ func (n *Node) open(allocation string, create protocol.Create) {
 		teams = append(teams, seat.Team)
 		h.players = append(h.players, seat.PlayerID)
 	}
+	var recruiter room.Recruiter
+	if create.Backfill {
+		recruiter = h
+	}
 	h.room = room.New(room.Config{
 		Players:    h.players,
 		Teams:      teams,
@@ -57,6 +61,7 @@ func (n *Node) open(allocation string, create protocol.Create) {
 		Delay:      time.Duration(create.Spectators.DelayMS) * time.Millisecond,
 		NewMatch:   func() room.Match { return n.newMatch(spec, create, h.log) },
 		Host:       h,
+		Recruiter:  recruiter,
 		Logger:     h.log,
 	})
 	n.rooms[allocation] = h
@@ -80,11 +85,14 @@ func (n *Node) forget(h *hosted) {
 	}
 }
 
-// keyFor returns the key that opens the room to someone, or "".
+// keyFor returns the key that opens the room to someone, or "". The caller holds mu.
 func (h *hosted) keyFor(who wire.Identity) string {
 	seat, err := strconv.Atoi(who.Name)
 	switch seats, watching := h.create.Seats, h.create.Spectators; {
 	case who.Role == wire.Player && err == nil && seat >= 0 && seat < len(seats):
+		if joiner, awaited := h.node.admission.Awaited(h.allocation, seat); awaited {
+			return joiner.Key
+		}
 		return seats[seat].Key
 	case who.Role == wire.Spectator && who.Name != "" && watching.Secret != "":
 		return watching.Key(who.Name)

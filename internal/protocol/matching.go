@@ -92,6 +92,7 @@ type QueueRules struct {
 	UniqueHeroes bool        `json:"unique_heroes,omitempty" doc:"No hero twice in a team"`
 	Roles        []RoleSeats `json:"roles,omitempty"`
 	Regions      []Region    `json:"regions,omitempty"`
+	Backfill     bool        `json:"backfill,omitempty" doc:"A single player may be given a leaver's seat in a running match"`
 	ReadyCheckMS int64       `json:"ready_check_ms,omitempty" doc:"The time to accept a room; missing if nobody is asked"`
 }
 

@@ -39,6 +39,9 @@ type Heartbeat struct {
 	Starts      int64    `json:"starts" minimum:"0" doc:"How often that instance has started"`
 	Allocations []string `json:"allocations" required:"false" maxItems:"50000" doc:"The allocations that the node holds"`
 	Left        []Leaver `json:"left,omitempty" maxItems:"50000" doc:"Players who gave up a match that goes on; repeat each until a heartbeat is answered"`
+
+	Vacancies []Vacancy `json:"vacancies,omitempty" maxItems:"4096" doc:"All the seats for which rooms want a player now"`
+	Joiners   []Joiner  `json:"joiners,omitempty" maxItems:"4096" doc:"Backfills whose player has not connected; repeat each that is given up until a heartbeat is answered"`
 }
 
 // Leaver is a player who gave up their seat for good.
@@ -50,8 +53,8 @@ type Leaver struct {
 // Lease answers a Heartbeat.
 type Lease struct {
 	LeaseMS int64    `json:"lease_ms" doc:"How long the node may stay silent"`
-	Active  []string `json:"active" doc:"Allocations whose players have been given their keys"`
-	Drop    []string `json:"drop" doc:"Allocations that do not count and must be closed"`
+	Active  []string `json:"active" doc:"Allocations and backfills whose players have been given their keys"`
+	Drop    []string `json:"drop" doc:"Allocations and backfills that do not count and must be closed"`
 	Drain   bool     `json:"drain" doc:"Whether the node should refuse new rooms"`
 }
 
@@ -72,6 +75,7 @@ type Result struct {
 	Ranks        []int    `json:"ranks,omitempty" maxItems:"256" doc:"If finished: one for each team, 1 is best, equal is a draw"`
 	Forfeited    []string `json:"forfeited,omitempty" maxItems:"256" doc:"If finished: players who are rated as losers whatever their team's rank"`
 	Absent       []string `json:"absent,omitempty" maxItems:"256" doc:"If no_show: the players who never joined"`
+	Joined       []string `json:"joined,omitempty" maxItems:"256" doc:"The backfills whose player took the seat"`
 	Flags        []Flag   `json:"flags,omitempty" maxItems:"512" doc:"Players whose checksums or votes disagreed with the room's"`
 	Reason       string   `json:"reason,omitempty" doc:"Why the match ended this way, for operators; the first 256 characters are kept"`
 
@@ -149,6 +153,8 @@ type Create struct {
 	Spectators Spectators `json:"spectators,omitzero"`
 	// Settings is the queue's own JSON for the game.
 	Settings json.RawMessage `json:"settings,omitempty"`
+	// Backfill says that the room may ask for players in its leavers' seats.
+	Backfill bool `json:"backfill,omitempty"`
 }
 
 // Seat is one player's place in a Create.

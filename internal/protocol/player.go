@@ -55,10 +55,11 @@ type Ticket struct {
 	HeroID       int    `json:"hero_id" minimum:"1" maximum:"2147483647"`
 	LogicVersion int    `json:"logic_version" minimum:"1" maximum:"2147483647" doc:"Only equal versions share a room"`
 
-	Data   json.RawMessage `json:"data,omitempty" doc:"Any JSON of at most 1,024 bytes for the game, such as a loadout"`
-	NoBots bool            `json:"no_bots,omitempty" doc:"Wait for people, however long, in a queue that fills seats with bots"`
-	Roles  []string        `json:"roles,omitempty" maxItems:"8" doc:"The roles on offer, in a queue that has roles. Without them, any"`
-	Pings  Pings           `json:"pings,omitzero" required:"false" maxProperties:"32" doc:"Milliseconds by region. A queue that has regions requires it; a region left out counts as its ping.max"`
+	Data       json.RawMessage `json:"data,omitempty" doc:"Any JSON of at most 1,024 bytes for the game, such as a loadout"`
+	NoBots     bool            `json:"no_bots,omitempty" doc:"Wait for people, however long, in a queue that fills seats with bots"`
+	NoBackfill bool            `json:"no_backfill,omitempty" doc:"Never take a leaver's seat in a running match"`
+	Roles      []string        `json:"roles,omitempty" maxItems:"8" doc:"The roles on offer, in a queue that has roles. Without them, any"`
+	Pings      Pings           `json:"pings,omitzero" required:"false" maxProperties:"32" doc:"Milliseconds by region. A queue that has regions requires it; a region left out counts as its ping.max"`
 }
 
 // Status says where a player is.
@@ -83,6 +84,7 @@ type Room struct {
 	Team   int    `json:"team"`
 	Role   string `json:"role,omitempty" doc:"In a queue that has roles"`
 	Region string `json:"region,omitempty" doc:"In a queue that has regions"`
+	Late   bool   `json:"late,omitempty" doc:"The seat is a leaver's, in a running match that will not rate this player"`
 	Key    string `json:"key" doc:"The secret that opens this seat"`
 	Entry
 }

@@ -40,6 +40,8 @@ type MatchSeat struct {
 	Name         string          `json:"name,omitempty" doc:"At the time of the match"`
 	Bot          bool            `json:"bot,omitempty"`
 	Erased       bool            `json:"erased,omitempty"`
+	Seat         int             `json:"seat" doc:"A player who joined late has that of the leaver whom they replaced"`
+	JoinedAt     time.Time       `json:"joined_at,omitzero" required:"false" doc:"Only for a player who joined late"`
 	Team         int             `json:"team"`
 	HeroID       int             `json:"hero_id"`
 	Rank         int             `json:"rank,omitempty" doc:"If finished: the team's. 1 is best, equal is a draw"`

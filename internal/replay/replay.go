@@ -212,7 +212,7 @@ func (r *Replay) add(index int, record []byte) error {
 		r.Checksums = append(r.Checksums, m)
 	case wire.Schema:
 		r.Schema = m.JSON
-	case wire.Update, wire.Announcement:
+	case wire.Update, wire.Announcement, wire.Replacement:
 		if r.Stream = append(r.Stream, record); len(r.Stream) > maxFrames {
 			return fmt.Errorf("the stream has over %d messages", maxFrames)
 		}

@@ -63,3 +63,15 @@ func (p *Played) apply(mirror *replica.Mirror, update wire.Update) error {
 	p.Last = int(header.Tick)
 	return nil
 }
+
+// Joiners returns the players who took over a leaver's seat, in order.
+func (r *Replay) Joiners() (joiners []wire.Replacement) {
+	latest := map[int]uint32{} // keyframes repeat each seat's
+	for _, record := range r.Stream {
+		message, _ := wire.Decode(record) // a node wrote it, or Decode checked it
+		if m, ok := message.(wire.Replacement); ok && m.Tick > latest[m.Seat] {
+			joiners, latest[m.Seat] = append(joiners, m), m.Tick
+		}
+	}
+	return joiners
+}

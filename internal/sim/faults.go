@@ -46,7 +46,7 @@ var worstOdds = []struct {
 	{lobbyCrash, 0.004}, {nodeCrash, 0.01}, {lobbyPause, 0.04}, {nodePause, 0.08}, {clockJump, 0.1},
 	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {gamePanic, 0.1}, {removedQueue, 0.3},
 	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15}, {erasing, 0.2},
-	{regrouping, 0.6}, {declining, 0.1}, {dawdling, 0.1}, {changedRules, 1},
+	{closing, 0.1}, {suddenEnd, 0.1}, {regrouping, 0.6}, {declining, 0.1}, {dawdling, 0.1}, {changedRules, 1},
 }
 
 // plant is where a test puts a bug, to show that the simulator finds it. Any field may be nil.
@@ -129,6 +129,7 @@ func (w *world) jumpClock(n *node) {
 // provoke strikes at the worst moment: just as the lobby has decided something and has yet to act.
 func (w *world) provoke(task lobby.Task) {
 	w.operator.interfere(task)
+	w.provokeSeat(task)
 	switch t := task.(type) {
 	case *queue.Pass:
 		w.disturb(pick(w, w.players), 1)
@@ -181,6 +182,8 @@ func (w *world) anyTicket() protocol.Ticket {
 		ticket.Queue = pick(w, w.lobby.config.Queues).Name
 	case 2, 3:
 		ticket.NoBots = true
+	case 4:
+		ticket.NoBackfill = true
 	}
 	return w.withWishes(ticket)
 }

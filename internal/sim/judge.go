@@ -42,6 +42,7 @@ type judge struct {
 	reservedAt map[string]service         // by room
 	matcher    match.Matcher
 	forbidden  map[string]string // allocations that must not run, and why
+	backfillRecord
 }
 
 type ratingKey struct {
@@ -57,7 +58,7 @@ type contact struct {
 
 func newJudge(w *world, db store.Conn) *judge {
 	return &judge{
-		world: w, db: db, store: store.New(store.Database{Readers: []store.Conn{db}}, store.Options{}),
+		world: w, db: db, store: store.New(store.Database{Readers: []store.Conn{db}}, store.Options{}), backfillRecord: newBackfillRecord(),
 		names: map[store.PlayerID]string{}, players: map[store.PlayerID]store.Player{}, rooms: map[string]store.Room{},
 		heard: map[store.PlayerID]contact{}, creates: map[string]protocol.Create{},
 		reservedAt: map[string]service{},
@@ -158,7 +159,11 @@ func (j *judge) serving(id store.PlayerID, kind string, serve func() (protocol.S
 	if status.State != p.State || status.Revision != p.Revision || p.State == protocol.Queued && !status.QueuedAt.Equal(p.Ticket.QueuedAt) {
 		j.world.fail("promise 2: %s was told %s at revision %d, and the store has %s at %d", j.names[id], status.State, status.Revision, p.State, p.Revision)
 	}
-	if seat := status.Room; seat != nil {
+	if seat := status.Room; seat != nil && seat.Late {
+		if !j.hasLateKey(id, seat) {
+			j.world.fail("promise 3: %s was given a key that is not theirs in an activated backfill of room %s", j.names[id], short(seat.ID))
+		}
+	} else if seat != nil {
 		create, counts := j.creates[j.activated[seat.ID]]
 		if !counts || create.Seats[seat.Seat].Key != seat.Key || create.Seats[seat.Seat].PlayerID != id.String() {
 			j.world.fail("promise 3: %s was given a key that is not theirs in the activated attempt of room %s", j.names[id], short(seat.ID))

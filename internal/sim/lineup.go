@@ -69,7 +69,7 @@ func (j *judge) reviewLineup(r *store.Room) {
 // reviewAnswers wants each acceptance to be that player's own, and no node to be asked before them all.
 func (j *judge) reviewAnswers(before, r *store.Room) {
 	w := j.world
-	for i, seat := range r.Seats {
+	for i, seat := range r.Starters() {
 		wasReady := before.State != "" && before.Seats[i].Ready
 		if seat.Ready != wasReady && (wasReady || j.asked.player != seat.Player || j.asked.kind != "accept") {
 			w.fail("promise 2: %s's answer to room %s changed without them", j.names[seat.Player], short(r.ID))

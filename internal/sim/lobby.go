@@ -101,9 +101,14 @@ func (l *lobbyProcess) perform(task lobby.Task) {
 	case *alloc.Capacity:
 		ask(l, task, &t.Call, "capacity", (*node).capacity, func(c protocol.Capacity) { t.Answer = c })
 	case *alloc.Create:
-		w.judge.sent(t.Allocation, t.Request)
-		ask(l, task, &t.Call, "create", func(n *node) admitted { return n.create(t.Allocation, t.Request) },
-			func(a admitted) { t.Entry, t.Refusal = a.Entry, a.Refusal })
+		keep := func(a admitted) { t.Entry, t.Refusal = a.Entry, a.Refusal }
+		if t.Backfill != nil {
+			w.judge.sentBackfill(t.Room, t.Allocation, *t.Backfill)
+			ask(l, task, &t.Call, "backfill", func(n *node) admitted { return n.backfill(t.Allocation, *t.Backfill) }, keep)
+		} else {
+			w.judge.sent(t.Allocation, t.Request)
+			ask(l, task, &t.Call, "create", func(n *node) admitted { return n.create(t.Allocation, t.Request) }, keep)
+		}
 	case *alloc.Confirm:
 		ask(l, task, &t.Call, "confirm", func(n *node) protocol.Confirmation { return n.confirm(t.Allocation) },
 			func(c protocol.Confirmation) { t.Answer = c })

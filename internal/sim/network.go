@@ -89,7 +89,7 @@ func (n *network) fate(m message) []time.Duration {
 	strikes := func(f fault) bool {
 		// Allocation's calls are few beside the polls and heartbeats, and matter most.
 		weight := 1.0
-		if m.kind == "create" || m.kind == "confirm" || m.kind == "cancel" || m.kind == "result" {
+		if m.kind == "create" || m.kind == "backfill" || m.kind == "confirm" || m.kind == "cancel" || m.kind == "result" {
 			weight = 4
 		}
 		if !w.strikes(f, weight) {

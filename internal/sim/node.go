@@ -194,6 +194,9 @@ func (n *node) leased(effects admission.Effects) {
 // join seats a player whose key opens a running room.
 func (n *node) join(seat protocol.Room) bool {
 	for _, id := range slices.Sorted(maps.Keys(n.rooms)) {
+		if n.rooms[id].RoomID == seat.ID {
+			n.claim(id, seat)
+		}
 		if r := n.rooms[id]; r.RoomID == seat.ID && r.Seats[seat.Seat].Key == seat.Key {
 			if n.admission.Join(id, seat.Seat) && !r.started {
 				r.started = true
@@ -208,7 +211,7 @@ func (n *node) join(seat protocol.Room) bool {
 
 func (n *node) playAtRandom(id string) {
 	w, seats := n.world, n.rooms[id].Seats
-	length := w.between(500*time.Millisecond, 5*time.Second)
+	length := w.between(500*time.Millisecond, 5*time.Second) + n.recruit(id)
 	if w.random.IntN(4) == 0 {
 		n.after(w.between(0, length), func() { n.leave(id, w.random.IntN(len(seats))) })
 	}

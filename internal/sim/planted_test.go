@@ -27,6 +27,7 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		{"absent without a fence", "which it called absent", plant{gate: func(m *admission.Machine) gate { return unfencedAbsent{m} }}},
 		{"a refusal without a fence", "which it refused", plant{gate: func(m *admission.Machine) gate { return unfencedRefusal{m} }}},
 		{"moving to another node on a timeout", "the lobby gave up while the node held its lease", plant{answered: timeoutIsRefusal}},
+		{"giving up a seat on a timeout", "the lobby gave up while the room went on", plant{answered: seatTimeoutIsRefusal}},
 		{"recovery that ignores reservations", "promise 5", plant{query: forgetReservations}},
 		{"reserving without revalidating", "idle to allocating: reserved is no legal move", plant{perform: reserveBlindly, tampers: true}},
 		{"a result applied twice", "rating changes from finished room", plant{reporting: forgetResult, tampers: true}},
@@ -77,6 +78,12 @@ func timeoutIsRefusal(task lobby.Task) {
 	}
 }
 
+func seatTimeoutIsRefusal(task lobby.Task) {
+	if create, ok := task.(*alloc.Create); ok && create.Backfill != nil {
+		timeoutIsRefusal(task)
+	}
+}
+
 func forgetReservations(sql string) string {
 	return strings.Replace(sql, "WHERE state IN ('reserved', 'cancelling')", "WHERE state = 'cancelling'", 1)
 }
@@ -88,7 +95,7 @@ func reserveBlindly(w *world, task lobby.Task) bool {
 		return false
 	}
 	groups := pass.Groups()
-	for _, g := range groups {
+	for _, g := range slices.DeleteFunc(slices.Clone(groups), func(g store.Group) bool { return g.Vacancy != nil }) {
 		for _, p := range g.Picks {
 			w.tamper(`UPDATE players SET state = 'queued', queue = $2, logic_version = $3, rating = $4, queued_at = $5, room_id = '', seat = NULL
 				WHERE id = $1`, int64(p.Player), g.Queue.Name, g.LogicVersion, p.Rating, p.QueuedAt.UnixMicro())

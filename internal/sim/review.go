@@ -148,6 +148,7 @@ func (j *judge) reviewRoom(before, r *store.Room) {
 		j.reviewLineup(r)
 	}
 	j.reviewAnswers(before, r)
+	j.reviewBackfill(before, r)
 	if r.State == store.Active && before.State != store.Active {
 		j.activated[r.ID] = attempt.ID
 	}
@@ -191,7 +192,7 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 	} else if p.Revision != before.Revision || p.State != before.State {
 		move = fmt.Sprintf("player %s to %s: %s", before.State, p.State, p.Cause)
 		w.note("store", "%s (%s %s)", move, name, short(cmp.Or(p.RoomID, before.RoomID, p.Ticket.Queue)))
-		if !slices.Contains(playerMoves, move) || p.Revision <= before.Revision || p.Revision > before.Revision+1 && !inParty {
+		if !slices.Contains(playerMoves, move) && !slices.Contains(backfillMoves, move) || p.Revision <= before.Revision || p.Revision > before.Revision+1 && !inParty {
 			w.fail("promise 1: %s is no legal move, for %s", move, name)
 		}
 	}
@@ -217,6 +218,10 @@ func (j *judge) reviewRatings(finished []store.Room) error {
 	due, sign := map[ratingKey]int{}, map[ratingKey]float64{}
 	for _, r := range finished {
 		for _, seat := range r.Seats {
+			if seat.Late != nil {
+				j.world.reach("joiner left unrated")
+				continue
+			}
 			if seat.IsBot() || r.Setup.Unrated {
 				j.world.reach(fmt.Sprintf("seat left unrated: bot %v, room unrated %v", seat.IsBot(), r.Setup.Unrated))
 				continue

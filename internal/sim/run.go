@@ -56,6 +56,9 @@ func layoutFor(seed uint64) layout {
 	if random.IntN(3) == 0 {
 		l.addRules(random)
 	}
+	if random.IntN(3) == 0 {
+		l.addBackfill(random)
+	}
 	return l
 }
 

@@ -90,7 +90,7 @@ func TestSeeds(t *testing.T) {
 		fmt.Fprintf(&table, "%9d  %s\n", reached[what], what)
 	}
 	t.Logf("%d seeds passed in %d steps, and reached:\n%s", *seedCount, steps, &table)
-	wanted := slices.Concat(mustReach, playerMoves, roomMoves)
+	wanted := slices.Concat(mustReach, playerMoves, roomMoves, backfillReach, backfillMoves)
 	for _, f := range worstOdds {
 		wanted = append(wanted, string(f.fault))
 	}

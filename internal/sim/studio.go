@@ -67,6 +67,7 @@ func (j *judge) erasing(id store.PlayerID, serve func() error) error {
 	w, seated := j.world, false
 	for _, r := range j.rooms {
 		seated = seated || r.State.Live() && slices.ContainsFunc(r.Seats, func(s store.Seat) bool { return s.Player == id })
+		seated = seated || r.Backfill.Pending != nil && r.Backfill.Pending.Joiner.Player == id
 	}
 	before, existed := j.players[id]
 	err := serve()

@@ -52,14 +52,14 @@ func (b *backOff) fail(now time.Duration) {
 }
 
 func (m *Machine) observeRoom(r store.Room, needsWork bool, now time.Duration) {
-	j := m.byID[r.ID]
+	j := m.byID[keyOf(&r)]
 	if j != nil {
 		m.judgeNode(&j.room, &r, now)
 	}
 	switch {
 	case j == nil && needsWork:
 		j = &job{room: r, readyBy: m.listenedBy(now) + r.Setup.ReadyCheck.Timeout}
-		m.byID[r.ID], m.jobs = j, append(m.jobs, j)
+		m.byID[keyOf(&r)], m.jobs = j, append(m.jobs, j)
 	case j == nil:
 	case !needsWork:
 		j.room = r
@@ -76,7 +76,7 @@ func (m *Machine) observeRoom(r store.Room, needsWork bool, now time.Duration) {
 // judgeNode holds an abandoned attempt against its node, and clears the node with an activated one.
 func (m *Machine) judgeNode(before, after *store.Room, now time.Duration) {
 	switch n := m.node(before.Attempt().Node); {
-	case n == nil || before.State != store.Reserved:
+	case n == nil || before.State != store.Reserved || before.Host != nil:
 	case after.State == store.Active:
 		n.rest = backOff{}
 	case after.State == store.Reserved && after.Attempt().ID != before.Attempt().ID:
@@ -88,7 +88,7 @@ func (m *Machine) forget(j *job) {
 	if !j.over {
 		m.dropUnsent(j)
 		j.over = true
-		delete(m.byID, j.room.ID)
+		delete(m.byID, keyOf(&j.room))
 	}
 }
 
@@ -96,7 +96,7 @@ func (m *Machine) forget(j *job) {
 func (m *Machine) dropUnsent(j *job) {
 	if j.knows == unsent {
 		j.knows = nothing
-		j.slot.chosen--
+		j.slot.chosen -= j.rooms()
 		m.releaseSlot(j)
 	}
 }
@@ -142,7 +142,7 @@ func (m *Machine) place(j *job, now time.Duration) Task {
 	case best != nil:
 		m.creating++
 		best.slots++
-		best.chosen++
+		best.chosen += j.rooms()
 		j.slot = best
 		return j.advance(store.Transition{Step: store.BeginAttempt, Node: best.ID, Stamp: best.capacity.Stamp})
 	case awaited:
@@ -167,13 +167,13 @@ func (m *Machine) question(j *job) Task {
 
 func (j *job) create() *Create {
 	j.knows = sent
-	j.slot.chosen--
-	j.slot.sent++
+	j.slot.chosen -= j.rooms()
+	j.slot.sent += j.rooms()
 	setup, attempt := j.room.Setup, j.room.Attempt()
 	request := protocol.Create{
 		RequestID: setup.RequestID, RoomID: j.room.ID, Stamp: attempt.Stamp,
 		Queue: setup.Queue, Game: setup.Game, LogicVersion: setup.LogicVersion, Seed: setup.Seed,
-		Spectators: j.room.Spectators(), Settings: setup.Settings,
+		Spectators: j.room.Spectators(), Settings: setup.Settings, Backfill: setup.Backfill,
 	}
 	for i, seat := range j.room.Seats {
 		request.Seats = append(request.Seats, protocol.Seat{
@@ -181,7 +181,7 @@ func (j *job) create() *Create {
 			Name: seat.Name, Role: seat.Role, Profile: seat.Profile, Data: seat.Data,
 		})
 	}
-	return &Create{Call: j.call(j.slot), Request: request}
+	return &Create{Call: j.call(j.slot), Request: request, Backfill: j.backfill(request)}
 }
 
 func (j *job) call(n *node) Call {
@@ -189,7 +189,7 @@ func (j *job) call(n *node) Call {
 }
 
 func (j *job) advance(tr store.Transition) *Advance {
-	tr.Room, tr.Version = j.room.ID, j.room.Version
+	tr.Room, tr.Version, tr.Seat = j.room.ID, j.room.Version, j.room.Host != nil
 	return &Advance{Transition: tr, job: j}
 }
 
@@ -207,7 +207,7 @@ func (j *job) learnGone(allocation, why string) {
 }
 
 func (j *job) unplaced() bool {
-	return !j.over && j.slot == nil && j.room.Attempt().ID == ""
+	return !j.over && j.slot == nil && j.room.Attempt().ID == "" && j.room.Host == nil
 }
 
 func (j *job) unconfirmed() bool {

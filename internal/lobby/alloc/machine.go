@@ -27,7 +27,7 @@ type Machine struct {
 
 	nodes []*node // by id
 	jobs  []*job  // oldest first
-	byID  map[string]*job
+	byID  map[jobKey]*job
 	// creating counts the rooms between the choice of a node and that node's answer.
 	creating int
 
@@ -41,7 +41,7 @@ type Machine struct {
 
 // New returns a machine that knows of no node and no room yet.
 func New(c config.Config) *Machine {
-	return &Machine{concurrency: c.Allocation.Concurrency, lease: c.NodeLease, byID: map[string]*job{}}
+	return &Machine{concurrency: c.Allocation.Concurrency, lease: c.NodeLease, byID: map[jobKey]*job{}}
 }
 
 // Observe takes in the store's feed.
@@ -51,6 +51,7 @@ func (m *Machine) Observe(c store.Changes, now time.Duration) {
 	}
 	for _, r := range c.Rooms {
 		m.observeRoom(r.Room, r.State == store.Reserved || r.State == store.Cancelling, now)
+		m.observeSeat(&r.Room, now)
 	}
 	for _, r := range c.Missing {
 		m.observeRoom(r, true, now)
@@ -115,7 +116,7 @@ func (m *Machine) Stats() Stats {
 		}
 	}
 	for _, j := range m.byID {
-		if j.room.State != store.Active {
+		if j.room.State != store.Active && j.room.Host == nil {
 			s.Reserved++
 		}
 		if j.unconfirmed() {

@@ -114,6 +114,9 @@ func (n *node) before(other *node) bool {
 // choose returns the best node that a room has not tried, the smaller id on a
 // tie. If there is none, awaited says whether one may yet turn up in an answer.
 func (m *Machine) choose(r *store.Room, now time.Duration) (best *node, awaited bool) {
+	if r.Host != nil {
+		return m.chooseHost(r.Host, now)
+	}
 	need := r.Need()
 	for _, n := range m.nodes {
 		switch {

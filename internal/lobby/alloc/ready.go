@@ -25,7 +25,7 @@ func (m *Machine) awaitReady(j *job) Task {
 // ReadyLeft is how long a room's players still have to accept.
 func (m *Machine) ReadyLeft(r *store.Room, now time.Duration) time.Duration {
 	timeout := r.Setup.ReadyCheck.Timeout
-	if j := m.byID[r.ID]; j != nil {
+	if j := m.byID[keyOf(r)]; j != nil {
 		return min(max(j.readyBy-m.listenedBy(now), 0), timeout)
 	}
 	return timeout

@@ -13,8 +13,9 @@ const maxUnplaced = 1024
 
 // Space is a copy of how many more rooms the nodes can take, for one matching pass to spend.
 type Space struct {
-	left  int
-	nodes []vacancy
+	left      int
+	nodes     []vacancy
+	answering map[string]bool
 }
 
 type vacancy struct {
@@ -24,8 +25,9 @@ type vacancy struct {
 
 // Space returns what is free now, less what the rooms already reserved will take.
 func (m *Machine) Space(now time.Duration) *Space {
-	s := &Space{left: maxUnplaced}
+	s := &Space{left: maxUnplaced, answering: make(map[string]bool, len(m.nodes))}
 	for _, n := range m.nodes {
+		s.answering[n.ID] = now < n.expires
 		if free := n.free(now); free > 0 {
 			s.nodes = append(s.nodes, vacancy{n.capacity, free})
 		}

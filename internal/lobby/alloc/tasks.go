@@ -55,6 +55,8 @@ type Capacity struct {
 type Create struct {
 	Call
 	Request protocol.Create
+	// Backfill, if set, is to be sent instead: it asks for one seat in a running room.
+	Backfill *protocol.Backfill
 
 	Entry   protocol.Entry
 	Refusal protocol.Code // empty if the room was created
@@ -90,7 +92,7 @@ func (t *Advance) done(m *Machine, now time.Duration) {
 			j.knows = unsent
 			return
 		}
-		j.slot.chosen--
+		j.slot.chosen -= j.rooms()
 		m.releaseSlot(j)
 	}
 	if t.Swapped || j.room.Version != t.Version {
@@ -110,7 +112,9 @@ func (t *Create) done(m *Machine, _ time.Duration) {
 	m.releaseSlot(j)
 	switch {
 	case t.Err == nil && t.Refusal != "":
-		t.node.refused()
+		if t.Backfill == nil {
+			t.node.refused()
+		}
 		j.learnGone(t.Allocation, string(t.Refusal))
 	case t.Err == nil:
 		j.learnCreated(t.Allocation, t.Entry)

@@ -32,6 +32,7 @@ type queueRecord struct {
 	RatingSystem     string          `json:"rating_system" enum:"elo,glicko2,openskill"`
 	Settings         json.RawMessage `json:"settings,omitempty" doc:"What the game is given"`
 	BotFillMS        int64           `json:"bot_fill_ms,omitempty" doc:"The wait after which bots take the empty seats"`
+	Backfill         bool            `json:"backfill,omitempty" doc:"Its rooms may ask for players in their leavers' seats"`
 	Nodes            int             `json:"nodes" doc:"Nodes that answer and host its game, in one of its regions if it has any"`
 	BotNodes         int             `json:"bot_nodes" doc:"Those of them that can play its bots"`
 	Waiting          int             `json:"waiting" doc:"Players who are queued"`
@@ -44,7 +45,7 @@ func (s *server) showQueue(q *config.Queue, waiting []trend.Player, nodes map[st
 	trends := s.Lobby.Trends()
 	record := queueRecord{
 		Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, Capacity: q.Capacity, BotFillMS: q.BotFill.After.Milliseconds(),
-		RatingSystem: q.Rating.System, Settings: json.RawMessage(q.Settings),
+		Backfill: q.Backfill, RatingSystem: q.Rating.System, Settings: json.RawMessage(q.Settings),
 		Waiting: len(waiting), Waits: trend.Waits(waiting), MatchedIn: trend.Waits(trends.Recent(q.Name)),
 	}
 	for _, sample := range trends.History(q.Name, int(time.Minute/trend.Every)) {
@@ -116,6 +117,7 @@ type ticketRecord struct {
 	HeroID       int       `json:"hero_id"`
 	LogicVersion int       `json:"logic_version"`
 	NoBots       bool      `json:"no_bots,omitempty"`
+	NoBackfill   bool      `json:"no_backfill,omitempty"`
 
 	Why         match.Reason   `json:"why,omitempty" enum:"too_few_players,party_sizes,window,region,role,hero,no_capacity,matchable" doc:"What keeps the ticket from a room"`
 	Party       []string       `json:"party,omitempty" doc:"The players who share the ticket, leader first"`
@@ -140,7 +142,7 @@ func (s *server) listTickets(ctx context.Context, in *ticketsQuery) (page[ticket
 		who, _ := s.Lobby.Store().Record(ctx, p.ID) // the list is of use without a name
 		record := ticketRecord{
 			PlayerID: p.ID.String(), Name: who.Name, QueuedAt: k.QueuedAt, Rating: k.Rating, Window: q.Window.At(time.Since(k.QueuedAt)),
-			HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots,
+			HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots, NoBackfill: k.NoBackfill,
 			Why: reasons[p.ID], Party: idsAsText(k.Party), Roles: k.Roles, Pings: k.Pings,
 		}
 		if len(q.Regions) > 0 {

@@ -32,24 +32,28 @@ type roomRecord struct {
 	CreatedAt    time.Time        `json:"created_at"`
 	EndedAt      time.Time        `json:"ended_at,omitzero" required:"false"`
 	Seats        []seatRecord     `json:"seats"`
+	Vacant       []int            `json:"vacant,omitempty" doc:"The seats for which its node wants a player"`
+	Joining      *seatRecord      `json:"joining,omitempty" doc:"A player for whom a seat is reserved, and who has no key yet"`
 	Attempts     []attemptRecord  `json:"attempts"`
 	Result       *protocol.Result `json:"result,omitempty"`
 	ReplayBytes  int              `json:"replay_bytes,omitempty" doc:"Missing if there is no replay to download"`
 }
 
 type seatRecord struct {
-	PlayerID     string   `json:"player_id" doc:"Such as bot:1 for a bot"`
-	Name         string   `json:"name,omitempty" doc:"When the room was formed"`
-	Erased       bool     `json:"erased,omitempty" doc:"player_id is a stand-in"`
-	Bot          bool     `json:"bot,omitempty"`
-	Team         int      `json:"team"`
-	HeroID       int      `json:"hero_id"`
-	Rating       float64  `json:"rating" doc:"When the room was formed"`
-	RatingChange *float64 `json:"rating_change,omitempty"`
-	Left         bool     `json:"left,omitempty" doc:"The player gave up while the match went on"`
-	Role         string   `json:"role,omitempty"`
-	Party        int      `json:"party,omitempty" doc:"Numbers the room's parties, from 1"`
-	Ready        bool     `json:"ready,omitempty" doc:"The player accepted the ready check"`
+	PlayerID     string    `json:"player_id" doc:"Such as bot:1 for a bot"`
+	Name         string    `json:"name,omitempty" doc:"When the room was formed"`
+	Erased       bool      `json:"erased,omitempty" doc:"player_id is a stand-in"`
+	Bot          bool      `json:"bot,omitempty"`
+	Seat         int       `json:"seat" doc:"A player who joined late has that of the leaver whom they replaced"`
+	JoinedAt     time.Time `json:"joined_at,omitzero" required:"false" doc:"Only for a player who joined late"`
+	Team         int       `json:"team"`
+	HeroID       int       `json:"hero_id"`
+	Rating       float64   `json:"rating" doc:"When the room was formed"`
+	RatingChange *float64  `json:"rating_change,omitempty"`
+	Left         bool      `json:"left,omitempty" doc:"The player gave up while the match went on"`
+	Role         string    `json:"role,omitempty"`
+	Party        int       `json:"party,omitempty" doc:"Numbers the room's parties, from 1"`
+	Ready        bool      `json:"ready,omitempty" doc:"The player accepted the ready check"`
 }
 
 type attemptRecord struct {
@@ -65,9 +69,11 @@ func showRoom(r store.Room, after store.Aftermath) roomRecord {
 		Queue: r.Setup.Queue, Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion,
 		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, Attempts: []attemptRecord{}, Result: r.Result, ReplayBytes: after.ReplayBytes,
 	}
-	for _, seat := range r.Seats {
-		shown := seatRecord{PlayerID: seat.ID(), Name: seat.Name, Erased: seat.Erased, Bot: seat.IsBot(), Team: seat.Team, HeroID: seat.HeroID, Rating: seat.Rating, Left: seat.Left}
-		shown.Role, shown.Party, shown.Ready = seat.Role, seat.Party, seat.Ready
+	if record.Vacant = r.Backfill.Vacant; r.Backfill.Pending != nil {
+		record.Joining = new(showSeat(new(r.PendingSeat()), 0))
+	}
+	for i, seat := range r.Seats {
+		shown := showSeat(&r, i)
 		if change, rated := after.RatingChanges[seat.Player]; rated {
 			shown.RatingChange = &change
 		}
@@ -77,6 +83,18 @@ func showRoom(r store.Room, after store.Aftermath) roomRecord {
 		record.Attempts = append(record.Attempts, attemptRecord{a.ID, a.Node, a.At, a.End})
 	}
 	return record
+}
+
+func showSeat(r *store.Room, i int) seatRecord {
+	seat := r.Seats[i]
+	shown := seatRecord{
+		PlayerID: seat.ID(), Name: seat.Name, Erased: seat.Erased, Bot: seat.IsBot(), Seat: r.Place(i), Team: seat.Team, HeroID: seat.HeroID,
+		Rating: seat.Rating, Left: seat.Left, Role: seat.Role, Party: seat.Party, Ready: seat.Ready,
+	}
+	if seat.Late != nil {
+		shown.JoinedAt = seat.Late.At
+	}
+	return shown
 }
 
 type roomsQuery struct {

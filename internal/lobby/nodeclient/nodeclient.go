@@ -28,7 +28,7 @@ const (
 )
 
 var refusals = []protocol.Code{
-	protocol.CodeFull, protocol.CodeDraining, protocol.CodeUnsupported, protocol.CodeStaleStamp, protocol.CodeFenced,
+	protocol.CodeFull, protocol.CodeDraining, protocol.CodeUnsupported, protocol.CodeStaleStamp, protocol.CodeFenced, protocol.CodeNoVacancy,
 }
 
 // Client calls any node.
@@ -62,8 +62,17 @@ func (c *Client) Capacity(ctx context.Context, base string) (protocol.Capacity, 
 
 // Create asks a node to host a room.
 func (c *Client) Create(ctx context.Context, base, allocation string, request protocol.Create) (protocol.Entry, protocol.Code, error) {
+	return c.put(ctx, base, allocationPath(allocation), request)
+}
+
+// Backfill asks a node to keep a seat of a running room for a player.
+func (c *Client) Backfill(ctx context.Context, base, id string, request protocol.Backfill) (protocol.Entry, protocol.Code, error) {
+	return c.put(ctx, base, "/v1/backfills/"+url.PathEscape(id), request)
+}
+
+func (c *Client) put(ctx context.Context, base, path string, request any) (protocol.Entry, protocol.Code, error) {
 	var entry protocol.Entry
-	a, err := c.call(ctx, http.MethodPut, base, allocationPath(allocation), request)
+	a, err := c.call(ctx, http.MethodPut, base, path, request)
 	switch {
 	case err != nil:
 		return protocol.Entry{}, "", err

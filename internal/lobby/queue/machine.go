@@ -35,6 +35,9 @@ type Machine struct {
 	pools   map[poolKey]*pool
 	// turns holds the pools, least recently served first, so that they share scarce nodes.
 	turns []*pool
+	// vacancies is by room, and vacancyTurn where the last pass began among them.
+	vacancies   map[string][]store.Vacancy
+	vacancyTurn int
 	// current is false until the tickets are loaded, and again after a commit of unknown outcome.
 	current bool
 
@@ -69,8 +72,9 @@ type pool struct {
 	poolKey
 	settings *config.Queue // nil if the queue has been removed
 	tickets  match.Pool
-	fillable match.Pool // those of the tickets that may be given bots
-	players  int        // on those tickets, and on any that are not whole
+	fillable match.Pool                       // those of the tickets that may be given bots
+	joiners  map[store.PlayerID]*store.Player // those who may be given a leaver's seat
+	players  int                              // on those tickets, and on any that are not whole
 	served   bool
 }
 
@@ -96,6 +100,7 @@ func New(c config.Config) *Machine {
 		pools:     map[poolKey]*pool{},
 		presence:  presence{polls: map[store.PlayerID]int{}},
 		widenings: map[string]int{},
+		vacancies: map[string][]store.Vacancy{},
 	}
 	for i := range c.Queues {
 		m.queues[c.Queues[i].Name] = &c.Queues[i]
@@ -125,6 +130,9 @@ func (m *Machine) Observe(c store.Changes, now Now) {
 		}
 		m.observePlayer(t, &p.Player, now.Wall)
 	}
+	for i := range c.Rooms {
+		m.observeRoom(&c.Rooms[i].Room)
+	}
 }
 
 func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
@@ -133,6 +141,7 @@ func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
 		t.pool.players--
 		t.pool.tickets.Remove(int64(t.leader))
 		t.pool.fillable.Remove(int64(t.leader))
+		delete(t.pool.joiners, p.ID)
 		t.pool, t.row, t.hopeless = nil, nil, false
 	}
 	if p.State != protocol.Queued && p.State != protocol.Allocating {
@@ -145,6 +154,9 @@ func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
 		t.pool.players++
 		t.version, t.queuedAt, t.rating = p.Version, p.Ticket.QueuedAt.UnixMicro(), p.Ticket.Rating
 		t.widened, t.leader = t.steps(wall), leaderOf(p)
+		if q := t.pool.settings; q != nil && p.Ticket.Backfills(q) {
+			t.pool.joiners[p.ID] = new(*p)
+		}
 		if needsDetails(t.pool.settings, &p.Ticket) {
 			t.row = new(*p)
 			m.assemble(t)
@@ -157,7 +169,7 @@ func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
 func (m *Machine) pool(key poolKey) *pool {
 	p := m.pools[key]
 	if p == nil {
-		p = &pool{poolKey: key, settings: m.queues[key.queue]}
+		p = &pool{poolKey: key, settings: m.queues[key.queue], joiners: map[store.PlayerID]*store.Player{}}
 		m.pools[key], m.turns = p, append(m.turns, p)
 	}
 	return p

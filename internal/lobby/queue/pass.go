@@ -16,6 +16,8 @@ const maxPassSeats = 2048
 type Space interface {
 	Free(need store.Need) int
 	Take(need store.Need, rooms int)
+	// Reaches reports whether a node could be asked to seat a player in a running room.
+	Reaches(node string) bool
 }
 
 // Pass asks for store.Reserve on its Groups.
@@ -23,6 +25,7 @@ type Pass struct {
 	now       int64
 	space     Space
 	snapshots []snapshot
+	backfill  backfill
 	matcher   *match.Matcher
 }
 
@@ -39,7 +42,7 @@ type scratch struct {
 	tickets []match.Snapshot
 }
 
-// newPass copies each pool that could fill a room, or returns nil if there is none.
+// newPass copies each pool that could fill a room or a vacancy, or returns nil if there is none.
 func (m *Machine) newPass(wall time.Time, space Space) *Pass {
 	m.rotate()
 	var snapshots []snapshot
@@ -60,18 +63,21 @@ func (m *Machine) newPass(wall time.Time, space Space) *Pass {
 		}
 		snapshots = append(snapshots, snapshot{pool: p, tickets: p.tickets.Snapshot(into), fillable: fillable})
 	}
-	if snapshots == nil {
+	backfill := m.newBackfill(space)
+	if snapshots == nil && len(backfill.offers) == 0 {
 		return nil
 	}
-	return &Pass{now: wall.UnixMicro(), space: space, snapshots: snapshots, matcher: &m.scratch.matcher}
+	return &Pass{now: wall.UnixMicro(), space: space, snapshots: snapshots, backfill: backfill, matcher: &m.scratch.matcher}
 }
 
 // Groups does the grouping. It touches only the pass's own copies, so it needs no lock. Call it once.
 func (p *Pass) Groups() []store.Group {
-	var groups []store.Group
+	// Running matches come first: their players are a seat short, and new rooms would take every ticket.
+	groups, taken := p.backfill.groups(time.UnixMicro(p.now))
 	seats := maxPassSeats
 	for i := range p.snapshots {
 		s := &p.snapshots[i]
+		s.tickets, s.fillable = without(s.tickets, taken), without(s.fillable, taken)
 		q, before := s.pool.settings, len(groups)
 		space := s.pool.spaceIn(p.space, false)
 		space.Rooms = min(space.Rooms, seats/q.Seats())

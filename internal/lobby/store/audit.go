@@ -58,13 +58,14 @@ func (a *auditor) checkRooms() {
 		var r Room
 		var node, allocation, rated string
 		a.Rooms++
-		if err := row.Scan(&r.ID, (*string)(&r.State), &node, &allocation, &rated, decoded{&r.Setup}, decoded{&r.Seats}, decoded{&r.Attempts}); err != nil {
+		if err := row.Scan(&r.ID, (*string)(&r.State), &node, &allocation, &rated, decoded{&r.Setup}, decoded{&r.Seats}, decoded{&r.Attempts}, decoded{&r.Backfill}); err != nil {
 			a.report("room %q cannot be read: %v", r.ID, err)
 			return nil
 		}
 		a.checkAttempts(&r, node, allocation)
 		a.checkBots(&r)
 		a.checkLineup(&r)
+		a.checkBackfill(&r)
 		a.checkChanges(&r, strings.Fields(rated))
 		if r.State.Live() {
 			a.LiveRooms++
@@ -73,7 +74,7 @@ func (a *auditor) checkRooms() {
 		return nil
 	}, `SELECT id, state, node_id, allocation_id,
 		coalesce((SELECT string_agg(CAST(player_id AS TEXT), ' ') FROM rating_changes WHERE room_id = rooms.id), ''),
-		setup, seats, attempts FROM rooms ORDER BY id`)
+		setup, seats, attempts, backfill FROM rooms ORDER BY id`)
 }
 
 func (a *auditor) checkAttempts(r *Room, node, allocation string) {
@@ -139,17 +140,21 @@ func (a *auditor) holdSeats(r *Room) {
 		if seat.Left || seat.IsBot() {
 			continue
 		}
-		if other, twice := a.held[seat.Player]; twice {
-			a.report("player %s has two seats, in room %q and room %q", seat.Player, other.room, r.ID)
-		}
 		held := heldSeat{room: r.ID, state: protocol.Allocating}
 		if keys := r.Attempt().Keys; r.State == Active {
 			if held.state = protocol.Matched; i < len(keys) {
 				held.key = keys[i]
 			}
 		}
-		a.held[seat.Player] = held
+		a.hold(seat.Player, held)
 	}
+}
+
+func (a *auditor) hold(id PlayerID, seat heldSeat) {
+	if other, twice := a.held[id]; twice {
+		a.report("player %s has two seats, in room %q and room %q", id, other.room, seat.room)
+	}
+	a.held[id] = seat
 }
 
 func (a *auditor) checkPlayers() {

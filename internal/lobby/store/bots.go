@@ -44,7 +44,7 @@ func (s Seat) ID() string {
 }
 
 // rates reports whether the room's result changes the rating of whoever has the seat.
-func (r *Room) rates(s Seat) bool { return !r.Setup.Unrated && !s.IsBot() }
+func (r *Room) rates(s Seat) bool { return !r.Setup.Unrated && !s.IsBot() && s.Late == nil }
 
 // seatBots fills each team of a new room. The bots play at the mean rating of its
 // players, and take the open roles and the queue's heroes in turn.

@@ -73,7 +73,7 @@ func (t *tx) anonymize(r *Room, id PlayerID) {
 			continue
 		}
 		if r.Result != nil {
-			t.unname(r.Result, i, seat.Name)
+			t.unname(r.Result, r.dataIndex(i), seat.Name)
 		}
 		if seat.Name != "" {
 			t.exec(`UPDATE actions SET reason = replace(reason, $2, '[erased]') WHERE room_id = $1`, r.ID, seat.Name)
@@ -87,10 +87,10 @@ func (t *tx) anonymize(r *Room, id PlayerID) {
 	t.exec(`DELETE FROM replays WHERE room_id = $1`, r.ID)
 }
 
-// unname drops a seat's data from a result, and its name from the rest.
-func (t *tx) unname(result *protocol.Result, seat int, name string) {
-	if seat < len(result.Data) {
-		result.Data[seat] = nil
+// unname drops a player's data from a result, if it has any, and their name from the rest.
+func (t *tx) unname(result *protocol.Result, at int, name string) {
+	if at >= 0 {
+		result.Data[at] = nil
 	}
 	if name == "" {
 		return

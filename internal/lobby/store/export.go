@@ -65,7 +65,7 @@ func (s *Store) Export(ctx context.Context, id PlayerID) (e Export, err error) {
 			e.Party = &p.Party.Choice
 		}
 		if k := p.Ticket; p.State != protocol.Idle {
-			e.Ticket = &ExportedTicket{protocol.Ticket{Queue: k.Queue, HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots, Roles: k.Roles, Pings: k.Pings, Data: rawJSON(k.Data)}, k.QueuedAt}
+			e.Ticket = &ExportedTicket{protocol.Ticket{Queue: k.Queue, HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots, NoBackfill: k.NoBackfill, Roles: k.Roles, Pings: k.Pings, Data: rawJSON(k.Data)}, k.QueuedAt}
 		}
 		e.History, e.Actions = t.history(id), t.actions(id, "", math.MaxInt64, math.MaxInt32)
 		e.RatingChanges = all(t, func(row Scanner, c *LadderChange) error {
@@ -73,6 +73,9 @@ func (s *Store) Export(ctx context.Context, id PlayerID) (e Export, err error) {
 		}, `SELECT at, ladder, change, cause, coalesce(room_id, '') FROM rating_changes WHERE player_id = $1 ORDER BY id`, int64(id))
 		rooms := append(t.pastRoomsOf(id), t.liveRoomsOf(id)...)
 		if r, err := t.room(p.RoomID); err == nil && r.Attempt().ID == "" { // it is on no node yet
+			rooms = append(rooms, r)
+		} else if pending := r.Backfill.Pending; pending != nil && pending.Joiner.Player == id {
+			r.Seats = append(r.Seats, pending.Joiner)
 			rooms = append(rooms, r)
 		}
 		for _, r := range rooms {

@@ -82,15 +82,18 @@ func (r *Room) match() protocol.Match {
 	}
 	for i, seat := range r.Seats {
 		shown := protocol.MatchSeat{
-			PlayerID: seat.ID(), Name: seat.Name, Bot: seat.IsBot(), Erased: seat.Erased, Team: seat.Team, HeroID: seat.HeroID,
+			PlayerID: seat.ID(), Name: seat.Name, Bot: seat.IsBot(), Erased: seat.Erased, Seat: r.Place(i), Team: seat.Team, HeroID: seat.HeroID,
 			Rating: seat.Rating, RatingChange: seat.RatingChange,
 			Forfeited: r.forfeited(seat), Absent: slices.Contains(result.Absent, seat.ID()),
 		}
 		if result.Outcome == protocol.Finished {
 			shown.Rank = result.Ranks[seat.Team]
 		}
-		if i < len(result.Data) && string(result.Data[i]) != "null" {
-			shown.Data = result.Data[i]
+		if at := r.dataIndex(i); at >= 0 && string(result.Data[at]) != "null" {
+			shown.Data = result.Data[at]
+		}
+		if seat.Late != nil {
+			shown.JoinedAt = seat.Late.At
 		}
 		m.Seats = append(m.Seats, shown)
 	}

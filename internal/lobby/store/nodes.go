@@ -80,11 +80,11 @@ func (t *tx) displace(url string) {
 // reconcile compares what a node holds with the attempts that count.
 func (t *tx) reconcile(node string, beat protocol.Heartbeat) protocol.Lease {
 	type hosted struct {
-		allocation, room string
-		active           bool
+		allocation, room    string
+		active, backfilling bool
 	}
-	rooms := all(t, func(row Scanner, h *hosted) error { return row.Scan(&h.allocation, &h.room, &h.active) },
-		`SELECT allocation_id, id, state = 'active' FROM rooms WHERE node_id = $1 AND node_id <> '' ORDER BY id`, node)
+	rooms := all(t, func(row Scanner, h *hosted) error { return row.Scan(&h.allocation, &h.room, &h.active, &h.backfilling) },
+		`SELECT allocation_id, id, state = 'active', backfill IS NOT NULL FROM rooms WHERE node_id = $1 AND node_id <> '' ORDER BY id`, node)
 	counting := make(map[string]hosted, len(rooms))
 	for _, h := range rooms {
 		counting[h.allocation] = h
@@ -96,6 +96,15 @@ func (t *tx) reconcile(node string, beat protocol.Heartbeat) protocol.Lease {
 	}
 
 	lease := protocol.Lease{Active: []string{}, Drop: []string{}}
+	for _, joiner := range beat.Joiners {
+		if h := counting[joiner.AllocationID]; h.active {
+			t.hearOf(h.room, joiner, &lease)
+		}
+	}
+	vacant := map[string][]int{}
+	for _, v := range beat.Vacancies {
+		vacant[v.AllocationID] = append(vacant[v.AllocationID], v.Seat)
+	}
 	listed := make(map[string]bool, len(beat.Allocations))
 	for _, id := range beat.Allocations {
 		if _, counts := counting[id]; !counts && !listed[id] {
@@ -104,6 +113,9 @@ func (t *tx) reconcile(node string, beat protocol.Heartbeat) protocol.Lease {
 		listed[id] = true
 	}
 	for _, h := range rooms {
+		if h.active && (h.backfilling || vacant[h.allocation] != nil) {
+			t.hearVacancies(h.room, vacant[h.allocation])
+		}
 		switch {
 		case h.active && listed[h.allocation]:
 			lease.Active = append(lease.Active, h.allocation)
@@ -119,7 +131,7 @@ func (t *tx) reconcile(node string, beat protocol.Heartbeat) protocol.Lease {
 // node that has been silent for a lease. Silence is counted here rather than
 // read off a clock, so it grows only while a lobby and its store are up.
 //
-// It publishes every node and every room that allocation has work for, which is
+// It publishes every node and every room that allocation or backfill has work for, which is
 // all that a lobby needs to resume. It also deletes what is past its retention.
 func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 	return s.write(ctx, func(t *tx) error {
@@ -133,6 +145,9 @@ func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 			}
 		}
 		for _, r := range all(t, scanRoom, selectRooms+`WHERE state IN ('reserved', 'cancelling') ORDER BY id`) {
+			t.publishRoom(r)
+		}
+		for _, r := range all(t, scanRoom, selectRooms+`WHERE backfill IS NOT NULL ORDER BY id`) {
 			t.publishRoom(r)
 		}
 		t.prune(lease)

@@ -70,8 +70,9 @@ type Ticket struct {
 	Rating       float64
 	QueuedAt     time.Time
 	// Data is the client's JSON for the game, or empty.
-	Data   string
-	NoBots bool
+	Data       string
+	NoBots     bool
+	NoBackfill bool
 	Wishes
 }
 
@@ -154,12 +155,12 @@ func (t *tx) history(id PlayerID) []Event {
 }
 
 const selectPlayers = `SELECT id, state, cause, revision, version,
-	queue, logic_version, hero_id, rating, queued_at, data, room_id, seat, no_bots, banned, wishes, party, cooldown FROM players `
+	queue, logic_version, hero_id, rating, queued_at, data, room_id, seat, no_bots, no_backfill, banned, wishes, party, cooldown FROM players `
 
 func scanPlayer(row Scanner, p *Player) error {
 	k := &p.Ticket
 	return row.Scan((*int64)(&p.ID), (*string)(&p.State), (*string)(&p.Cause), &p.Revision, &p.Version,
-		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &k.Data, &p.RoomID, decoded{&p.Seat}, &k.NoBots, &p.Banned,
+		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &k.Data, &p.RoomID, decoded{&p.Seat}, &k.NoBots, &k.NoBackfill, &p.Banned,
 		decoded{&k.Wishes}, decoded{&p.Party}, decoded{&p.Cooldown})
 }
 
@@ -210,9 +211,11 @@ func (t *tx) savePlayer(p *Player, from protocol.State) {
 	p.Version++
 	k := &p.Ticket
 	t.exec(`UPDATE players SET state = $2, cause = $3, revision = $4, version = $5, queue = $6, logic_version = $7,
-		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12, no_bots = $13, banned = $14, data = $15, wishes = $16 WHERE id = $1`,
+		hero_id = $8, rating = $9, queued_at = $10, room_id = $11, seat = $12, no_bots = $13, banned = $14, data = $15, wishes = $16,
+		no_backfill = $17 WHERE id = $1`,
 		int64(p.ID), string(p.State), string(p.Cause), p.Revision, p.Version, k.Queue, k.LogicVersion,
-		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, encodeUnlessNil(t, p.Seat), k.NoBots, p.Banned, k.Data, encodeUnlessNil(t, k.orNil()))
+		k.HeroID, k.Rating, micros(k.QueuedAt), p.RoomID, encodeUnlessNil(t, p.Seat), k.NoBots, p.Banned, k.Data, encodeUnlessNil(t, k.orNil()),
+		k.NoBackfill)
 	t.written.players[p.ID] = *p
 	t.changes.Players = append(t.changes.Players, PlayerChange{*p, from})
 }

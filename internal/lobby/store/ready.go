@@ -58,7 +58,7 @@ func (r *Room) Unaccepted() bool {
 	return r.Setup.ReadyCheck.Timeout > 0 && slices.ContainsFunc(r.Seats, Seat.unready)
 }
 
-func (s Seat) unready() bool { return !s.Ready && !s.IsBot() }
+func (s Seat) unready() bool { return !s.Ready && !s.IsBot() && s.Late == nil }
 
 // ReadyCheck returns how a room's check stands for one of its players, without the time left.
 func (r *Room) ReadyCheck(id PlayerID) *protocol.ReadyCheck {
@@ -85,6 +85,9 @@ func (s *Store) Answer(ctx context.Context, id PlayerID, roomID string, accept b
 		r, err := t.room(roomID)
 		if err != nil {
 			return err
+		}
+		if r.seatOf(id.String()) < 0 {
+			return fmt.Errorf("%w: they are joining a running match", ErrNoReadyCheck)
 		}
 		switch seat := &r.Seats[r.seatOf(id.String())]; {
 		case accept && seat.Ready:

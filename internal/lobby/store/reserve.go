@@ -16,6 +16,8 @@ type Group struct {
 	LogicVersion int
 	Region       string
 	Picks        []Pick
+	// Vacancy, if set, is a seat in a running room for the only pick.
+	Vacancy *Vacancy
 }
 
 // Pick is one chosen player, with their ticket as the matcher saw it.
@@ -32,7 +34,11 @@ type Pick struct {
 func (s *Store) Reserve(ctx context.Context, groups []Group) error {
 	return s.write(ctx, func(t *tx) error {
 		for _, g := range groups {
-			t.reserve(g)
+			if g.Vacancy != nil {
+				t.reserveSeat(g)
+			} else {
+				t.reserve(g)
+			}
 		}
 		return nil
 	})
@@ -61,7 +67,7 @@ func (t *tx) reserve(g Group) {
 	}
 
 	r, cause := t.newRoom(g), RoomReserved
-	if r.Seats = seats; g.Queue.ReadyCheck.Timeout > 0 {
+	if r.Seats, r.Setup.Backfill = seats, g.Queue.Backfill; g.Queue.ReadyCheck.Timeout > 0 {
 		r.Setup.ReadyCheck, cause = g.Queue.ReadyCheck, AskedReady
 	}
 	for _, p := range players {

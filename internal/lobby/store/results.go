@@ -36,6 +36,7 @@ func (s *Store) Report(ctx context.Context, roomID string, result protocol.Resul
 		dropOversized(&result)
 		result.Reason = fmt.Sprintf("%.*s", maxReason, result.Reason)
 		r.Result = &result
+		t.unseatLatecomers(&r)
 		t.settle(&r)
 		return nil
 	})
@@ -47,8 +48,8 @@ func (r *Room) check(result protocol.Result) error {
 			return fmt.Errorf("player %.64q has no seat in it", id)
 		}
 	}
-	if len(result.Data) > len(r.Seats) {
-		return fmt.Errorf("it has data for %d seats, and there are %d", len(result.Data), len(r.Seats))
+	if seats := len(r.Starters()); len(result.Data) > seats {
+		return fmt.Errorf("it has data for %d seats, and there are %d", len(result.Data), seats)
 	}
 	switch result.Outcome {
 	case protocol.Finished:
@@ -119,7 +120,7 @@ func (t *tx) release(roomID, playerID string) {
 	if r.State != Active || seat < 0 || r.Seats[seat].Left || r.Seats[seat].IsBot() {
 		return
 	}
-	r.Seats[seat].Left = true
+	r.Seats[seat].Left, r.Seats[seat].LeftAt = true, t.now
 	t.saveRoom(&r, Active)
 	if p, _ := t.player(r.Seats[seat].Player); p.RoomID == r.ID {
 		t.move(&p, protocol.Idle, Left)

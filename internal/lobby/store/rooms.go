@@ -39,7 +39,10 @@ type Room struct {
 	// Attempts are in order. Only the last can be open.
 	Attempts []Attempt
 	// Result is what the node reported, if its report ended the room.
-	Result *protocol.Result
+	Result   *protocol.Result
+	Backfill Backfill
+	// Host is set only in what PendingSeat returns.
+	Host *Host
 }
 
 // Setup is what never changes about a room. With it, a room finishes even if its queue is removed.
@@ -56,6 +59,8 @@ type Setup struct {
 	Settings json.RawMessage `json:"settings,omitempty"`
 	// Unrated rooms change no rating and count as no game, whatever their result.
 	Unrated bool `json:"unrated,omitempty"`
+	// Backfill lets the room's node ask for players in its leavers' seats.
+	Backfill bool `json:"backfill,omitempty"`
 	// Region is that of the nodes that may host the room. Empty is any.
 	Region     string            `json:"region,omitempty"`
 	ReadyCheck config.ReadyCheck `json:"ready_check,omitzero"`
@@ -76,7 +81,9 @@ type Seat struct {
 	// Erased marks a seat whose Player is a stand-in for somebody who was erased.
 	Erased bool `json:"erased,omitempty"`
 	// Left marks a player who gave up and was freed while the match went on.
-	Left bool `json:"left,omitempty"`
+	Left   bool      `json:"left,omitempty"`
+	LeftAt time.Time `json:"left_at,omitzero"`
+	Late   *Late     `json:"late,omitempty"`
 	// Bot numbers the seats that the node plays, from 1. They have no Player and no key.
 	Bot  int    `json:"bot,omitempty"`
 	Role string `json:"role,omitempty"`
@@ -142,11 +149,11 @@ func (s *Store) Room(ctx context.Context, id string) (r Room, err error) {
 	return r, err
 }
 
-const selectRooms = `SELECT id, state, version, created_at, ended_at, setup, seats, attempts, result FROM rooms `
+const selectRooms = `SELECT id, state, version, created_at, ended_at, setup, seats, attempts, result, backfill FROM rooms `
 
 func scanRoom(row Scanner, r *Room) error {
 	return row.Scan(&r.ID, (*string)(&r.State), &r.Version, instant{&r.CreatedAt}, instant{&r.EndedAt},
-		decoded{&r.Setup}, decoded{&r.Seats}, decoded{&r.Attempts}, decoded{&r.Result})
+		decoded{&r.Setup}, decoded{&r.Seats}, decoded{&r.Attempts}, decoded{&r.Result}, decoded{&r.Backfill})
 }
 
 func (t *tx) room(id string) (Room, error) {
@@ -172,8 +179,9 @@ func (t *tx) saveRoom(r *Room, to RoomState) {
 	}
 	attempt := r.Attempt()
 	t.exec(`UPDATE rooms SET state = $2, version = $3, ended_at = $4, node_id = $5, allocation_id = $6,
-		seats = $7, attempts = $8, result = $9 WHERE id = $1`,
-		r.ID, string(to), r.Version, micros(r.EndedAt), attempt.Node, attempt.ID, t.encode(r.Seats), t.encode(r.Attempts), result)
+		seats = $7, attempts = $8, result = $9, backfill = $10 WHERE id = $1`,
+		r.ID, string(to), r.Version, micros(r.EndedAt), attempt.Node, attempt.ID, t.encode(r.Seats), t.encode(r.Attempts), result,
+		encodeUnlessNil(t, r.Backfill.orNil()))
 	t.wroteRoom(*r, from)
 }
 
@@ -201,8 +209,9 @@ func (t *tx) eachSeated(r *Room, visit func(seat int, p *Player)) {
 
 // closeRoom stores a room's end. Its players are the caller's to move.
 func (t *tx) closeRoom(r *Room, to RoomState, why Cause) {
+	t.undoPending(r)
 	r.endAttempt(string(why))
-	r.EndedAt = t.now
+	r.EndedAt, r.Backfill = t.now, Backfill{}
 	t.forgetInputs(r)
 	t.file(r)
 	t.saveRoom(r, to)

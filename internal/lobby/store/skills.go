@@ -10,10 +10,11 @@ import (
 
 // skillsAfter returns each seat's skill after the room's result. Whoever gave up
 // is rated as if their team had come last, and their teammates are not.
+// Those who joined late have no part in it, except as reinforced says.
 func (r *Room) skillsAfter(before []rating.Skill) []rating.Skill {
 	settings := r.Setup.Rating
 	sides, member := make([]rating.Side, r.Setup.Teams), make([]int, len(r.Seats))
-	for i, seat := range r.Seats {
+	for i, seat := range r.Starters() {
 		side, skill := &sides[seat.Team], before[i]
 		skill.Deviation, skill.Volatility = cmp.Or(skill.Deviation, settings.Deviation), cmp.Or(skill.Volatility, settings.Volatility)
 		member[i] = len(side.Players)
@@ -25,9 +26,12 @@ func (r *Room) skillsAfter(before []rating.Skill) []rating.Skill {
 		sides[i].Rank = 1 + slices.Index(order, rank)
 	}
 
-	played, after := rateSides(settings, sides), make([]rating.Skill, len(r.Seats))
-	for i, seat := range r.Seats {
+	played, after := rateSides(settings, sides), make([]rating.Skill, len(r.Starters()))
+	for i, seat := range r.Starters() {
 		outcome := played
+		if stronger := r.reinforced(sides, member, seat.Team); stronger != nil {
+			outcome = rateSides(settings, stronger)
+		}
 		if r.forfeited(seat) {
 			lost := slices.Clone(sides)
 			lost[seat.Team].Rank = len(sides) + 1
@@ -36,6 +40,23 @@ func (r *Room) skillsAfter(before []rating.Skill) []rating.Skill {
 		after[i] = outcome[seat.Team][member[i]]
 	}
 	return after
+}
+
+// reinforced returns the sides with each seat of one team at the best rating that had it, or nil if no joiner
+// raised one. Only that team is rated so. Then neither a strong joiner nor one who loses on purpose earns anybody more.
+func (r *Room) reinforced(sides []rating.Side, member []int, team int) (stronger []rating.Side) {
+	for _, s := range r.Seats[len(r.Starters()):] {
+		if s.Team != team || s.Rating <= sides[team].Players[member[s.Late.Seat]].Rating {
+			continue
+		}
+		if stronger == nil {
+			stronger = slices.Clone(sides)
+			stronger[team].Players = slices.Clone(sides[team].Players)
+		}
+		skill := &stronger[team].Players[member[s.Late.Seat]]
+		skill.Rating = max(skill.Rating, s.Rating)
+	}
+	return stronger
 }
 
 func (r *Room) forfeited(s Seat) bool {

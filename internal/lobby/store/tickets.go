@@ -15,7 +15,7 @@ func (s *Store) Enqueue(ctx context.Context, id PlayerID, q *config.Queue, asked
 		if err := p.checkLeads(); err != nil {
 			return nil, err
 		}
-		players, err := t.planTicket(q, Ticket{LogicVersion: asked.LogicVersion, NoBots: asked.NoBots}, p, asked.Choice())
+		players, err := t.planTicket(q, Ticket{LogicVersion: asked.LogicVersion, NoBots: asked.NoBots, NoBackfill: asked.NoBackfill}, p, asked.Choice())
 		if err != nil || p.Ticket.Queue == q.Name {
 			return players, err
 		}

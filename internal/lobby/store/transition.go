@@ -32,6 +32,8 @@ type Transition struct {
 	Room    string
 	Version int64
 	Step    Step
+	// Seat applies the step to the room's pending seat.
+	Seat bool
 
 	Node, Stamp string         // for BeginAttempt
 	Why         string         // for AbandonAttempt
@@ -53,6 +55,9 @@ func (s *Store) Advance(ctx context.Context, tr Transition) (swapped bool, err e
 }
 
 func (t *tx) advance(r *Room, tr Transition) (legal bool) {
+	if tr.Seat {
+		return t.advanceSeat(r, tr)
+	}
 	attempted := r.State == Reserved && r.Attempt().ID != ""
 	unplaced := r.State == Reserved && !attempted
 	switch {
@@ -99,8 +104,15 @@ func (t *tx) abandonAttempt(r *Room, why string) {
 func (t *tx) activate(r *Room, entry protocol.Entry) {
 	r.Attempts[len(r.Attempts)-1].Entry = entry
 	t.saveRoom(r, Active)
-	t.eachSeated(r, func(seat int, p *Player) {
-		p.Seat = &protocol.Room{ID: r.ID, Seat: seat, Team: r.Seats[seat].Team, Role: r.Seats[seat].Role, Region: r.Setup.Region, Key: r.Attempt().Keys[seat], Entry: entry}
-		t.move(p, protocol.Matched, Activated)
-	})
+	t.eachSeated(r, func(seat int, p *Player) { t.handKey(r, seat, p) })
+}
+
+// handKey tells the player of Seats[i] how to enter an active room.
+func (t *tx) handKey(r *Room, i int, p *Player) {
+	seat, attempt := r.Seats[i], r.Attempt()
+	p.Seat = &protocol.Room{
+		ID: r.ID, Seat: r.Place(i), Team: seat.Team, Role: seat.Role, Region: r.Setup.Region, Late: seat.Late != nil,
+		Key: attempt.Keys[i], Entry: attempt.Entry,
+	}
+	t.move(p, protocol.Matched, Activated)
 }

@@ -90,7 +90,7 @@ func PlaysAt(players []Player) float64 {
 }
 
 // planTicket returns the asker and their party, leader first, each with the ticket that they should
-// hold. It takes the queue, logic version and NoBots from want, and writes nothing.
+// hold. It takes the queue, logic version, NoBots and NoBackfill from want, and writes nothing.
 func (t *tx) planTicket(q *config.Queue, want Ticket, asker Player, choice protocol.Choice) ([]Player, error) {
 	players, choices := []Player{asker}, []protocol.Choice{choice}
 	if company := asker.company(); company != nil {
@@ -113,7 +113,7 @@ func (t *tx) planTicket(q *config.Queue, want Ticket, asker Player, choice proto
 			})
 		}
 		k := Ticket{
-			Queue: q.Name, LogicVersion: want.LogicVersion, HeroID: choices[i].HeroID, NoBots: want.NoBots, Data: string(c.Data),
+			Queue: q.Name, LogicVersion: want.LogicVersion, HeroID: choices[i].HeroID, NoBots: want.NoBots, NoBackfill: want.NoBackfill, Data: string(c.Data),
 			Wishes: Wishes{Party: asker.company()}, Rating: p.Ticket.Rating, QueuedAt: p.Ticket.QueuedAt,
 		}
 		if len(q.Roles) > 0 && len(c.Roles) > 0 {

@@ -35,11 +35,13 @@ type Config struct {
 
 // Machine is one start of one node. It is not safe for concurrent use.
 type Machine struct {
-	config  Config
-	fences  fences
-	rooms   map[string]*room  // running, by allocation id
-	reports map[string]Report // ended and not yet answered, by allocation id
-	leavers []protocol.Leaver // not yet carried by a heartbeat that was answered
+	config   Config
+	fences   fences
+	rooms    map[string]*room   // running, by allocation id
+	reports  map[string]Report  // ended and not yet answered, by allocation id
+	leavers  []protocol.Leaver  // not yet carried by a heartbeat that was answered
+	joiners  map[string]*joiner // by backfill id
+	unseated []protocol.Joiner  // given up, and like leavers not yet carried
 
 	draining      bool // by the node's own wish, for good
 	lobbyDraining bool // by the last lease
@@ -56,6 +58,7 @@ func New(config Config, outbox []Report) *Machine {
 		fences:  fences{start: config.Start, limit: config.MaxFences, ids: map[string]struct{}{}},
 		rooms:   map[string]*room{},
 		reports: map[string]Report{},
+		joiners: map[string]*joiner{},
 	}
 	for _, report := range outbox {
 		m.reports[report.Result.AllocationID] = report
@@ -136,9 +139,11 @@ func (m *Machine) Confirm(now time.Duration, id string) protocol.Confirmation {
 // a room to close. A result stays: only the lobby's answer to it removes it.
 func (m *Machine) Cancel(now time.Duration, id string) (closed bool) {
 	m.fences.add(now, id)
-	_, closed = m.rooms[id]
-	delete(m.rooms, id)
-	if closed {
+	if j := m.joiners[id]; j != nil {
+		m.forgetJoiner(now, j)
+	}
+	if _, closed = m.rooms[id]; closed {
+		m.remove(now, id)
 		m.forgetLeavers(id)
 	}
 	return closed
@@ -159,7 +164,7 @@ func (m *Machine) Counts() (rooms, reports int) { return len(m.rooms), len(m.rep
 func (m *Machine) holds(id string) bool {
 	_, running := m.rooms[id]
 	_, ended := m.reports[id]
-	return running || ended
+	return running || ended || m.joiners[id] != nil
 }
 
 // listFull reports whether one more allocation would not fit in a heartbeat.

@@ -54,13 +54,15 @@ func (m *Machine) Heartbeat() Beat {
 	ids = slices.AppendSeq(slices.AppendSeq(ids, maps.Keys(m.rooms)), maps.Keys(m.reports))
 	slices.Sort(ids)
 	m.sent++
-	return Beat{start: m.config.Start, number: m.sent, Body: protocol.Heartbeat{
+	beat := Beat{start: m.config.Start, number: m.sent, Body: protocol.Heartbeat{
 		URL:         m.config.URL,
 		Instance:    m.config.Instance,
 		Starts:      m.config.Starts,
 		Allocations: ids,
 		Left:        slices.Clone(m.leavers[:min(len(m.leavers), protocol.MaxNodeRooms)]),
 	}}
+	m.addBackfill(&beat.Body)
+	return beat
 }
 
 // Effects is what the driver must do about a lease.
@@ -85,7 +87,7 @@ func (m *Machine) Leased(now time.Duration, beat Beat, lease protocol.Lease) Eff
 	m.leasedAt, m.failures = now, 0
 	m.lease = time.Duration(lease.LeaseMS) * time.Millisecond
 	m.lobbyDraining = lease.Drain
-	m.heard(beat.Body.Left)
+	m.leavers, m.unseated = unheard(m.leavers, beat.Body.Left), unheard(m.unseated, beat.Body.Joiners)
 
 	var effects Effects
 	for _, id := range lease.Drop {
@@ -94,7 +96,10 @@ func (m *Machine) Leased(now time.Duration, beat Beat, lease protocol.Lease) Eff
 		}
 	}
 	for _, id := range lease.Active {
-		if r := m.rooms[id]; r != nil && m.overdue(r, watched) {
+		if j := m.joiners[id]; j != nil && m.overdue(&j.deadline, watched) {
+			m.giveUp(now, j, protocol.NeverCame)
+		}
+		if r := m.rooms[id]; r != nil && m.overdue(&r.deadline, watched) && !r.started {
 			report, _ := m.Finish(now, id, protocol.Result{Outcome: protocol.NoShow, Absent: r.absent(), Reason: "the join deadline passed"})
 			effects.Reports = append(effects.Reports, report)
 		}
@@ -104,23 +109,21 @@ func (m *Machine) Leased(now time.Duration, beat Beat, lease protocol.Lease) Eff
 
 // overdue spends the time between two successive leases that both call the room
 // active: only then were its players sure to be able to get their keys.
-func (m *Machine) overdue(r *room, watched time.Duration) bool {
-	if r.namedIn != 0 && r.namedIn == m.leases-1 {
-		r.waited += watched
+func (m *Machine) overdue(d *deadline, watched time.Duration) bool {
+	if d.namedIn != 0 && d.namedIn == m.leases-1 {
+		d.waited += watched
 	}
-	r.namedIn = m.leases
-	return !r.started && r.waited >= m.config.JoinTimeout
+	d.namedIn = m.leases
+	return d.waited >= m.config.JoinTimeout
 }
 
-func (m *Machine) heard(leavers []protocol.Leaver) {
-	if len(leavers) == 0 {
-		return
+// unheard removes from some news what an answered heartbeat carried.
+func unheard[T comparable](news, sent []T) []T {
+	carried := make(map[T]bool, len(sent))
+	for _, item := range sent {
+		carried[item] = true
 	}
-	carried := make(map[protocol.Leaver]bool, len(leavers))
-	for _, l := range leavers {
-		carried[l] = true
-	}
-	m.leavers = slices.DeleteFunc(m.leavers, func(l protocol.Leaver) bool { return carried[l] })
+	return slices.DeleteFunc(news, func(item T) bool { return carried[item] })
 }
 
 // BeatFailed takes any other end of a heartbeat. Rooms play on; join deadlines stand still.
@@ -145,7 +148,7 @@ func (m *Machine) NextBeat() time.Duration {
 	if m.lease > 0 {
 		interval = max(minBeatInterval, min(interval, m.lease/4))
 	}
-	if m.failures > 0 || len(m.leavers) > 0 {
+	if m.failures > 0 || len(m.leavers)+len(m.unseated) > 0 {
 		return min(interval, RetryAfter(m.failures))
 	}
 	return interval

@@ -19,20 +19,30 @@ type room struct {
 	id      string
 	seats   []seat
 	started bool
-	waited  time.Duration // how much of the join deadline is spent
-	namedIn uint64        // the last lease that called the room active, or zero
+	deadline
+
+	backfill, wants bool     // whether the lobby, and the game too, would have leavers replaced
+	joined          []string // the backfills whose player came
+}
+
+// deadline is the time that players have to connect.
+type deadline struct {
+	waited  time.Duration // how much of it is spent
+	namedIn uint64        // the last lease that said they had their keys, or zero
 }
 
 type seat struct {
 	player  string
 	present bool
 	left    bool
+	team    int
+	joiner  *joiner // for whom a leaver's seat is kept
 }
 
 func newRoom(create protocol.Create) *room {
-	r := &room{id: create.RoomID, seats: make([]seat, len(create.Seats))}
+	r := &room{id: create.RoomID, seats: make([]seat, len(create.Seats)), backfill: create.Backfill}
 	for i, s := range create.Seats {
-		r.seats[i] = seat{player: s.PlayerID, present: s.Bot}
+		r.seats[i] = seat{player: s.PlayerID, present: s.Bot, team: s.Team}
 	}
 	return r
 }
@@ -90,8 +100,8 @@ func (m *Machine) Finish(now time.Duration, id string, result protocol.Result) (
 		return Report{}, false
 	}
 	m.fences.add(now, id)
-	delete(m.rooms, id)
-	result.AllocationID = id
+	m.remove(now, id)
+	result.AllocationID, result.Joined = id, r.joined
 	report = Report{RoomID: r.id, Result: result}
 	m.reports[id] = report
 	return report, true
@@ -144,7 +154,7 @@ func (r Report) Fallback(status int) (_ Report, ok bool) {
 	case result.Data != nil:
 		result.Data = nil
 	case result.Outcome != protocol.Void || result.Flags != nil:
-		*result = protocol.Result{AllocationID: result.AllocationID, Outcome: protocol.Void, Reason: "the lobby refused the result"}
+		*result = protocol.Result{AllocationID: result.AllocationID, Joined: result.Joined, Outcome: protocol.Void, Reason: "the lobby refused the result"}
 	default:
 		return r, false
 	}
@@ -153,4 +163,5 @@ func (r Report) Fallback(status int) (_ Report, ok bool) {
 
 func (m *Machine) forgetLeavers(id string) {
 	m.leavers = slices.DeleteFunc(m.leavers, func(l protocol.Leaver) bool { return l.AllocationID == id })
+	m.unseated = slices.DeleteFunc(m.unseated, func(j protocol.Joiner) bool { return j.AllocationID == id })
 }

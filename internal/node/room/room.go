@@ -53,7 +53,7 @@ type Match interface {
 	Feed(seat int, send func([]byte) bool) (caughtUp bool)
 	// Watch returns the Feed of a spectator's new connection.
 	Watch(join wire.Join) (feed func(send func([]byte) bool) (caughtUp bool), err error)
-	// Forfeits lists the seats that are given up, in order. It only grows.
+	// Forfeits lists the seats that were given up, in order. It only grows, also when one gets a new player.
 	Forfeits() []int
 	// End is nil while the match goes on.
 	End() *wire.End
@@ -91,7 +91,9 @@ type Config struct {
 	// NewMatch runs on the room's goroutine, so that its panic too is contained.
 	NewMatch func() Match
 	Host     Host
-	Logger   *slog.Logger
+	// Recruiter is nil unless leavers may be replaced.
+	Recruiter Recruiter
+	Logger    *slog.Logger
 }
 
 // Room is one match and its connections. Its methods are safe for concurrent use.
@@ -115,8 +117,10 @@ type Room struct {
 	spectators []spectator
 	batch      rudp.Batch
 	started    bool
-	forfeits   int    // how many of the match's have been dealt with
-	end        []byte // the End message, once there is one
+	forfeits   int            // how many of the match's have been dealt with
+	recruiting bool           // what the Recruiter was last told
+	joinerKeys map[int]string // of the seats that have changed hands
+	end        []byte         // the End message, once there is one
 }
 
 // event is a connection's message. Without one, the connection is gone.
@@ -135,6 +139,9 @@ func (closure) Error() string { return "the room is closed" }
 func New(config Config) *Room {
 	r := &Room{config: config, inbox: make(chan event, inboxSize), seats: make([]seat, len(config.Players))}
 	r.speakers, r.mail.counts = make([]speaker, len(r.seats)), make([]int, len(r.seats))
+	if config.Recruiter != nil {
+		r.joinerKeys = map[int]string{}
+	}
 	for _, seat := range config.Bots {
 		r.seats[seat].told = true
 	}

@@ -50,7 +50,7 @@ func (r *Room) handle(e event) {
 
 func (r *Room) join(conn Conn, join wire.Join) error {
 	s := &r.seats[join.Seat]
-	if s.left {
+	if !r.opens(join) {
 		conn.Close(left)
 		return nil
 	}
@@ -160,6 +160,7 @@ func (r *Room) feed(seat int) {
 func (r *Room) settle() {
 	if r.end == nil {
 		if end := r.match.End(); end == nil {
+			r.recruit()
 			r.release()
 		} else if r.conclude(*end) {
 			linger := Linger
@@ -168,7 +169,7 @@ func (r *Room) settle() {
 			}
 			r.loop.After(linger, r.loop.Stop)
 			r.feedAll()
-			for _, seat := range r.match.Forfeits() {
+			for _, seat := range r.match.Forfeits()[r.forfeits:] {
 				r.seats[seat].told = true // not worth waiting for
 			}
 		}
@@ -182,7 +183,7 @@ func (r *Room) settle() {
 func (r *Room) release() {
 	for _, seat := range r.match.Forfeits()[r.forfeits:] {
 		r.forfeits++
-		r.seats[seat].left = true
+		r.seats[seat].left, r.seats[seat].told = true, true
 		r.config.Host.Left(seat)
 		r.unseat(seat, left)
 		r.config.Logger.Info("player forfeited", "player", r.config.Players[seat])

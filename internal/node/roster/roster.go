@@ -16,7 +16,7 @@ type Roster struct {
 	Seats []*Seat
 	// Players counts the seats that are not Filled.
 	Players int
-	// Forfeits lists the seats that were given up, in order.
+	// Forfeits lists the seats that were given up, in order, those that have a new player included.
 	Forfeits []int
 
 	teams int
@@ -61,12 +61,17 @@ func Start(spec gamedef.Spec, create protocol.Create, mode wire.Mode) wire.Start
 		Seed: create.Seed, Game: spec.Name, Settings: create.Settings,
 	}
 	for _, s := range create.Seats {
-		start.Seats = append(start.Seats, wire.Seat{
-			PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
-			Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data, Role: s.Role,
-		})
+		start.Seats = append(start.Seats, Shown(s))
 	}
 	return start
+}
+
+// Shown returns a seat without its key.
+func Shown(s protocol.Seat) wire.Seat {
+	return wire.Seat{
+		PlayerID: s.PlayerID, Team: s.Team, HeroID: s.HeroID, Rating: s.Rating,
+		Bot: s.Bot, Name: s.Name, Profile: s.Profile, Data: s.Data, Role: s.Role,
+	}
 }
 
 // SpectatorDelay is in ticks, rounded up.
@@ -77,6 +82,16 @@ func SpectatorDelay(spec gamedef.Spec, create protocol.Create) int {
 // Forfeit gives a seat up.
 func (r *Roster) Forfeit(seat, tick int) {
 	r.Seats[seat].ForfeitedAt, r.Forfeits = tick, append(r.Forfeits, seat)
+}
+
+// empty is Forfeits without the seats that have a new player.
+func (r *Roster) empty() (seats []int) {
+	for _, seat := range r.Forfeits {
+		if r.Seats[seat].ForfeitedAt != 0 && !slices.Contains(seats, seat) {
+			seats = append(seats, seat)
+		}
+	}
+	return seats
 }
 
 // Attended reports whether any player is here. If none is, the fault may be the node's.
@@ -115,7 +130,7 @@ func (r *Roster) Walkover() *wire.End {
 		return nil
 	}
 	switch _, standing := r.eliminated(); {
-	case len(r.Forfeits) == r.Players && r.Players < len(r.Seats): // leaving must not be a way to void a lost match
+	case len(r.empty()) == r.Players && r.Players < len(r.Seats): // leaving must not be a way to void a lost match
 		return r.Finish(r.Rank(make([]int, r.teams)), "every player left")
 	case standing == 0:
 		return &wire.End{Outcome: wire.Void, Reason: "every player left"}
@@ -131,7 +146,7 @@ func (r *Roster) Walkover() *wire.End {
 func (r *Roster) eliminated() (out []int, standing int) {
 	out = make([]int, r.teams)
 	alive := make([]bool, r.teams)
-	deserted := len(r.Forfeits) == r.Players
+	deserted := len(r.empty()) == r.Players
 	for _, s := range r.Seats {
 		out[s.Team] = max(out[s.Team], s.ForfeitedAt)
 		alive[s.Team] = alive[s.Team] || s.ForfeitedAt == 0 && !deserted
@@ -165,7 +180,7 @@ func (r *Roster) Rank(ranks []int) []int {
 
 // Finish returns a result with ranks that Rank gave.
 func (r *Roster) Finish(ranks []int, reason string) *wire.End {
-	return &wire.End{Outcome: wire.Finished, Ranks: ranks, Seats: r.Forfeits, Reason: reason}
+	return &wire.End{Outcome: wire.Finished, Ranks: ranks, Seats: r.empty(), Reason: reason}
 }
 
 // Report adds what the game says of each seat to a finished match's result.

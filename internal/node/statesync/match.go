@@ -9,7 +9,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"reflect"
-	"slices"
 
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/node/roster"
@@ -42,10 +41,11 @@ type Match struct {
 
 type seat struct {
 	*roster.Seat
-	shown  bool  // whether the game has been told that the player is present
-	idle   int   // ticks since the player last did something new
-	player *link // nil while they are away
-	bot    *bot  // nil unless it plays the seat
+	shown  bool       // whether the game has been told that the player is present
+	idle   int        // ticks since the player last did something new
+	player *link      // nil while they are away
+	bot    *bot       // nil unless it plays the seat
+	joiner *wire.Seat // nil unless it has changed hands
 	allowance
 }
 
@@ -73,7 +73,7 @@ func (m *Match) Start() { m.started = true }
 func (m *Match) startFor(seat int) wire.Start {
 	start := m.setup
 	secret := sha256.Sum256(fmt.Append(nil, start.Seed, seat))
-	start.Seed, start.Seats = binary.BigEndian.Uint64(secret[:]), slices.Clone(start.Seats)
+	start.Seed, start.Seats = binary.BigEndian.Uint64(secret[:]), m.seated(seat)
 	for i := range start.Seats {
 		if i != seat {
 			start.Seats[i].Profile, start.Seats[i].Data = nil, nil
@@ -92,7 +92,7 @@ func (m *Match) Connect(join wire.Join) (wire.Welcome, error) {
 	s := &m.seats[join.Seat]
 	s.Arrive()
 	s.idle, s.player = 0, m.newLink(join.Seat, join.Lossy)
-	s.player.backlog = m.opening(join.Seat)
+	s.player.backlog = append(m.opening(join.Seat), m.tape.replaced()...) // a client that returns keeps its first Start
 	return wire.Welcome{Started: m.started, Frames: m.world.Source.Tick()}, nil
 }
 

@@ -28,6 +28,8 @@ type tape struct {
 	reels    []*reel
 	size     int
 	events   [][]byte // of the tick in progress
+	// replacements has each seat's latest, or nil. Keyframes repeat them, for those who begin there.
+	replacements [][]byte
 }
 
 // reel starts with a keyframe. Its bytes never change, so connections share them.
@@ -55,6 +57,7 @@ func (t *tape) record() {
 		if n > 0 { // the next is as long, as a rule
 			next.data = make([]byte, 0, len(t.reels[n-1].data)*17/16)
 		}
+		t.events = append(t.replaced(), t.events...)
 		t.reels, t.viewer = append(t.reels, next), t.world.Source.NewViewer(replica.Recorded, 0)
 	}
 	r := t.reels[len(t.reels)-1]

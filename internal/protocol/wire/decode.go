@@ -50,6 +50,8 @@ func Decode(b []byte) (Message, error) {
 		m = Announcement{Tick: r.u32(), Kind: r.u8(), Data: r.take(len(r.rest))}
 	case typeReply:
 		m = Reply{Verdict: Verdict(r.u8()), Reason: r.text()}
+	case typeReplacement:
+		m = Replacement{Tick: r.u32(), Seat: r.u8(), Player: r.seat()}
 	case typePing:
 		m = Ping{Token: r.u32()}
 	case typePong:
@@ -152,12 +154,16 @@ func (r *reader) list() (list []int) {
 
 func (r *reader) seats() (seats []Seat) {
 	for range r.count() {
-		seats = append(seats, Seat{
-			Team: r.u8(), HeroID: int(r.u32()), Rating: math.Float64frombits(r.u64()), PlayerID: r.text(),
-			Bot: r.bool(), Name: r.text(), Profile: r.json(), Data: r.json(), Role: r.text(),
-		})
+		seats = append(seats, r.seat())
 	}
 	return seats
+}
+
+func (r *reader) seat() Seat {
+	return Seat{
+		Team: r.u8(), HeroID: int(r.u32()), Rating: math.Float64frombits(r.u64()), PlayerID: r.text(),
+		Bot: r.bool(), Name: r.text(), Profile: r.json(), Data: r.json(), Role: r.text(),
+	}
 }
 
 func (r *reader) events() (events []Event) {

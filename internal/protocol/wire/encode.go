@@ -38,12 +38,16 @@ func (m Start) Append(b []byte) []byte {
 	b = appendText(order.AppendUint64(b, m.Seed), m.Game)
 	b = order.AppendUint16(appendJSON(b, m.Settings), uint16(len(m.Seats)))
 	for _, s := range m.Seats {
-		b = order.AppendUint32(append(b, byte(s.Team)), uint32(s.HeroID))
-		b = order.AppendUint64(b, math.Float64bits(s.Rating))
-		b = appendText(appendBool(appendText(b, s.PlayerID), s.Bot), s.Name)
-		b = appendText(appendJSON(appendJSON(b, s.Profile), s.Data), s.Role)
+		b = appendSeat(b, s)
 	}
 	return b
+}
+
+func appendSeat(b []byte, s Seat) []byte {
+	b = order.AppendUint32(append(b, byte(s.Team)), uint32(s.HeroID))
+	b = order.AppendUint64(b, math.Float64bits(s.Rating))
+	b = appendText(appendBool(appendText(b, s.PlayerID), s.Bot), s.Name)
+	return appendText(appendJSON(appendJSON(b, s.Profile), s.Data), s.Role)
 }
 
 // Append implements Message.

@@ -54,6 +54,7 @@ const (
 	typeRecord       = 0x8b
 	typeAnnouncement = 0x8c
 	typeReply        = 0x8d
+	typeReplacement  = 0x8e
 	typePong         = 0x8f
 )
 
@@ -161,6 +162,7 @@ const (
 	EventBotOut
 	EventBotInput
 	EventDesync
+	EventJoined // only in state sync, so in no Frame
 )
 
 // EventHeader is the size of an event without its data.

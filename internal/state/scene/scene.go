@@ -8,6 +8,7 @@ package scene
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/pacing"
@@ -35,6 +36,7 @@ type Scene struct {
 	clock float64
 
 	stage
+	seating
 	events  []event
 	onEvent [][]func(pointer any) // by kind
 	uplink
@@ -49,6 +51,7 @@ type event struct {
 
 // New makes an empty scene, which is not connected.
 func New(s *schema.Schema, start wire.Start, seat int) *Scene {
+	start.Seats = slices.Clone(start.Seats) // joiners change them
 	return &Scene{
 		Start: start, Seat: seat, schema: s,
 		mirror: replica.NewMirror(s.Entities, start.FrameRate), timing: pacing.New(start.FrameRate, 0),
@@ -73,6 +76,8 @@ func (s *Scene) Receive(message wire.Message, at time.Duration) error {
 		}
 	case wire.Announcement:
 		return s.announced(m)
+	case wire.Replacement:
+		return s.replace(m)
 	case wire.Reply:
 		return s.answered(m)
 	}

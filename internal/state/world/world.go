@@ -40,6 +40,8 @@ type World struct {
 	Fog func(seat int, id uint32) bool
 	// Ranks is nil until the game ends the match.
 	Ranks []int
+	// Closed says that the game wants no new player in a leaver's seat.
+	Closed bool
 
 	config Config
 	byID   map[uint32]*entity

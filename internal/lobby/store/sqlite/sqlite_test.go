@@ -78,7 +78,7 @@ func forbidScans(t *testing.T, db *DB, query string) {
 	if !strings.Contains(query, "WHERE") || strings.Contains(query, "CREATE") {
 		return
 	}
-	err := db.Writer.Query("EXPLAIN QUERY PLAN "+query, make([]any, 16), func(row store.Scanner) error {
+	err := db.Writer.Query("EXPLAIN QUERY PLAN "+query, make([]any, 32), func(row store.Scanner) error {
 		var step string
 		err := row.Scan(new(int), new(int), new(int), &step)
 		if fullScan.MatchString(step) {

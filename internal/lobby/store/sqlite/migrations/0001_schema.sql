@@ -16,6 +16,7 @@ CREATE TABLE players (
     queued_at     INTEGER,
     data          TEXT    NOT NULL DEFAULT '', -- the ticket's, for the game
     no_bots       INTEGER NOT NULL DEFAULT 0,
+    no_backfill   INTEGER NOT NULL DEFAULT 0,
     wishes        TEXT, -- JSON: the ticket's party, roles and pings
     room_id       TEXT    NOT NULL DEFAULT '',
     seat          TEXT, -- JSON, with the seat's key
@@ -82,11 +83,13 @@ CREATE TABLE rooms (
     flagged       INTEGER NOT NULL DEFAULT 0, -- its result has cheat flags
     setup         TEXT    NOT NULL, -- JSON
     seats         TEXT    NOT NULL, -- JSON
+    backfill      TEXT,             -- JSON, while it has a vacant or a reserved seat
     attempts      TEXT,             -- JSON
     result        TEXT              -- JSON
 ) STRICT;
 
 CREATE INDEX rooms_in_allocation ON rooms (id) WHERE state IN ('reserved', 'cancelling');
+CREATE INDEX rooms_backfilling ON rooms (id) WHERE backfill IS NOT NULL;
 CREATE INDEX rooms_by_node ON rooms (node_id, id) WHERE node_id <> '';
 CREATE INDEX rooms_by_end ON rooms (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX rooms_unplayed ON rooms (state, ended_at) WHERE state IN ('void', 'rolled_back');
