@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -31,6 +33,7 @@ func (t tag) quantises() bool { return t.step != 0 || t.bits != 0 || t.angle }
 
 // parseTag lays a field's tag over what it inherits.
 func parseTag(text string, inherited tag) (t tag, err error) {
+	audiences := 0
 	for option := range strings.SplitSeq(text, ",") {
 		key, value, valued := strings.Cut(option, "=")
 		key = strings.TrimSpace(key)
@@ -40,6 +43,11 @@ func parseTag(text string, inherited tag) (t tag, err error) {
 			return t, fmt.Errorf("%s needs a number, as in %[1]s=8", key)
 		case valued && !takesValue:
 			key = option
+		}
+		if slices.Contains([]string{"all", "team", "owner", "nobody", "-"}, key) {
+			if audiences++; audiences > 1 {
+				return t, errors.New("it takes only one of all, team, owner and nobody; an owner sees what the team does")
+			}
 		}
 		switch whole := n == math.Trunc(n); key {
 		case "", "all":
@@ -75,11 +83,22 @@ func parseTag(text string, inherited tag) (t tag, err error) {
 			return t, fmt.Errorf("%q is unknown; the options are all, team, owner, nobody, position, angle, snap, step=, bits=, min=, max= and len=", key)
 		}
 	}
-	if !t.quantises() && t.min == nil && t.max == nil {
-		t.step, t.bits, t.angle, t.min, t.max = inherited.step, inherited.bits, inherited.angle, inherited.min, inherited.max
-	}
-	t.position, t.snap = t.position || inherited.position, t.snap || inherited.snap
+	t.inherit(inherited)
 	return t, nil
+}
+
+// inherit keeps the field's own rounding, and the tighter bounds. An angle has no bounds.
+func (t *tag) inherit(outer tag) {
+	if bounded := t.min != nil || t.max != nil; !t.quantises() && (!outer.angle || !bounded) {
+		t.step, t.bits, t.angle = outer.step, outer.bits, outer.angle
+	}
+	if !t.angle && outer.min != nil && (t.min == nil || *outer.min > *t.min) {
+		t.min = outer.min
+	}
+	if !t.angle && outer.max != nil && (t.max == nil || *outer.max < *t.max) {
+		t.max = outer.max
+	}
+	t.position, t.snap = t.position || outer.position, t.snap || outer.snap
 }
 
 // describe makes the Type of a Go type, or names the part that cannot travel.
@@ -123,6 +142,9 @@ func describeFields(of reflect.Type, path string, inherited tag, depth int) (fie
 	for field := range of.Fields() {
 		path := path + "." + field.Name
 		text, tagged := field.Tag.Lookup("sync")
+		if !tagged && meantTag.MatchString(string(field.Tag)) { // passing over it could publish a secret
+			return nil, fmt.Errorf("the tag of %s is malformed; write it as in `json:\"gold\" sync:\"owner\"`", path)
+		}
 		tag, err := parseTag(text, inherited)
 		if err != nil {
 			return nil, fmt.Errorf("the sync tag of %s: %w", path, err)
@@ -153,7 +175,10 @@ func describeFields(of reflect.Type, path string, inherited tag, depth int) (fie
 	return fields, nil
 }
 
-var noTag tag
+var (
+	noTag    tag
+	meantTag = regexp.MustCompile(`(?i)\bsync\s*[:=]`)
+)
 
 func (t *Type) describeNumber(form form, tag tag) error {
 	t.Min, t.Max, t.Position = tag.min, tag.max, tag.position

@@ -38,6 +38,9 @@ func NewLayout(of reflect.Type, entity bool) (*Layout, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !entity && len(t.Fields) == 0 && of.NumField() > 0 && !of.Field(0).IsExported() && of.Field(0).Tag == "" {
+		return nil, fmt.Errorf("%s has no exported field, so it would arrive empty; start their names with a capital", name)
+	}
 	t.Name = name
 	l := &Layout{Type: *t, Go: of}
 	return l, l.arrange(entity)

@@ -34,7 +34,9 @@ func (l *Layout) unpack(t *Type, v reflect.Value, b *Blend, at int) {
 	case signed, unsigned:
 		n := t.integer(b.From[at:])
 		if t.Smooth {
-			n += int64(math.Round(t.blend(b, at) + l.shift(t, b, at) - t.number(b.From[at:])))
+			if moved := n + int64(math.Round(t.blend(b, at)+l.shift(t, b, at)-t.number(b.From[at:]))); fits(v, n, moved) {
+				n = moved
+			}
 		}
 		if t.form == signed {
 			v.SetInt(n)
@@ -69,6 +71,14 @@ func (l *Layout) unpack(t *Type, v reflect.Value, b *Blend, at int) {
 			l.unpack(t.Of, v.Index(i), b, at+i*t.Of.words)
 		}
 	}
+}
+
+// fits reports whether a whole number can move from one value to another without wrapping round.
+func fits(v reflect.Value, from, to int64) bool {
+	if v.CanInt() {
+		return !v.OverflowInt(to)
+	}
+	return (to >= 0 || from < 0) && !v.OverflowUint(uint64(to))
 }
 
 func (l *Layout) shift(t *Type, b *Blend, at int) float64 {
