@@ -78,7 +78,8 @@ func (s *session) finish(run func(time.Duration), end func() *wire.End) (game.Re
 	if s.err != nil {
 		return game.Result{}, s.err
 	}
-	run(s.options.RoundTrip + s.options.Jitter + 2*pacing.MaxDelay) // the players see the end
+	behind := 2 * time.Second / time.Duration(s.spec.FrameRate)
+	run(s.options.RoundTrip + s.options.Jitter + 2*pacing.MaxDelay + behind) // the players see the end
 	return playout.Result(*end()), s.err
 }
 

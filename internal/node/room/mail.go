@@ -5,8 +5,9 @@ import (
 	"sync"
 )
 
-// maxMail is how many of a seat's steers wait for the tick. Each makes up for those before it.
-const maxMail = 8
+// maxMail is how many of a seat's steers wait for the tick: what it can save up at the highest rate.
+// A lossless link does not repeat its inputs.
+const maxMail = 32
 
 // mail holds the messages that matter only at the next tick. They are most of what a room of
 // state sync gets, and waking it for each would cost more than its game.

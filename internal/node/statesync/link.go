@@ -12,7 +12,10 @@ import (
 // transport holds. A client that is further behind is told to connect again.
 const MaxBacklog = 4096
 
-var overrun = wire.Refusef(wire.Flooded, "the client is %d events behind", MaxBacklog).Append(nil)
+var (
+	overrun = wire.Refusef(wire.Flooded, "the client is %d events behind", MaxBacklog).Append(nil)
+	swamped = wire.Refusef(wire.Flooded, "the client has long been thousands of removals behind").Append(nil)
+)
 
 // link is one connection to a seat: a player's or a bot's.
 type link struct {
@@ -83,6 +86,9 @@ func (m *Match) feed(l *link, send func([]byte) bool) (caughtUp bool) {
 			return true
 		})
 		l.closed = true
+	}
+	if !l.closed && l.viewer.Swamped() {
+		l.backlog, l.closed = append(l.backlog, swamped), true
 	}
 	sent := 0
 	for sent < len(l.backlog) && send(l.backlog[sent]) {

@@ -57,6 +57,12 @@ func (m *Mirror) Latest() Header { return m.latest }
 // Whole reports whether every packet of the latest tick has come.
 func (m *Mirror) Whole() bool { return m.whole > 0 && m.parts == m.whole }
 
+// Brought reports whether a packet of the latest tick held an entity.
+func (m *Mirror) Brought(id uint32) bool {
+	c := m.Find(id)
+	return c != nil && c.Present() && c.newest().tick() == m.latest.Tick
+}
+
 // Copies rise by id, and include entities that have just gone. The slice is valid until Apply.
 func (m *Mirror) Copies() []*Copy { return m.copies }
 

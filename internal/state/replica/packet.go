@@ -65,7 +65,7 @@ func (v *Viewer) send(header Header, chosen []candidate, send func([]byte) bool)
 			w.Small(e.ID - f.lastID - 1)
 			age = e.writeOperation(w, header.Tick, age)
 			w.Copy(patches[p.start:], int(p.bits))
-			e.rounds, e.sentAt, f.lastID = e.rounds|1, header.Tick, e.ID
+			e.rounds, e.sentAt, e.waiting, f.lastID = e.rounds|1, header.Tick, header.Tick, e.ID
 			if f.firstID == 0 {
 				f.firstID = e.ID
 			}
@@ -84,6 +84,7 @@ func (v *Viewer) send(header Header, chosen []candidate, send func([]byte) bool)
 			v.launch(f)
 		}
 		if len(chosen) == 0 {
+			v.split = header.Part > 0 && v.link == Lossy
 			return
 		}
 	}

@@ -199,3 +199,16 @@ func FuzzSteer(f *testing.F) {
 		}
 	})
 }
+
+func TestUpdatesThatALinkRefusedAreNotWaitedFor(t *testing.T) {
+	r := newRoom(t, 1)
+	v := r.NewViewer(Lossless, 0)
+	for tick := range uint32(3 * rate) {
+		if r.step(tick); v.Due() {
+			v.Update(r.view, 0, func([]byte) bool { return false })
+		}
+	}
+	if r.step(1); len(r.packets(v)) == 0 {
+		t.Error("the link has room again, and gets no update")
+	}
+}

@@ -76,6 +76,12 @@ func NewEntity(id uint32, kind int, layout *schema.Layout) Entity {
 	return Entity{ID: id, Kind: kind, Layout: layout, Team: Nobody, timeline: newTimeline(layout)}
 }
 
+// Known reports whether the entity has been Set.
+func (e *Entity) Known() bool { return e.size > 0 }
+
+// Release frees the rows of an entity that will be in no view again. Viewers may hold it for long.
+func (e *Entity) Release() { e.timeline, e.patches = timeline{}, nil }
+
 // Set gives an entity's row in this tick, and reports whether its public part has changed.
 func (s *Source) Set(e *Entity, row schema.Row) bool {
 	least := schema.Public

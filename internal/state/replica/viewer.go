@@ -21,6 +21,12 @@ const (
 // Everything is the seat of a view that has every synced field.
 const Everything = -2
 
+// A viewer is swamped once it has owed its client over maxRemovals for swampedSeconds on end.
+const (
+	maxRemovals    = 4096
+	swampedSeconds = 10
+)
+
 // View is what one client may see in this tick.
 type View struct {
 	// Entities rise by id.
@@ -51,6 +57,8 @@ type Viewer struct {
 	budget int // bytes a tick
 
 	entries []entry // by rising id
+	crowded uint32  // the tick since which over maxRemovals of them are leaving, or 0
+	split   bool    // the last round took several packets
 	window
 }
 
@@ -64,6 +72,8 @@ type entry struct {
 	rounds  uint64
 	level   schema.Level
 	leaving bool
+	// waiting is the tick from which its wait counts.
+	waiting uint32
 }
 
 // candidate is an entry that has something to send.
@@ -82,6 +92,12 @@ func (s *Source) NewViewer(link Link, budget int) *Viewer {
 // passed over, and later gets the difference.
 func (v *Viewer) Due() bool { return v.link == Recorded || v.open(v.source, v.link == Lossy) }
 
+// Swamped reports whether removals pile up, as they do for a client that never acknowledges.
+// Only a new viewer cures that.
+func (v *Viewer) Swamped() bool {
+	return v.crowded != 0 && v.sentAt-v.crowded > uint32(swampedSeconds*v.source.rate)
+}
+
 // Update sends this tick's packets, which are valid only during the call. input is the
 // number of the client's last input that the state includes.
 func (v *Viewer) Update(view View, input uint32, send func(packet []byte) (taken bool)) {
@@ -94,6 +110,8 @@ func (v *Viewer) Update(view View, input uint32, send func(packet []byte) (taken
 // merge brings the entries in line with the view.
 func (v *Viewer) merge(view *View) {
 	old, merged := v.entries, v.source.merged[:0]
+	// A newcomer's head start is bounded, or a flood of them would starve the rest.
+	arrival := v.source.tick - min(v.source.tick, uint32(v.source.rate/4+1))
 	leave := func(e entry) {
 		if !e.leaving {
 			e.leaving, e.base, e.rounds = true, 0, 0
@@ -106,7 +124,7 @@ func (v *Viewer) merge(view *View) {
 		for ; len(old) > 0 && old[0].ID < entity.ID; old = old[1:] {
 			leave(old[0])
 		}
-		e := entry{Entity: entity, level: view.level(entity)}
+		e := entry{Entity: entity, level: view.level(entity), waiting: arrival}
 		if len(old) > 0 && old[0].Entity == entity {
 			if e.sentAt = old[0].sentAt; !old[0].leaving && old[0].level == e.level {
 				e = old[0]
@@ -117,6 +135,9 @@ func (v *Viewer) merge(view *View) {
 	}
 	for _, e := range old {
 		leave(e)
+	}
+	if v.crowded = cmp.Or(v.crowded, v.source.tick); len(merged)-len(view.Entities) <= maxRemovals {
+		v.crowded = 0
 	}
 	v.entries = append(v.entries[:0], merged...)
 	clear(merged)
@@ -133,8 +154,11 @@ func (v *Viewer) choose(view *View) []candidate {
 		c := candidate{index: int32(i)}
 		if !e.leaving {
 			if e.changed[e.level] <= e.base {
-				e.base = s.tick
-				continue
+				if !v.split || e.ID != view.Avatar {
+					e.base = s.tick
+					continue
+				}
+				e.base = s.tick - 1 // it goes all the same, so that prediction needs only its packet
 			}
 			if e.base+s.history < s.tick {
 				e.base = 0
@@ -179,7 +203,7 @@ func (e *entry) priority(view *View, tick uint32) float32 {
 	if e.rounds != 0 && (e.leaving || e.changed[e.level] <= e.sentAt) { // it is most likely on its way
 		rate /= 4
 	}
-	return float32(rate * float64(tick-e.sentAt))
+	return float32(rate * float64(tick-e.waiting))
 }
 
 // Acknowledge takes the client's word on which packets it has.

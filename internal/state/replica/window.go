@@ -41,13 +41,14 @@ type flight struct {
 }
 
 // open allows a round trip's worth of rounds and a quarter of a second's more. Beyond that,
-// a link that may have lost them all gets a round four times a second.
+// a link that may have lost them all gets a round four times a second. A round that the link
+// refused is never answered, so with nothing on its way there is nothing to wait for.
 func (w *window) open(s *Source, probe bool) bool {
 	slack, limit := uint32(s.rate/4+1), uint32(s.rate)
 	if w.quickest > 0 {
 		limit = w.quickest + slack
 	}
-	return w.round-w.answered < min(limit, maxRounds) || probe && s.tick-w.sentAt >= slack
+	return w.round-w.answered < min(limit, maxRounds) || len(w.flights) == 0 || probe && s.tick-w.sentAt >= slack
 }
 
 func (w *window) begin(tick uint32) { w.round, w.sentAt = w.round+1, tick }

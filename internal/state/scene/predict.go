@@ -19,7 +19,10 @@ type prediction struct {
 	avatar     uint32
 	avatarKind int
 	// confirmed is the avatar's row after all but the pending inputs, or empty.
-	confirmed schema.Row
+	confirmed  schema.Row
+	reconciled uint32 // the tick of that row
+	// former was predicted until the tick handover. It stands still until the scene has caught up with it.
+	former, handover uint32
 	// miss is added to the predicted position, so that a correction does not show as a jump.
 	miss [2]float64
 
@@ -42,9 +45,14 @@ func (s *Scene) predicting() bool {
 	return len(s.confirmed) > 0 && s.kinds[s.avatarKind].step != nil && replica.OwnerOf(s.confirmed) == s.Seat
 }
 
-// reconcile starts the prediction again from a tick that has come whole.
+// reconcile starts the prediction again from the latest tick, once that has come whole or brought the avatar.
 func (s *Scene) reconcile() {
 	header := s.mirror.Latest()
+	if !s.mirror.Whole() && (header.Tick == s.reconciled || !s.mirror.Brought(header.Avatar)) {
+		return
+	}
+	s.reconciled = header.Tick
+	avatar, predicted := s.avatar, s.predicting()
 	s.correct(func() {
 		waiting := int(s.sent - min(header.Input, s.sent))
 		s.pending = slices.Delete(s.pending, 0, max(0, len(s.pending)-waiting))
@@ -53,6 +61,16 @@ func (s *Scene) reconcile() {
 			s.avatarKind, s.confirmed = c.Kind, append(s.confirmed, c.Latest()...)
 		}
 	})
+	if predicted && !s.predicts(avatar) {
+		s.former, s.handover = avatar, header.Tick
+	}
+}
+
+func (s *Scene) predicts(id uint32) bool { return id == s.avatar && s.predicting() }
+
+// ahead reports whether an entity that is no longer predicted would go back in time if it were drawn at a moment.
+func (s *Scene) ahead(id uint32, moment float64) bool {
+	return id == s.former && moment < float64(s.handover) && !s.predicts(id) && s.find(id) != nil
 }
 
 // predict applies the pending inputs, and as much of the controls as has passed of this

@@ -71,9 +71,8 @@ func (s *Scene) Receive(message wire.Message, at time.Duration) error {
 		if tick := s.mirror.Latest().Tick; tick > before {
 			s.timing.Arrived(int(tick), at)
 		}
-		if s.owesAck = s.owesAck || !m.Sure; s.mirror.Whole() {
-			s.reconcile()
-		}
+		s.owesAck = s.owesAck || !m.Sure
+		s.reconcile()
 	case wire.Announcement:
 		return s.announced(m)
 	case wire.Replacement:

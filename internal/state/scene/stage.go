@@ -45,6 +45,8 @@ type cue struct {
 	*actor
 	before  schema.Row // nil for a spawn or a removal
 	removed bool
+	// callbacks leaves out any that an earlier cue adds, since On has told those of the scene as it is.
+	callbacks []Callbacks
 }
 
 func (s *Scene) kind(of reflect.Type) int {
@@ -104,11 +106,12 @@ func (s *Scene) show(moment float64) {
 	old, shown := s.shown, s.spare[:0]
 	for _, c := range s.mirror.Copies() {
 		row, blend, ok := s.pose(c, moment)
-		if !ok {
+		ahead := s.ahead(c.ID, moment)
+		if !ok && !ahead {
 			continue
 		}
 		for ; len(old) > 0 && old[0].id < c.ID; old = old[1:] {
-			s.cues = append(s.cues, cue{actor: old[0], removed: true})
+			s.dismiss(old[0])
 		}
 		var a *actor
 		if len(old) > 0 && old[0].id == c.ID && old[0].kind == c.Kind {
@@ -117,11 +120,13 @@ func (s *Scene) show(moment float64) {
 			pointer := reflect.New(s.schema.Entities[c.Kind].Go)
 			a = &actor{id: c.ID, kind: c.Kind, pointer: pointer.Interface(), value: pointer.Elem()}
 		}
-		s.place(a, row, blend)
+		if !ahead {
+			s.place(a, row, blend)
+		}
 		shown = append(shown, a)
 	}
 	for _, a := range old {
-		s.cues = append(s.cues, cue{actor: a, removed: true})
+		s.dismiss(a)
 	}
 	s.shown, s.spare = shown, s.shown
 	for _, c := range s.cues {
@@ -131,9 +136,13 @@ func (s *Scene) show(moment float64) {
 	s.cues = s.cues[:0]
 }
 
+func (s *Scene) dismiss(a *actor) {
+	s.cues = append(s.cues, cue{actor: a, removed: true, callbacks: s.kinds[a.kind].callbacks})
+}
+
 // pose returns the node's word on an entity, and how to draw it, unless it is not there.
 func (s *Scene) pose(c *replica.Copy, moment float64) (schema.Row, schema.Blend, bool) {
-	if c.ID == s.avatar && s.predicting() {
+	if s.predicts(c.ID) {
 		blend := s.predict()
 		blend.Shift = s.miss
 		return s.confirmed, blend, true
@@ -150,15 +159,15 @@ func (s *Scene) place(a *actor, row schema.Row, blend schema.Blend) {
 	if a.moving = moving; !changed {
 		return
 	}
-	if len(s.kinds[a.kind].callbacks) > 0 {
-		s.cues = append(s.cues, cue{actor: a, before: slices.Clone(a.row)})
+	if callbacks := s.kinds[a.kind].callbacks; len(callbacks) > 0 {
+		s.cues = append(s.cues, cue{actor: a, before: slices.Clone(a.row), callbacks: callbacks})
 	}
 	a.row = append(a.row[:0], row...)
 }
 
 func (s *Scene) call(c cue) {
 	var before any
-	for _, callbacks := range s.kinds[c.kind].callbacks {
+	for _, callbacks := range c.callbacks {
 		switch {
 		case c.removed && callbacks.Remove != nil:
 			callbacks.Remove(c.id, c.pointer)

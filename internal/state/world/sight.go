@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 
 	"github.com/skirmish/skirmish/internal/state/replica"
@@ -30,6 +31,7 @@ type sight struct {
 // eye is a seat's area of interest.
 type eye struct {
 	avatar       *entity
+	directed     bool // by Follow or Look, so what the seat owns does not move it
 	placed       bool
 	x, y, radius float64
 	marker       *entity // stands for the eye in the space; its id is 0
@@ -47,8 +49,28 @@ func (w *World) eye(seat int) *eye {
 // Follow makes an entity a seat's avatar, and the middle of its sight if it has a position.
 func (w *World) Follow(seat int, id uint32) {
 	if eye, e := w.eye(seat), w.byID[id]; e != nil {
-		eye.avatar = e
+		eye.avatar, eye.directed = e, true
 	}
+}
+
+// passAvatar follows an entity's change of owner: it stops being the avatar of one, and may become the other's.
+func (w *World) passAvatar(e *entity, owner int) {
+	if old := e.owner; old != replica.Nobody && old != owner && w.eyes[old].avatar == e && !w.eyes[old].directed {
+		w.dropAvatar(old)
+	}
+	if owner != replica.Nobody && e.Layout.Placed() && w.eyes[owner].avatar == nil && !w.eyes[owner].directed {
+		w.eyes[owner].avatar = e
+	}
+}
+
+// dropAvatar leaves a seat's sight where its avatar is, until it gets another.
+func (w *World) dropAvatar(seat int) {
+	eye := &w.eyes[seat]
+	if eye.avatar.Layout.Placed() {
+		eye.placed = true
+		eye.x, eye.y = w.locate(eye.avatar)
+	}
+	eye.avatar, eye.directed = nil, false
 }
 
 // Avatar returns the id of the entity that a seat follows, or 0.
@@ -59,13 +81,13 @@ func (w *World) Avatar(seat int) uint32 {
 	return 0
 }
 
-// Look puts a seat's sight on a spot, and leaves it without an avatar.
+// Look puts a seat's sight on a spot, and leaves it without an avatar until Follow.
 func (w *World) Look(seat int, x, y float64) {
 	if math.IsNaN(x) || math.IsNaN(y) {
 		panic(fmt.Sprintf("seat %d cannot look at %v, %v", seat, x, y))
 	}
 	eye := w.eye(seat)
-	eye.avatar, eye.placed, eye.x, eye.y = nil, true, x, y
+	eye.avatar, eye.directed, eye.placed, eye.x, eye.y = nil, true, true, x, y
 }
 
 // SetSight sets how far a seat sees.
@@ -117,11 +139,8 @@ func (w *World) hidden(seat int, e *entity) bool {
 	return hidden
 }
 
-// locate returns where an entity would be if the tick ended now.
+// locate returns where an entity with a position would be if the tick ended now.
 func (w *World) locate(e *entity) (x, y float64) {
-	if !e.Layout.Placed() {
-		return 0, 0
-	}
 	return e.Layout.Locate(w.pack(e))
 }
 
@@ -139,7 +158,7 @@ func (w *World) View(seat int) replica.View {
 	}
 	w.visible = w.visible[:0]
 	for _, e := range near {
-		if e.ID != 0 && (seat == replica.Everything || e.owner == seat || e == avatar || !w.hidden(seat, e)) {
+		if e.Known() && (seat == replica.Everything || e.owner == seat || e == avatar || !w.hidden(seat, e)) {
 			w.visible = append(w.visible, &e.Entity)
 		}
 	}
@@ -168,6 +187,10 @@ func (w *World) regroup() {
 		w.eyes[seat].owned = w.eyes[seat].owned[:0]
 	}
 	for _, e := range w.all {
+		if e.removed {
+			e.Release()
+			e.pointer, e.value = nil, reflect.Value{}
+		}
 		switch {
 		case e.removed && e.entered:
 			must(w.space.Leave(e))

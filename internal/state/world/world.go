@@ -96,12 +96,9 @@ func (w *World) Spawn(pointer any, owner int) uint32 {
 			layout.Name, replica.MaxState/replica.MinEntityWords, replica.MaxState>>18))
 	}
 	w.lastID++
-	e := &entity{Entity: replica.NewEntity(w.lastID, kind, layout), pointer: pointer, value: value}
+	e := &entity{Entity: replica.NewEntity(w.lastID, kind, layout), pointer: pointer, value: value, owner: replica.Nobody}
 	w.byID[e.ID], w.all, w.byKind[kind] = e, append(w.all, e), append(w.byKind[kind], e)
 	w.SetOwner(e.ID, owner)
-	if owner != replica.Nobody && layout.Placed() && w.eyes[owner].avatar == nil {
-		w.Follow(owner, e.ID)
-	}
 	return e.ID
 }
 
@@ -113,8 +110,7 @@ func (w *World) Remove(id uint32) {
 	}
 	for seat := range w.eyes {
 		if w.eyes[seat].avatar == e {
-			x, y := w.locate(e)
-			w.Look(seat, x, y)
+			w.dropAvatar(seat)
 		}
 	}
 	delete(w.byID, id)
@@ -154,6 +150,7 @@ func (w *World) SetOwner(id uint32, seat int) {
 		team = w.config.Teams[seat]
 	}
 	if e := w.byID[id]; e != nil {
+		w.passAvatar(e, seat)
 		e.owner, e.Team, w.regrouped = seat, team, true
 	}
 }
