@@ -1,8 +1,6 @@
 package web
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"io/fs"
 	"net/http"
 	"strings"
@@ -28,7 +26,7 @@ func protect(header http.Header) {
 // mountFiles serves a folder's files, but neither hidden ones nor a listing.
 func mountFiles(mux *http.ServeMux, prefix string, files fs.FS) {
 	server := http.StripPrefix(prefix, http.FileServerFS(files))
-	var tags sync.Map // by name, for embedded files, which have no time and never change
+	var prepared sync.Map // by name, for embedded files, which have no time and never change
 	mux.HandleFunc("GET "+prefix, func(w http.ResponseWriter, r *http.Request) {
 		name := strings.TrimPrefix(r.URL.Path, prefix)
 		if strings.HasSuffix(r.URL.Path, "/") {
@@ -39,14 +37,12 @@ func mountFiles(mux *http.ServeMux, prefix string, files fs.FS) {
 			httpd.Refuse(w, http.StatusNotFound, protocol.CodeNotFound, "there is no file %.200q", r.URL.Path)
 			return
 		}
-		if info.ModTime().IsZero() {
-			tag, _ := tags.LoadOrStore(name, sync.OnceValue(func() string {
-				content, _ := fs.ReadFile(files, name) // serving it reports a failure
-				return fmt.Sprintf(`"%.12x"`, sha256.Sum256(content))
-			}))
-			w.Header().Set("ETag", tag.(func() string)())
-		}
 		protect(w.Header())
-		server.ServeHTTP(w, r)
+		if !info.ModTime().IsZero() {
+			server.ServeHTTP(w, r)
+			return
+		}
+		file, _ := prepared.LoadOrStore(name, sync.OnceValue(func() embedded { return prepare(files, name) }))
+		file.(func() embedded)().serve(w, r, server)
 	})
 }

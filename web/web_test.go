@@ -1,7 +1,9 @@
 package web_test
 
 import (
+	"compress/gzip"
 	"fmt"
+	"io"
 	"log"
 	"net/http"
 	"net/http/httptest"
@@ -52,6 +54,34 @@ func TestRoutes(t *testing.T) {
 	tag := get(mux, "/play/chess/", "").Header().Get("ETag")
 	if same, other := get(mux, "/play/chess/", tag), get(mux, "/sdk/skirmish.js", tag); same.Code != http.StatusNotModified || other.Code != http.StatusOK {
 		t.Errorf("with the tag %s, its file answers %d and another %d", tag, same.Code, other.Code)
+	}
+}
+
+func TestScriptsAreCompressedForWhoeverAcceptsIt(t *testing.T) {
+	mux := http.NewServeMux()
+	if err := web.Mount(mux); err != nil {
+		t.Fatal(err)
+	}
+	ask := func(accept, tag string) *httptest.ResponseRecorder {
+		r, w := httptest.NewRequest(http.MethodGet, "/sdk/skirmish.js", nil), httptest.NewRecorder()
+		r.Header.Set("Accept-Encoding", accept)
+		r.Header.Set("If-None-Match", tag)
+		mux.ServeHTTP(w, r)
+		return w
+	}
+	plain := ask("br, gzip;q=0", "")
+	packed := ask("deflate, gzip", plain.Header().Get("ETag"))
+	size, header := packed.Body.Len(), packed.Header()
+	reader, err := gzip.NewReader(packed.Body)
+	if err != nil {
+		t.Fatal(packed.Code, err)
+	}
+	if text, _ := io.ReadAll(reader); string(text) != plain.Body.String() || size > len(text)/2 ||
+		header.Get("Content-Encoding") != "gzip" || header.Get("Vary") != "Accept-Encoding" || header.Get("Content-Type") != plain.Header().Get("Content-Type") {
+		t.Errorf("%d bytes unpack to %d, of %d: %v", size, len(text), plain.Body.Len(), header)
+	}
+	if again := ask("gzip", header.Get("ETag")); again.Code != http.StatusNotModified {
+		t.Errorf("its own tag gets %d", again.Code)
 	}
 }
 
