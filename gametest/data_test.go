@@ -29,15 +29,17 @@ func TestBotSeats(t *testing.T) {
 	for _, c := range []struct {
 		name, seats string
 		leave       []int
-		drop        bool
+		drop        []int
 		want        string
 	}{
-		{"a bot beats an idle player", "a1", nil, false, "finished [1 2] [] [] the game ended"},
-		{"a surrender to a bot", "0b", []int{0}, false, "finished [2 1] [0] [] every player left"},
-		{"a bot does not play on alone for its leaver", "0abb", []int{0}, false, "finished [2 1] [0] [] every player left"},
-		{"but does while somebody is left", "0a1", []int{0}, false, "finished [1 2] [0] [] the game ended"},
-		{"leavers rank by how long they stayed", "0a1bcd", []int{2, 0}, false, "finished [3 4 1 1] [2 0] [] every player left"},
-		{"bots rest in an empty room", "0b", nil, true, "void [] [] [] every player stayed away"},
+		{"a bot beats an idle player", "a1", nil, nil, "finished [1 2] [] [] the game ended"},
+		{"a surrender to a bot", "0b", []int{0}, nil, "finished [2 1] [0] [] every player left"},
+		{"a bot does not play on alone for its leaver", "0abb", []int{0}, nil, "finished [2 1] [0] [] every player left"},
+		{"but does while somebody is left", "0a1", []int{0}, nil, "finished [1 2] [0] [] the game ended"},
+		{"leavers rank by how long they stayed", "0a1bcd", []int{2, 0}, nil, "finished [3 4 1 1] [2 0] [] every player left"},
+		{"staying away from bots is a loss", "0b", nil, []int{0}, "finished [2 1] [0] [] every player left"},
+		{"also for a party", "00bb", nil, []int{0, 1}, "finished [2 1] [0 1] [] every player left"},
+		{"opponents who are all cut off are not blamed", "0a1b", nil, []int{0, 2}, "void [] [] [] every player stayed away"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := race(t, gametest.Options{Seats: seated(c.seats)}, game.AwayLimit(5*time.Second))
@@ -45,8 +47,8 @@ func TestBotSeats(t *testing.T) {
 				m.Run(time.Second)
 				m.Players[seat].Surrender()
 			}
-			if c.drop {
-				m.Players[0].Disconnect()
+			for _, seat := range c.drop {
+				m.Players[seat].Disconnect()
 			}
 			r := finish(t, m)
 			if got := fmt.Sprint(r.Outcome, " ", r.Ranks, r.Forfeited, r.Flags, " ", r.Reason); got != c.want {

@@ -100,9 +100,10 @@ func (r *Roster) Attended() bool {
 }
 
 // CountAway takes one tick, and calls forfeit for each who has been away for over limit. If
-// everyone is away nobody forfeits, and it returns a void once all have overstayed.
+// everyone is away nobody forfeits, and it returns a void once all have overstayed,
+// unless they play against bots alone: they could then void any match that they are losing.
 func (r *Roster) CountAway(limit int, forfeit func(seat int)) *wire.End {
-	witnessed, hope := false, false
+	witnessed, hope := r.againstBots(), false
 	for _, s := range r.Seats {
 		switch {
 		case !s.Contends():
@@ -122,6 +123,13 @@ func (r *Roster) CountAway(limit int, forfeit func(seat int)) *wire.End {
 		}
 	}
 	return nil
+}
+
+// againstBots reports whether the room has bots, and all the players left in it are of one team.
+func (r *Roster) againstBots() bool {
+	first := slices.IndexFunc(r.Seats, (*Seat).Contends)
+	return first >= 0 && r.Players < len(r.Seats) &&
+		!slices.ContainsFunc(r.Seats, func(s *Seat) bool { return s.Contends() && s.Team != r.Seats[first].Team })
 }
 
 // Walkover returns the result if forfeits alone have decided the match, or nil.
