@@ -12,6 +12,7 @@ import (
 
 	"github.com/skirmish/skirmish/client"
 	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/config"
 )
 
 // relay plays a relay match: an input for each frame, then a vote. It returns a
@@ -58,12 +59,11 @@ func describe(frame client.Frame) []byte {
 	return b
 }
 
-// verdict ranks the teams, the same way for every bot of a room. Newcomers, known by
-// their round rating, win or lose as the seed says; later matches are draws. Wins
-// all along would spread the ratings until the last bots of a round no longer fit
-// each other's windows.
+// verdict ranks the teams, the same way for every bot of a room. Newcomers win or
+// lose as the seed says; later matches are draws. Wins all along would spread the
+// ratings until the last bots of a round no longer fit each other's windows.
 func verdict(match game.Match) []int {
-	if slices.ContainsFunc(match.Seats, func(s game.Seat) bool { return math.Mod(s.Rating, 100) != 0 }) {
+	if slices.ContainsFunc(match.Seats, hasPlayed) {
 		return slices.Repeat([]int{1}, match.Teams)
 	}
 	ranks := rand.New(rand.NewPCG(match.Seed, 0)).Perm(match.Teams)
@@ -71,4 +71,9 @@ func verdict(match game.Match) []int {
 		ranks[team]++
 	}
 	return ranks
+}
+
+// hasPlayed goes by the rating, which every bot of the room sees: a newcomer's is round, or OpenSkill's default.
+func hasPlayed(s game.Seat) bool {
+	return math.Mod(s.Rating, 100) != 0 && s.Rating != config.OpenSkillInitial
 }

@@ -9,6 +9,9 @@ const (
 	OpenSkill = "openskill"
 )
 
+// OpenSkillInitial is a newcomer's rating under OpenSkill, unless a queue says otherwise.
+const OpenSkillInitial = 25
+
 // MaxRating bounds ratings that people set, in both directions.
 const MaxRating = 1_000_000
 
@@ -40,7 +43,7 @@ func (q *Queue) UseRating(system string) {
 	case Glicko2:
 		q.Rating = Rating{System: system, Initial: 1500, Deviation: 350, Volatility: 0.06, Tau: 0.5}
 	case OpenSkill:
-		q.Rating = Rating{System: system, Initial: 25, Deviation: 25.0 / 3, Beta: 25.0 / 6, Tau: 25.0 / 300}
+		q.Rating = Rating{System: system, Initial: OpenSkillInitial, Deviation: 25.0 / 3, Beta: 25.0 / 6, Tau: 25.0 / 300}
 		// Between settled players, a lead of 14 gives the odds of 400 in Elo.
 		q.Window.Initial, q.Window.Step, q.Window.Max = 3.5, 1.75, 14
 	default:
