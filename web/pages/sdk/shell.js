@@ -22,6 +22,9 @@ function button(label, onclick, className = "") {
 function facts(rows) {
   return el("dl", { className: "facts" }, ...rows.flatMap(([term, text]) => [el("dt", {}, el("bdi", {}, term)), el("dd", {}, text)]));
 }
+function ratingDigits(rating) {
+  return Math.abs(rating) < 100 ? 1 : 0;
+}
 
 // sdk/typescript/src/shell/identity.ts
 import { newDeviceId } from "/sdk/skirmish.js";
@@ -204,7 +207,11 @@ function showMenu(layout, game, client, me) {
       el("p", { className: "quiet" }, game.tagline),
       el("form", { onsubmit }, name, problem, el("button", { className: "primary" }, "Play")),
       game.hasBots && el("label", { className: "quiet" }, people, "Wait for people, and take no bot"),
-      standing && el("p", {}, `Rating ${Math.round(standing.rating)} after ${standing.games} ${standing.games === 1 ? "match" : "matches"}`),
+      standing && el(
+        "p",
+        {},
+        `Rating ${standing.rating.toFixed(ratingDigits(standing.rating))} after ${standing.games} ${standing.games === 1 ? "match" : "matches"}`
+      ),
       help && facts(help),
       game.replay && el(
         "div",
@@ -244,7 +251,7 @@ async function showResult(layout, game, client, room) {
   const playing = room.seat >= 0;
   const rating = el("p", { className: "rating quiet", role: "status" }, playing && "Counting the result…");
   const chosen = new AbortController();
-  const counted = playing ? showRating(rating, game, client, room, chosen.signal).catch(() => rating.replaceChildren()) : void 0;
+  const counted = playing ? showRating(rating, client, room, chosen.signal).catch(() => rating.replaceChildren()) : void 0;
   const [heading, tone] = verdict(room, result);
   layout.tools.replaceChildren();
   try {
@@ -286,14 +293,18 @@ function standings(game, room, result) {
   });
   return rows.sort((a, b) => a.rank - b.rank).slice(0, maxListed).map(({ rank, name, note }) => [`${rank}. ${name}`, note]);
 }
-async function showRating(line, game, client, room, signal) {
+async function showRating(line, client, room, signal) {
   const { cause } = await room.counted({ signal });
-  if (room.match.seats.some((seat) => seat.bot)) return line.replaceChildren("A match with a bot is not rated.");
-  if (cause === "left") return line.replaceChildren("You are rated when the match ends.");
-  const after = cause === "finished" ? (await client.me({ signal })).ratings[game.ticket.queue]?.rating : void 0;
-  if (after === void 0) return line.replaceChildren("Your rating is unchanged.");
-  const change = after - (room.match.seats[room.seat]?.rating ?? after);
-  const digits = Math.abs(after) < 100 ? 1 : 0;
+  const [{ matches }, me] = await Promise.all([client.matches({ limit: 1, signal }), client.me({ signal })]);
+  const match = matches.find(({ roomId }) => roomId === room.id);
+  if (!match && cause === "left") return line.replaceChildren("If this match is rated, it counts as a loss when it ends.");
+  const change = match?.seats.find((seat) => seat.playerId === me.id)?.ratingChange;
+  const after = match && me.ratings[match.queue]?.rating;
+  if (change === void 0 || after === void 0) {
+    const withBot = match?.outcome === "finished" && match.seats.some((seat) => seat.bot);
+    return line.replaceChildren(withBot ? "A match with a bot is not rated." : "Your rating is unchanged.");
+  }
+  const digits = ratingDigits(after);
   const signed = el("b", { className: change < 0 ? "bad" : "good" }, `${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(digits)}`);
   line.className = "rating figure";
   line.replaceChildren(`${after.toFixed(digits)} `, signed);

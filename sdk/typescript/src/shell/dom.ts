@@ -36,3 +36,8 @@ export function button(label: string, onclick: () => void, className = ""): HTML
 export function facts(rows: [term: string, description: string][]): HTMLElement {
 	return el("dl", { className: "facts" }, ...rows.flatMap(([term, text]) => [el("dt", {}, el("bdi", {}, term)), el("dd", {}, text)]));
 }
+
+/** How many decimals a rating is shown with. Some systems rate at around 25. */
+export function ratingDigits(rating: number): number {
+	return Math.abs(rating) < 100 ? 1 : 0;
+}

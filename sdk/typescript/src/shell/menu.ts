@@ -1,6 +1,6 @@
 import { type Client, type Player, SkirmishError } from "@skirmish/sdk";
 import { setAddress, waitsForPeople } from "./address.js";
-import { button, el, facts } from "./dom.js";
+import { button, el, facts, ratingDigits } from "./dom.js";
 import type { PageGame } from "./game.js";
 import type { Layout } from "./stage.js";
 
@@ -34,7 +34,11 @@ export function showMenu(layout: Layout, game: PageGame, client: Client, me: Pla
 			el("form", { onsubmit }, name, problem, el("button", { className: "primary" }, "Play")),
 			game.hasBots && el("label", { className: "quiet" }, people, "Wait for people, and take no bot"),
 			standing &&
-				el("p", {}, `Rating ${Math.round(standing.rating)} after ${standing.games} ${standing.games === 1 ? "match" : "matches"}`),
+				el(
+					"p",
+					{},
+					`Rating ${standing.rating.toFixed(ratingDigits(standing.rating))} after ${standing.games} ${standing.games === 1 ? "match" : "matches"}`,
+				),
 			help && facts(help),
 			game.replay &&
 				el(

@@ -1,5 +1,5 @@
 import { type Client, hasCode, type Result, type Room } from "@skirmish/sdk";
-import { button, el, facts, nameOf } from "./dom.js";
+import { button, el, facts, nameOf, ratingDigits } from "./dom.js";
 import type { PageGame } from "./game.js";
 import type { Layout } from "./stage.js";
 
@@ -20,7 +20,7 @@ export async function showResult(layout: Layout, game: PageGame, client: Client,
 	const playing = room.seat >= 0;
 	const rating = el("p", { className: "rating quiet", role: "status" }, playing && "Counting the result…");
 	const chosen = new AbortController();
-	const counted = playing ? showRating(rating, game, client, room, chosen.signal).catch(() => rating.replaceChildren()) : undefined;
+	const counted = playing ? showRating(rating, client, room, chosen.signal).catch(() => rating.replaceChildren()) : undefined;
 	const [heading, tone] = verdict(room, result);
 	layout.tools.replaceChildren();
 	try {
@@ -72,14 +72,19 @@ function standings(game: PageGame, room: Room, result: Result): [string, string]
 		.map(({ rank, name, note }) => [`${rank}. ${name}`, note]);
 }
 
-async function showRating(line: HTMLElement, game: PageGame, client: Client, room: Room, signal: AbortSignal): Promise<void> {
+/** The change comes from the lobby's record, which alone knows whether the room was rated, and in which queue. */
+async function showRating(line: HTMLElement, client: Client, room: Room, signal: AbortSignal): Promise<void> {
 	const { cause } = await room.counted({ signal });
-	if (room.match.seats.some((seat) => seat.bot)) return line.replaceChildren("A match with a bot is not rated.");
-	if (cause === "left") return line.replaceChildren("You are rated when the match ends.");
-	const after = cause === "finished" ? (await client.me({ signal })).ratings[game.ticket.queue]?.rating : undefined;
-	if (after === undefined) return line.replaceChildren("Your rating is unchanged.");
-	const change = after - (room.match.seats[room.seat]?.rating ?? after);
-	const digits = Math.abs(after) < 100 ? 1 : 0; // some systems rate at around 25
+	const [{ matches }, me] = await Promise.all([client.matches({ limit: 1, signal }), client.me({ signal })]);
+	const match = matches.find(({ roomId }) => roomId === room.id);
+	if (!match && cause === "left") return line.replaceChildren("If this match is rated, it counts as a loss when it ends.");
+	const change = match?.seats.find((seat) => seat.playerId === me.id)?.ratingChange;
+	const after = match && me.ratings[match.queue]?.rating;
+	if (change === undefined || after === undefined) {
+		const withBot = match?.outcome === "finished" && match.seats.some((seat) => seat.bot);
+		return line.replaceChildren(withBot ? "A match with a bot is not rated." : "Your rating is unchanged.");
+	}
+	const digits = ratingDigits(after);
 	const signed = el("b", { className: change < 0 ? "bad" : "good" }, `${change < 0 ? "−" : "+"}${Math.abs(change).toFixed(digits)}`);
 	line.className = "rating figure";
 	line.replaceChildren(`${after.toFixed(digits)} `, signed);
