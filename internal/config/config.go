@@ -27,6 +27,8 @@ type Retention struct {
 	Rooms time.Duration `yaml:"rooms"`
 	// Replays is how long a replay is kept, at most as long as its room.
 	Replays time.Duration `yaml:"replays"`
+	// Actions is how long an entry stays in the log of what operators did.
+	Actions time.Duration `yaml:"actions"`
 }
 
 // Queue is one way to play a game.
@@ -101,7 +103,7 @@ func Default(queues ...Queue) Config {
 		Tick:       100 * time.Millisecond,
 		NodeLease:  15 * time.Second,
 		Allocation: Allocation{Concurrency: 8, Timeout: 2 * time.Second},
-		Retention:  Retention{History: 200, Rooms: 30 * 24 * time.Hour, Replays: 7 * 24 * time.Hour},
+		Retention:  Retention{History: 200, Rooms: 30 * 24 * time.Hour, Replays: 7 * 24 * time.Hour, Actions: 365 * 24 * time.Hour},
 		Login:      Login{Device: true},
 		Queues:     queues,
 	}

@@ -24,6 +24,7 @@ retention:
   history: 10   # transitions
   rooms: 24h
   replays: 1h
+  actions: 2h
 queues:
   - name: ranked-5v5
     game: arena
@@ -62,7 +63,7 @@ func wantConfig(t *testing.T, text string, want Config) {
 func TestEveryKeyHoweverItIsSaved(t *testing.T) {
 	want := Config{
 		Tick: 50 * time.Millisecond, NodeLease: time.Minute,
-		Allocation: Allocation{3, 1500 * time.Millisecond}, Retention: Retention{10, 24 * time.Hour, time.Hour},
+		Allocation: Allocation{3, 1500 * time.Millisecond}, Retention: Retention{10, 24 * time.Hour, time.Hour, 2 * time.Hour},
 		Login: Login{Device: true},
 		Queues: []Queue{{
 			Name: "ranked-5v5", Game: "arena", Teams: 3, TeamSize: 5, Capacity: 2000, TicketTTL: 10 * time.Second,

@@ -57,6 +57,7 @@ func (c Config) check(fail checker) {
 	fail.integer("retention.history", c.Retention.History, 1, maxHistory)
 	fail.duration("retention.rooms", c.Retention.Rooms, maxRetention)
 	fail.duration("retention.replays", c.Retention.Replays, maxRetention)
+	fail.duration("retention.actions", c.Retention.Actions, maxRetention)
 	c.Login.check(fail)
 	switch n := len(c.Queues); {
 	case n == 0:

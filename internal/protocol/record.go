@@ -9,8 +9,8 @@ import (
 type Leaderboard struct {
 	Items   []Standing `json:"items" nullable:"false" doc:"Best first"`
 	Next    string     `json:"next,omitempty" doc:"Pass it as after; missing on the last page"`
-	Players int        `json:"players" doc:"How many have a rating in the queue"`
-	Me      *Standing  `json:"me,omitempty" doc:"The player's own, whatever the page; missing if they have no rating"`
+	Players int        `json:"players" doc:"How many have a rating in the queue and are not banned"`
+	Me      *Standing  `json:"me,omitempty" doc:"The player's own, whatever the page; missing if they have no rating or are banned"`
 }
 
 // Standing is one line of a Leaderboard.

@@ -89,6 +89,7 @@ type actionsQuery struct {
 	PageQuery
 	PlayerID string `query:"player_id" maxLength:"64" doc:"Only what was done to this player"`
 	RoomID   string `query:"room_id" maxLength:"128" doc:"Only what was done to this room"`
+	Kind     string `query:"kind" maxLength:"64" doc:"Only actions of this kind, such as ban"`
 }
 
 func (s *server) listActions(ctx context.Context, in *actionsQuery) (_ page[store.Action], err error) {
@@ -98,6 +99,6 @@ func (s *server) listActions(ctx context.Context, in *actionsQuery) (_ page[stor
 			return page[store.Action]{}, err
 		}
 	}
-	actions, err := s.Lobby.Store().Actions(ctx, player, in.RoomID, in.paging())
+	actions, err := s.Lobby.Store().Actions(ctx, store.ActionFilter{Player: player, RoomID: in.RoomID, Kind: store.ActionKind(in.Kind)}, in.paging())
 	return pageOf(actions, asStored), err
 }

@@ -29,12 +29,18 @@ func (s *server) setOwnName(ctx context.Context, in *struct{ Body protocol.Namin
 	if name, _ := protocol.TidyName(in.Body.Name); s.Words.Contains(name) {
 		return protocol.Me{}, errNameNotAllowed
 	}
-	return s.rename(ctx, playerOf(ctx), in.Body.Name)
+	id := playerOf(ctx)
+	return s.rename(ctx, id, in.Body.Name, func(name string) error { return s.Lobby.Store().SetName(ctx, id, name) })
+}
+
+type newName struct {
+	protocol.Naming
+	Justification
 }
 
 type setNameRequest struct {
 	ID   string `path:"id"`
-	Body protocol.Naming
+	Body newName
 }
 
 func (s *server) setName(ctx context.Context, in *setNameRequest) (protocol.Me, error) {
@@ -42,15 +48,15 @@ func (s *server) setName(ctx context.Context, in *setNameRequest) (protocol.Me, 
 	if err != nil {
 		return protocol.Me{}, err
 	}
-	return s.rename(ctx, id, in.Body.Name)
+	return s.rename(ctx, id, in.Body.Name, func(name string) error { return s.Lobby.Store().Rename(ctx, id, name, in.Body.Reason) })
 }
 
-func (s *server) rename(ctx context.Context, id store.PlayerID, name string) (protocol.Me, error) {
+func (s *server) rename(ctx context.Context, id store.PlayerID, name string, save func(name string) error) (protocol.Me, error) {
 	name, err := protocol.TidyName(name)
 	if err != nil {
 		return protocol.Me{}, fmt.Errorf("%w: %w", errInvalid, err)
 	}
-	if err := s.Lobby.Store().SetName(ctx, id, name); err != nil {
+	if err := save(name); err != nil {
 		return protocol.Me{}, err
 	}
 	return s.Lobby.Store().Record(ctx, id)
@@ -58,6 +64,7 @@ func (s *server) rename(ctx context.Context, id store.PlayerID, name string) (pr
 
 type newProfile struct {
 	Profile json.RawMessage `json:"profile" doc:"Any JSON of at most 4,096 bytes, or null for none. The player and their opponents can read it"`
+	Justification
 }
 
 type setProfileRequest struct {
@@ -74,7 +81,7 @@ func (s *server) setProfile(ctx context.Context, in *setProfileRequest) (protoco
 	if err != nil {
 		return protocol.Me{}, err
 	}
-	if err := s.Lobby.Store().SetProfile(ctx, id, profile); err != nil {
+	if err := s.Lobby.Store().SetProfile(ctx, id, profile, in.Body.Reason); err != nil {
 		return protocol.Me{}, err
 	}
 	return s.Lobby.Store().Record(ctx, id)

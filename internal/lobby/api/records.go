@@ -18,6 +18,7 @@ func (s *server) mountStudioRecords(d door) {
 	unknown := map[int]string{404: "unknown_player"}
 	register(d, route{http.MethodGet, "/v1/admin/results", "results", "Read every result once, in commit order",
 		map[int]string{410: "cursor_expired"}}, s.results)
+	register(d, route{http.MethodGet, "/v1/admin/results/latest", "latest_results", "Browse the results, latest first", nil}, s.latestResults)
 	register(d, route{http.MethodGet, "/v1/admin/leaderboards/{queue}", "any_leaderboard", "Read a page of a queue's ratings",
 		map[int]string{404: "unknown_queue"}}, s.leaderboard)
 	register(d, route{http.MethodGet, "/v1/admin/players/{id}/matches", "matches", "List a player's matches, latest first", unknown}, s.matches)
@@ -62,6 +63,11 @@ type feedPage struct {
 func (s *server) results(ctx context.Context, in *PageQuery) (feedPage, error) {
 	results, err := s.Lobby.Store().Results(ctx, in.paging())
 	return feedPage(pageOf(results, asStored)), err
+}
+
+func (s *server) latestResults(ctx context.Context, in *PageQuery) (page[store.Outcome], error) {
+	results, err := s.Lobby.Store().LatestResults(ctx, in.paging())
+	return pageOf(results, asStored), err
 }
 
 func (s *server) export(ctx context.Context, in *playerPath) (store.Export, error) {

@@ -8,7 +8,7 @@ import { act, open, panel, watchCalls } from "./testing.js";
 
 test("a player is found on a leaderboard, renamed, given a profile, exported and erased", async (t) => {
 	const server = await startServer(t, {
-		config: "queues: [{name: duel, game: relay, rating: {system: openskill, initial: 100}, settings: {map: dunes}}]",
+		config: "queues: [{name: duel, game: relay, rating: {system: openskill}, settings: {map: dunes}}]",
 	});
 	await promisify(execFile)(server.binary, [
 		"bots",
@@ -33,7 +33,12 @@ test("a player is found on a leaderboard, renamed, given a profile, exported and
 		await board.getByRole("link").first().click();
 		await panel(page, "Matches").getByText("+2.64").waitFor();
 
-		await act(page, "Rename", "<b>安</b>");
+		await act(page, "Rename", "<b>安</b>", "reported");
+		await panel(page, "Operator actions")
+			.getByRole("row", { name: "Rename" })
+			.filter({ hasText: "→ <b>安</b>" })
+			.getByText("reported")
+			.waitFor();
 		await act(page, "Set profile", '{"Skin": "<i>", "items": [1, 2, 3]}');
 		await panel(page, "Personal data").getByText('{"Skin":"<i>","items":[1,2,3]}').waitFor();
 		await screenshot(page, "console-personal");
@@ -43,7 +48,7 @@ test("a player is found on a leaderboard, renamed, given a profile, exported and
 
 		await act(page, "Erase", "erase");
 		await page.getByRole("link", { name: "Leaderboards" }).click();
-		await board.getByText("97.36").waitFor();
+		await board.getByText("22.36").waitFor();
 		assert.equal(await board.getByRole("link").count(), 1);
 		await screenshot(page, "console-leaderboard");
 

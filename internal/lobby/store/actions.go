@@ -14,10 +14,12 @@ type ActionKind string
 
 // The kinds.
 const (
-	VoidRoom  ActionKind = "void_room"
-	SetRating ActionKind = "set_rating"
-	Ban       ActionKind = "ban"
-	Unban     ActionKind = "unban"
+	VoidRoom   ActionKind = "void_room"
+	SetRating  ActionKind = "set_rating"
+	Ban        ActionKind = "ban"
+	Unban      ActionKind = "unban"
+	Rename     ActionKind = "rename"
+	SetProfile ActionKind = "set_profile"
 )
 
 // Action is one entry in the log of what operators did. It is written in the transaction that does it.
@@ -30,6 +32,20 @@ type Action struct {
 	RoomID string        `json:"room_id,omitempty"`
 	Queue  string        `json:"queue,omitempty"`
 	Rating *RatingChange `json:"rating,omitempty"`
+	Name   *NameChange   `json:"name,omitempty"`
+}
+
+// NameChange is an operator's renaming of a player. An empty name is none.
+type NameChange struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// ActionFilter narrows the log by each field that is not zero.
+type ActionFilter struct {
+	Player PlayerID
+	RoomID string
+	Kind   ActionKind
 }
 
 // RatingChange is an operator's correction.
@@ -39,40 +55,46 @@ type RatingChange struct {
 }
 
 func (t *tx) logAction(a Action) {
-	var rating any
-	if a.Rating != nil {
-		rating = t.encode(a.Rating)
-	}
-	t.exec(`INSERT INTO actions (at, kind, reason, player_id, room_id, queue, rating) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		micros(t.now), string(a.Kind), a.Reason, int64(a.Player), a.RoomID, a.Queue, rating)
+	t.exec(`INSERT INTO actions (at, kind, reason, player_id, room_id, queue, rating, name) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		micros(t.now), string(a.Kind), a.Reason, int64(a.Player), a.RoomID, a.Queue, encodeUnlessNil(t, a.Rating), encodeUnlessNil(t, a.Name))
 }
 
-// Actions lists the log, newest first. A player or a room that is not zero narrows it.
-func (s *Store) Actions(ctx context.Context, player PlayerID, roomID string, paging Paging) (page Page[Action], err error) {
+// Actions lists the log, newest first.
+func (s *Store) Actions(ctx context.Context, filter ActionFilter, paging Paging) (page Page[Action], err error) {
 	after, err := paging.position(position{Number: math.MaxInt64})
 	if err != nil {
 		return page, err
 	}
 	err = s.read(ctx, func(t *tx) error {
-		page = paged(t.actions(player, roomID, after.Number, paging.Limit+1), paging.Limit, func(a *Action) position { return position{Number: a.ID} })
+		page = paged(t.actions(filter, after.Number, paging.Limit+1), paging.Limit, func(a *Action) position { return position{Number: a.ID} })
 		return nil
 	})
 	return page, err
 }
 
-func (t *tx) actions(player PlayerID, roomID string, before int64, limit int) []Action {
+func (t *tx) actions(filter ActionFilter, before int64, limit int) []Action {
 	where, args := `id < $1`, []any{before, limit}
-	if player != 0 {
-		args = append(args, int64(player))
-		where += fmt.Sprintf(` AND player_id = $%d`, len(args))
+	narrow := func(wanted bool, column string, value any) {
+		if wanted {
+			args = append(args, value)
+			where += fmt.Sprintf(` AND %s = $%d`, column, len(args))
+		}
 	}
-	if roomID != "" {
-		args = append(args, roomID)
-		where += fmt.Sprintf(` AND room_id = $%d`, len(args))
-	}
+	narrow(filter.Player != 0, "player_id", int64(filter.Player))
+	narrow(filter.RoomID != "", "room_id", filter.RoomID)
+	narrow(filter.Kind != "", "kind", string(filter.Kind))
 	return all(t, func(row Scanner, a *Action) error {
-		return row.Scan(&a.ID, instant{&a.At}, (*string)(&a.Kind), &a.Reason, (*int64)(&a.Player), &a.RoomID, &a.Queue, decoded{&a.Rating})
-	}, `SELECT id, at, kind, reason, player_id, room_id, queue, rating FROM actions WHERE `+where+` ORDER BY id DESC LIMIT $2`, args...)
+		return row.Scan(&a.ID, instant{&a.At}, (*string)(&a.Kind), &a.Reason, (*int64)(&a.Player), &a.RoomID, &a.Queue, decoded{&a.Rating}, decoded{&a.Name})
+	}, `SELECT id, at, kind, reason, player_id, room_id, queue, rating, name FROM actions WHERE `+where+` ORDER BY id DESC LIMIT $2`, args...)
+}
+
+// deleteActions deletes those of a player's entries that are stale.
+func (t *tx) deleteActions(id PlayerID, stale func(Action) bool) {
+	for _, a := range t.actions(ActionFilter{Player: id}, math.MaxInt64, math.MaxInt32) {
+		if stale(a) {
+			t.exec(`DELETE FROM actions WHERE id = $1`, a.ID)
+		}
+	}
 }
 
 // Void ends a live room with no result. The players of an active one become idle;
@@ -107,6 +129,7 @@ func (s *Store) SetBan(ctx context.Context, id PlayerID, banned bool, reason str
 		if err != nil || p.Banned == banned {
 			return err
 		}
+		t.setListed(id, !banned)
 		if p.Banned = banned; p.State == protocol.Queued {
 			t.move(&p, protocol.Idle, Banned)
 		} else {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -39,14 +38,13 @@ func (s *Store) Erase(ctx context.Context, id PlayerID) error {
 		for _, r := range t.pastRoomsOf(id) {
 			t.anonymize(&r, id)
 		}
-		record, _ := t.playerRecord(id)
-		for _, ladder := range slices.Sorted(maps.Keys(record.Ratings)) {
-			t.recount(ladder, new(record.Ratings[ladder].Rating), nil)
+		if !p.Banned {
+			t.setListed(id, false)
 		}
 		for _, table := range personalTables {
 			t.exec(`DELETE FROM `+table+` WHERE player_id = $1`, int64(id))
 		}
-		t.exec(`UPDATE actions SET reason = replace(reason, $1, '[erased]') WHERE reason LIKE $2`, id.String(), "%"+id.String()+"%")
+		t.exec(`UPDATE actions SET reason = replace(reason, $1, '[erased]') WHERE reason <> '' AND reason LIKE $2`, id.String(), "%"+id.String()+"%")
 		t.exec(`DELETE FROM players WHERE id = $1`, int64(id))
 		t.written.players[id] = Player{}
 		t.logAction(Action{Kind: Erasure})

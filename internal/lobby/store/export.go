@@ -67,7 +67,7 @@ func (s *Store) Export(ctx context.Context, id PlayerID) (e Export, err error) {
 		if k := p.Ticket; p.State != protocol.Idle {
 			e.Ticket = &ExportedTicket{protocol.Ticket{Queue: k.Queue, HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots, NoBackfill: k.NoBackfill, Roles: k.Roles, Pings: k.Pings, Data: rawJSON(k.Data)}, k.QueuedAt}
 		}
-		e.History, e.Actions = t.history(id), t.actions(id, "", math.MaxInt64, math.MaxInt32)
+		e.History, e.Actions = t.history(id), t.actions(ActionFilter{Player: id}, math.MaxInt64, math.MaxInt32)
 		e.RatingChanges = all(t, func(row Scanner, c *LadderChange) error {
 			return row.Scan(instant{&c.At}, &c.Ladder, &c.Change, &c.Cause, &c.RoomID)
 		}, `SELECT at, ladder, change, cause, coalesce(room_id, '') FROM rating_changes WHERE player_id = $1 ORDER BY id`, int64(id))

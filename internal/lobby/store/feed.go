@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -66,6 +67,28 @@ func (s *Store) Results(ctx context.Context, paging Paging) (page Page[Outcome],
 			page.Items = append(page.Items, Outcome{after.String(), t.forStudio(&r)})
 		}
 		page.Next = after.String()
+		return nil
+	})
+	return page, err
+}
+
+// LatestResults reads the feed backwards, for people. Unlike Results it may miss what is committed meanwhile.
+func (s *Store) LatestResults(ctx context.Context, paging Paging) (page Page[Outcome], err error) {
+	before, err := paging.position(position{Number: math.MaxInt64})
+	if err != nil {
+		return page, err
+	}
+	err = s.snapshot(ctx, func(t *tx) error {
+		var ids []string
+		entries := all(t, func(row Scanner, e *feedEntry) error {
+			err := row.Scan(&e.number, &e.room)
+			ids = append(ids, e.room)
+			return err
+		}, `SELECT number, room_id FROM results WHERE number < $1 ORDER BY number DESC LIMIT $2`, before.Number, paging.Limit+1)
+		for i, r := range t.pageOfRooms(ids[:min(len(ids), paging.Limit)]) {
+			page.Items = append(page.Items, Outcome{entries[i].String(), t.forStudio(&r)})
+		}
+		page.Next = paged(entries, len(page.Items), func(e *feedEntry) position { return position{Number: e.number} }).Next
 		return nil
 	})
 	return page, err

@@ -2,7 +2,9 @@ package store
 
 import (
 	"context"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/skirmish/skirmish/internal/protocol"
 )
@@ -32,6 +34,21 @@ func (t *tx) recount(ladder string, from, to *float64) {
 			t.exec(`INSERT INTO score_counts (ladder, shift, bucket, players) VALUES ($1, $2, $3, 1)
 				ON CONFLICT (ladder, shift, bucket) DO UPDATE SET players = score_counts.players + 1`, ladder, shift, scoreOf(*to)>>shift)
 		}
+	}
+}
+
+// setListed puts a player who is on no leaderboard on those of all their ratings, or takes one off who is on them.
+func (t *tx) setListed(id PlayerID, listed bool) {
+	record, _ := t.playerRecord(id)
+	for _, ladder := range slices.Sorted(maps.Keys(record.Ratings)) {
+		var score any
+		if rating := record.Ratings[ladder].Rating; listed {
+			score = scoreOf(rating)
+			t.recount(ladder, nil, &rating)
+		} else {
+			t.recount(ladder, &rating, nil)
+		}
+		t.exec(`UPDATE ratings SET score = $3 WHERE player_id = $1 AND ladder = $2`, int64(id), ladder, score)
 	}
 }
 
@@ -66,7 +83,7 @@ func (s *Store) Leaderboard(ctx context.Context, queue string, player PlayerID, 
 	err = s.snapshot(ctx, func(t *tx) error {
 		ladder := t.ladder(queue)
 		if player != 0 {
-			if own, found := one(t, scanStanding, selectStandings+`WHERE ratings.player_id = $1 AND ladder = $2`, int64(player), ladder); found {
+			if own, found := one(t, scanStanding, selectStandings+`WHERE ratings.player_id = $1 AND ladder = $2 AND score IS NOT NULL`, int64(player), ladder); found {
 				own.Rank, board.Me = t.rankOf(ladder, scoreOf(own.Rating.Rating)), &own
 			} else if _, err := t.player(player); err != nil {
 				return err
@@ -110,7 +127,7 @@ func (a *auditor) checkScoreCounts() {
 			return err
 		}, `SELECT ladder, bucket, sum(players) FROM (
 				SELECT ladder, bucket, players FROM score_counts WHERE shift = $1 UNION ALL
-				SELECT ladder, score >> $1, -1 FROM ratings
+				SELECT ladder, coalesce(score, 0) >> $1, -1 FROM ratings WHERE player_id NOT IN (SELECT id FROM players WHERE banned)
 			) AS both_sides GROUP BY ladder, bucket HAVING sum(players) <> 0 ORDER BY ladder, bucket`, shift)
 	}
 }

@@ -154,6 +154,7 @@ func (s *Store) Tickets(ctx context.Context, queue string, paging Paging) (page 
 // BanRecord is a ban that is in force.
 type BanRecord struct {
 	Player PlayerID  `json:"player_id,string"`
+	Name   string    `json:"name,omitempty"`
 	At     time.Time `json:"at"`
 	Reason string    `json:"reason,omitempty"`
 }
@@ -168,10 +169,10 @@ func (s *Store) Bans(ctx context.Context, paging Paging) (page Page[BanRecord], 
 		actionOf := map[PlayerID]int64{}
 		bans := all(t, func(row Scanner, b *BanRecord) error {
 			var action int64
-			err := row.Scan(&action, (*int64)(&b.Player), instant{&b.At}, &b.Reason)
+			err := row.Scan(&action, (*int64)(&b.Player), instant{&b.At}, &b.Reason, &b.Name)
 			actionOf[b.Player] = action
 			return err
-		}, `SELECT id, player_id, at, reason FROM actions WHERE id < $1 AND id IN (
+		}, `SELECT id, player_id, at, reason, coalesce(profiles.name, '') FROM actions LEFT JOIN profiles USING (player_id) WHERE id < $1 AND id IN (
 			SELECT (SELECT max(id) FROM actions WHERE player_id = players.id AND kind = 'ban') FROM players WHERE banned
 		) ORDER BY id DESC LIMIT $2`, after.Number, paging.Limit+1)
 		page = paged(bans, paging.Limit, func(b *BanRecord) position { return position{Number: actionOf[b.Player]} })

@@ -8,26 +8,45 @@ import (
 // profile is who a player is, beside where. A player who has set nothing has no row.
 type profile struct{ name, json, account string }
 
-// SetName sets a player's display name. A room that is already reserved keeps the old one.
+const setName = `INSERT INTO profiles (player_id, name) VALUES ($1, $2) ON CONFLICT (player_id) DO UPDATE SET name = $2`
+
+// SetName is a player's choice of a display name. A room that is already reserved keeps the old one.
 func (s *Store) SetName(ctx context.Context, id PlayerID, name string) error {
-	return s.writeForPlayer(ctx, setInProfile(id, name,
-		`INSERT INTO profiles (player_id, name) VALUES ($1, $2) ON CONFLICT (player_id) DO UPDATE SET name = $2`))
+	return s.writeForPlayer(ctx, func(t *tx) error {
+		_, err := t.player(id)
+		if err == nil {
+			t.exec(setName, int64(id), name)
+		}
+		return err
+	})
+}
+
+// Rename is SetName by an operator. A change is logged.
+func (s *Store) Rename(ctx context.Context, id PlayerID, name, reason string) error {
+	return s.write(ctx, func(t *tx) error {
+		_, err := t.player(id)
+		if old := t.profile(id).name; err == nil && old != name {
+			t.exec(setName, int64(id), name)
+			t.logAction(Action{Kind: Rename, Reason: reason, Player: id, Name: &NameChange{old, name}})
+		}
+		return err
+	})
 }
 
 // SetProfile replaces the operator's JSON about a player. A room that is already reserved keeps the old one.
-func (s *Store) SetProfile(ctx context.Context, id PlayerID, profile json.RawMessage) error {
-	return s.write(ctx, setInProfile(id, string(profile),
-		`INSERT INTO profiles (player_id, profile) VALUES ($1, $2) ON CONFLICT (player_id) DO UPDATE SET profile = $2`))
-}
-
-func setInProfile(id PlayerID, value, statement string) func(*tx) error {
-	return func(t *tx) error {
-		_, err := t.player(id)
-		if err == nil {
-			t.exec(statement, int64(id), value)
+// A backend may call it after every match, so of a player's changes without a reason the log keeps only the latest.
+func (s *Store) SetProfile(ctx context.Context, id PlayerID, profile json.RawMessage, reason string) error {
+	return s.write(ctx, func(t *tx) error {
+		if _, err := t.player(id); err != nil || t.profile(id).json == string(profile) {
+			return err
 		}
-		return err
-	}
+		t.exec(`INSERT INTO profiles (player_id, profile) VALUES ($1, $2) ON CONFLICT (player_id) DO UPDATE SET profile = $2`, int64(id), string(profile))
+		if reason == "" {
+			t.deleteActions(id, func(a Action) bool { return a.Kind == SetProfile && a.Reason == "" })
+		}
+		t.logAction(Action{Kind: SetProfile, Reason: reason, Player: id})
+		return nil
+	})
 }
 
 func (t *tx) profile(id PlayerID) profile {

@@ -127,10 +127,14 @@ func (t *tx) standing(id PlayerID, ladder string) (standing, bool) {
 
 // saveStanding takes the rating that it replaces, if there is one.
 func (t *tx) saveStanding(id PlayerID, ladder string, before *float64, s standing) {
+	var score any
+	if p, _ := t.player(id); !p.Banned {
+		score = scoreOf(s.Rating)
+		t.recount(ladder, before, &s.Rating)
+	}
 	t.exec(`INSERT INTO ratings (player_id, ladder, rating, score, deviation, volatility, games) VALUES ($1, $2, $3, $4, $5, $6, $7)
 		ON CONFLICT (player_id, ladder) DO UPDATE SET rating = $3, score = $4, deviation = $5, volatility = $6, games = $7`,
-		int64(id), ladder, s.Rating, scoreOf(s.Rating), s.Deviation, s.Volatility, s.games)
-	t.recount(ladder, before, &s.Rating)
+		int64(id), ladder, s.Rating, score, s.Deviation, s.Volatility, s.games)
 }
 
 func (t *tx) recordChange(id PlayerID, ladder string, change float64, cause string, roomID any) {

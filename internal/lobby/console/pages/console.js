@@ -350,18 +350,28 @@ function pagedTable(page, layout) {
 }
 
 // internal/lobby/console/src/views/actions.ts
+var kinds = ["", "ban", "unban", "set_rating", "void_room", "rename", "set_profile", "erase_player"];
 var actions = {
   path: "actions",
   title: "Action log",
-  render: async (route) => [
-    heading("Action log", "What was done with the admin token, here or through the API."),
-    await actionsOn(route, {})
-  ]
+  async render(route) {
+    const shown2 = route.query.get("kind") ?? "";
+    const filters2 = kinds.map((kind) => ({
+      label: words(kind || "all"),
+      href: href(["actions"], kind ? { kind } : {}),
+      current: kind === shown2
+    }));
+    return [
+      heading("Action log", "What was done with the admin token, here or through the API."),
+      choices("Kind", filters2),
+      await actionsOn(route, { kind: shown2 })
+    ];
+  }
 };
 async function actionsOn(route, subject) {
   const list = pagedTable(await loadPage(route, "actions", "actions", subject), {
     key: (action) => action.id,
-    empty: "No operator has acted.",
+    empty: subject.kind ? "No operator has done that." : "No operator has acted.",
     columns: [
       { title: "When", cell: (action) => date(action.at) },
       { title: "Action", cell: ({ kind }) => badge(kind, kind === "ban" ? "bad" : kind === "void_room" ? "warn" : "plain") },
@@ -375,7 +385,8 @@ async function actionsOn(route, subject) {
   });
   return panel("Operator actions", list);
 }
-function detail({ queue, rating: change }) {
+function detail({ queue, rating: change, name }) {
+  if (name) return [userText(name.from), " → ", userText(name.to)];
   if (!change) return queue ?? none();
   return `${queue}: ${change.from === void 0 ? "unrated" : rating(change.from)} → ${rating(change.to)}`;
 }
@@ -491,10 +502,10 @@ function askForName({ player_id, name }) {
   ask({
     title: "Rename this player",
     text: "The word filter does not apply. Past matches keep the old name.",
-    fields: field("Name, or nothing", { name: "name", value: name ?? "" }),
+    fields: [field("Name, or nothing", { name: "name", value: name ?? "" }), reasonField()],
     confirm: "Rename",
     async run(field2) {
-      await send("PUT", path`players/${player_id}/name`, { name: field2("name") });
+      await send("PUT", path`players/${player_id}/name`, { name: field2("name"), reason: field2("reason") });
       return "The player is renamed.";
     }
   });
@@ -503,10 +514,13 @@ function askForProfile({ player_id, profile }) {
   ask({
     title: "Replace the profile",
     text: "The game gets it from the player's next match on.",
-    fields: field("JSON, or nothing", { name: "profile", value: JSON.stringify(profile) ?? "" }),
+    fields: [field("JSON, or nothing", { name: "profile", value: JSON.stringify(profile) ?? "" }), reasonField()],
     confirm: "Save",
     async run(field2) {
-      await send("PUT", path`players/${player_id}/profile`, { profile: JSON.parse(field2("profile").trim() || "null", exact) });
+      await send("PUT", path`players/${player_id}/profile`, {
+        profile: JSON.parse(field2("profile").trim() || "null", exact),
+        reason: field2("reason")
+      });
       return "The profile is saved.";
     }
   });
@@ -1069,8 +1083,8 @@ function outcome({ ended_at, result, attempts: attempts2, state, unaccepted }) {
   if (state === "rolled_back") return unaccepted ? "Not everybody accepted" : "No node took it";
   if (result?.outcome !== "finished") return words(result?.outcome ?? attempts2.at(-1)?.end ?? "operator_void");
   const ranks = result.ranks ?? [];
-  const winners = ranks.flatMap((rank, team) => rank === Math.min(...ranks) ? [team] : []);
-  return winners.length === ranks.length ? "Draw" : `${winners.length > 1 ? "Teams" : "Team"} ${winners.join(", ")} won`;
+  const winners2 = ranks.flatMap((rank, team) => rank === Math.min(...ranks) ? [team] : []);
+  return winners2.length === ranks.length ? "Draw" : `${winners2.length > 1 ? "Teams" : "Team"} ${winners2.join(", ")} won`;
 }
 async function roomDetail(route, id) {
   const room = await get(path`rooms/${id}`);
@@ -1166,6 +1180,59 @@ function askToVoid(room) {
   });
 }
 
+// internal/lobby/console/src/views/results.ts
+var maxNamed = 3;
+var results = {
+  path: "results",
+  title: "Results",
+  async render(route) {
+    const cursor = route.query.get("cursor");
+    const list = pagedTable(await (cursor ? loadAfter(route, cursor) : loadPage(route, "results", "results/latest")), {
+      key: (entry) => entry.cursor,
+      empty: cursor ? "Nothing follows this cursor: its reader has caught up." : "No match has ended that is still kept.",
+      columns: [
+        { title: "Room", cell: (entry) => roomLink(entry.room_id) },
+        { title: "Queue", cell: (entry) => queueLink(entry.queue) },
+        {
+          title: "Outcome",
+          cell: (entry) => [badge(entry.cause), " ", entry.seats.some((seat) => seat.flagged) && badge("flagged", "bad")]
+        },
+        { title: "Won by", cell: winners },
+        { title: "Cursor", cell: (entry) => h("code", {}, entry.cursor) },
+        { title: "Ended", numeric: true, cell: (entry) => ago(entry.ended_at) }
+      ]
+    });
+    return [
+      heading("Results", "The feed that your backend reads: the end of each room that was played."),
+      panel("What has your backend yet to read?", cursorForm()),
+      panel(cursor ? "Results after the cursor" : "Latest results", list)
+    ];
+  }
+};
+async function loadAfter(route, cursor) {
+  const { items, next } = await get("results", { after: route.query.getAll("results").at(-1) ?? cursor, limit: "25" });
+  const more = items.length > 0 && (await get("results", { after: next ?? "", limit: "1" })).items.length > 0;
+  return { rows: items, pager: pager(route, "results", more ? next : void 0) };
+}
+function cursorForm() {
+  const show2 = submitted((value) => {
+    location.hash = href(["results"], { cursor: value("cursor").trim() });
+  });
+  const label = "The cursor that it has stored";
+  const input = h("input", { name: "cursor", type: "search", placeholder: label, "aria-label": label, autocomplete: "off" });
+  return h("form", { class: "search", onsubmit: show2 }, input, h("button", {}, "Show"));
+}
+function winners({ seats: seats2 }) {
+  const ranks = seats2.flatMap((seat) => seat.rank ?? []);
+  if (ranks.length === 0) return none();
+  if (new Set(ranks).size === 1) return muted("Draw");
+  const won = seats2.filter((seat) => seat.rank === Math.min(...ranks) && !seat.forfeited);
+  return [
+    won.slice(0, maxNamed).map((seat, i) => [i > 0 && ", ", seatName(seat)]),
+    won.length > maxNamed && muted(` and ${count(won.length - maxNamed, "other")}`)
+  ];
+}
+
 // internal/lobby/console/src/views/rooms.ts
 var filters = ["", "unconfirmed", "reserved", "cancelling", "active", "finished", "void", "rolled_back", "flagged"];
 var rooms = {
@@ -1209,7 +1276,7 @@ function seated({ seats: seats2 }) {
 }
 
 // internal/lobby/console/src/views/index.ts
-var views = [queues, rooms, players, leaderboards, nodes, actions];
+var views = [queues, rooms, players, results, leaderboards, nodes, actions];
 
 // internal/lobby/console/src/shell.ts
 var brand = () => h("div", { class: "brand" }, h("img", { src: "console/icon.svg", alt: "", width: 26, height: 26 }), "Skirmish");

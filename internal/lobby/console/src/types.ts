@@ -175,7 +175,7 @@ export interface Match {
 	queue: string;
 	cause: string;
 	ended_at: string;
-	seats: (Seat & { rank?: number; forfeited?: boolean })[];
+	seats: (Seat & { rank?: number; forfeited?: boolean; flagged?: boolean })[];
 }
 
 export interface Ban {
@@ -194,4 +194,5 @@ export interface Action {
 	room_id?: string;
 	queue?: string;
 	rating?: { from?: number; to: number };
+	name?: { from: string; to: string };
 }

@@ -40,6 +40,7 @@ var operatorTests = map[string]func(*fixture){
 	"a ban ends the ticket, and stops login and queueing until it is lifted": func(f *fixture) {
 		g := f.group()
 		id := g.Picks[0].Player
+		f.check(f.SetName(f.Context(), id, "Sly"))
 		f.check(f.SetBan(f.Context(), id, true, "aimbot"))
 		f.check(f.SetBan(f.Context(), id, true, "again"))
 		f.check(f.Reserve(f.Context(), []store.Group{g}))
@@ -51,7 +52,7 @@ var operatorTests = map[string]func(*fixture){
 		_, err = f.Pass(f.Context(), f.active().ID, id)
 		f.refused(err, store.ErrBanned)
 		f.equal(everyPage(f, func(p store.Paging) (store.Page[store.BanRecord], error) { return f.Bans(f.Context(), p) }),
-			[]store.BanRecord{{Player: id, At: f.pass(0), Reason: "aimbot"}})
+			[]store.BanRecord{{Player: id, Name: "Sly", At: f.pass(0), Reason: "aimbot"}})
 
 		f.check(f.SetBan(f.Context(), id, false, ""))
 		f.equal(f.enqueue(id).State, protocol.Queued)
@@ -143,7 +144,9 @@ var operatorTests = map[string]func(*fixture){
 }
 
 func (f *fixture) actions(player store.PlayerID, room string) []store.Action {
-	return everyPage(f, func(p store.Paging) (store.Page[store.Action], error) { return f.Actions(f.Context(), player, room, p) })
+	return everyPage(f, func(p store.Paging) (store.Page[store.Action], error) {
+		return f.Actions(f.Context(), store.ActionFilter{Player: player, RoomID: room}, p)
+	})
 }
 
 // everyPage reads a whole list, which must be the same whatever the length of its pages.

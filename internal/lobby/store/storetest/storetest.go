@@ -60,7 +60,7 @@ func newFixture(t *testing.T, db store.Database) *fixture {
 	f.queues = []config.Queue{f.queue}
 	f.onDisk = store.New(store.Database{Readers: db.Readers}, store.Options{})
 	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers, SoleWriter: db.SoleWriter}, store.Options{
-		Retention: config.Retention{History: historyLimit, Rooms: roomRetention, Replays: roomRetention / 2},
+		Retention: config.Retention{History: historyLimit, Rooms: roomRetention, Replays: roomRetention / 2, Actions: 2 * roomRetention},
 		Queues:    f.queues,
 		Random:    rand.NewPCG(1, 2),
 		Now:       func() time.Time { return f.pass(0) },

@@ -71,7 +71,7 @@ var studioTests = map[string]func(*fixture){
 		f.queue.Settings = `{"map":"<dunes>"}`
 		id := f.login()
 		f.check(f.SetName(f.Context(), id, "Zoë"))
-		f.check(f.SetProfile(f.Context(), id, json.RawMessage(`{"level":3}`)))
+		f.check(f.SetProfile(f.Context(), id, json.RawMessage(`{"level":3}`), ""))
 		p, err := f.Enqueue(f.Context(), id, &f.queue, protocol.Ticket{LogicVersion: 1, HeroID: 1, Data: json.RawMessage(`["axe"]`)})
 		f.check(err)
 		r := f.advance(f.reserve(f.groupOf(p, f.enqueue(f.login()))), store.BeginAttempt, store.AbandonAttempt)
@@ -162,6 +162,57 @@ var studioTests = map[string]func(*fixture){
 		}
 	},
 
+	"a banned player is off the leaderboard until the ban is lifted": func(f *fixture) {
+		cheat, other := f.login(), f.login()
+		board := func() string {
+			b, err := f.Leaderboard(f.Context(), "q", cheat, store.Paging{Limit: 5})
+			f.check(err)
+			return fmt.Sprintf("%d of %d, %.0f first at rank %d, me %t", len(b.Items), b.Players, b.Items[0].Rating.Rating, b.Items[0].Rank, b.Me != nil)
+		}
+		f.play(cheat, other)
+		r := f.start(cheat, other)
+		f.check(f.SetBan(f.Context(), cheat, true, ""))
+		f.equal(board(), "1 of 1, 1484 first at rank 1, me false")
+		f.check(f.report(r, finished(1, 2)))
+		f.equal(board(), "1 of 1, 1469 first at rank 1, me false")
+		f.check(f.SetBan(f.Context(), cheat, false, ""))
+		f.equal(board(), "2 of 2, 1531 first at rank 1, me true")
+		f.check(f.SetBan(f.Context(), other, true, ""))
+		f.check(f.Erase(f.Context(), other))
+		f.equal(board(), "1 of 1, 1531 first at rank 1, me true")
+	},
+
+	"an operator's changes of name and profile are logged, and routine ones once": func(f *fixture) {
+		id := f.login()
+		f.check(f.SetName(f.Context(), id, "Rude"))
+		f.check(f.Rename(f.Context(), id, "Polite", "reported"))
+		f.check(f.Rename(f.Context(), id, "Polite", "again"))
+		for _, edit := range [][2]string{{"1", ""}, {"2", "a refund"}, {"2", "again"}, {"3", ""}, {"4", ""}} {
+			f.check(f.SetProfile(f.Context(), id, json.RawMessage(edit[0]), edit[1]))
+		}
+		log := f.actions(id, "")
+		f.equal([]any{len(log), log[0].Kind, log[0].Reason, log[1].Reason, log[2].Reason, log[2].Name},
+			[]any{3, store.SetProfile, "", "a refund", "reported", &store.NameChange{From: "Rude", To: "Polite"}})
+		renames, err := f.Actions(f.Context(), store.ActionFilter{Kind: store.Rename}, store.Paging{Limit: 5})
+		f.check(err)
+		f.equal(renames.Items, log[2:])
+	},
+
+	"the log is kept for its retention, and a ban for as long as it is in force": func(f *fixture) {
+		id := f.login()
+		f.check(f.SetBan(f.Context(), id, true, "first"))
+		f.check(f.SetBan(f.Context(), id, false, "lifted"))
+		f.check(f.SetBan(f.Context(), id, true, "second"))
+		f.pass(2 * roomRetention)
+		f.check(f.Rename(f.Context(), id, "Name", "recent"))
+		f.sweep(0)
+		f.equal(len(f.actions(id, "")), 4)
+		f.pass(time.Millisecond)
+		f.sweep(0)
+		log := f.actions(id, "")
+		f.equal([]any{len(log), log[0].Reason, log[1].Reason}, []any{2, "recent", "second"})
+	},
+
 	"history has each seat's data and change, latest first": func(f *fixture) {
 		a, b := f.login(), f.login()
 		first, second := f.play(a, b), f.play(f.login(), a)
@@ -193,6 +244,8 @@ var studioTests = map[string]func(*fixture){
 		rest, end := f.results(cursor, 3)
 		none, still := f.results(end, 3)
 		f.equal([]any{slices.Concat(first, rest, none), still}, []any{[]string{rooms[3].ID, rooms[2].ID, rooms[0].ID, rooms[1].ID}, end})
+		latest := everyPage(f, func(p store.Paging) (store.Page[store.Outcome], error) { return f.LatestResults(f.Context(), p) })
+		f.equal([]any{len(latest), latest[0].Cursor, latest[1].Cursor, latest[3].RoomID}, []any{4, end, cursor, rooms[3].ID})
 		for _, foreign := range []string{"5", "3-" + rooms[1].ID, "x", "-1"} {
 			_, err := f.Results(f.Context(), store.Paging{After: foreign, Limit: 1})
 			f.refused(err, store.ErrBadCursor)

@@ -1,25 +1,36 @@
 // The log of what operators did.
 
-import type { Route, View } from "../route.js";
+import { href, type Route, type View } from "../route.js";
 import type { Action } from "../types.js";
 import type { Child } from "../ui/dom.js";
-import { date, rating } from "../ui/format.js";
-import { badge, heading, none, panel, playerLink, roomLink, userText } from "../ui/parts.js";
+import { date, rating, words } from "../ui/format.js";
+import { badge, choices, heading, none, panel, playerLink, roomLink, userText } from "../ui/parts.js";
 import { loadPage, pagedTable } from "../ui/table.js";
+
+const kinds = ["", "ban", "unban", "set_rating", "void_room", "rename", "set_profile", "erase_player"];
 
 export const actions: View = {
 	path: "actions",
 	title: "Action log",
-	render: async (route) => [
-		heading("Action log", "What was done with the admin token, here or through the API."),
-		await actionsOn(route, {}),
-	],
+	async render(route) {
+		const shown = route.query.get("kind") ?? "";
+		const filters = kinds.map((kind) => ({
+			label: words(kind || "all"),
+			href: href(["actions"], kind ? { kind } : {}),
+			current: kind === shown,
+		}));
+		return [
+			heading("Action log", "What was done with the admin token, here or through the API."),
+			choices("Kind", filters),
+			await actionsOn(route, { kind: shown }),
+		];
+	},
 };
 
-export async function actionsOn(route: Route, subject: { player_id?: string; room_id?: string }): Promise<Child> {
+export async function actionsOn(route: Route, subject: { player_id?: string; room_id?: string; kind?: string }): Promise<Child> {
 	const list = pagedTable(await loadPage<Action>(route, "actions", "actions", subject), {
 		key: (action) => action.id,
-		empty: "No operator has acted.",
+		empty: subject.kind ? "No operator has done that." : "No operator has acted.",
 		columns: [
 			{ title: "When", cell: (action) => date(action.at) },
 			{ title: "Action", cell: ({ kind }) => badge(kind, kind === "ban" ? "bad" : kind === "void_room" ? "warn" : "plain") },
@@ -35,7 +46,8 @@ export async function actionsOn(route: Route, subject: { player_id?: string; roo
 	return panel("Operator actions", list);
 }
 
-function detail({ queue, rating: change }: Action): Child {
+function detail({ queue, rating: change, name }: Action): Child {
+	if (name) return [userText(name.from), " → ", userText(name.to)];
 	if (!change) return queue ?? none();
 	return `${queue}: ${change.from === undefined ? "unrated" : rating(change.from)} → ${rating(change.to)}`;
 }

@@ -4,7 +4,8 @@ import { leaderboards } from "./leaderboards.js";
 import { nodes } from "./nodes.js";
 import { players } from "./players.js";
 import { queues } from "./queues.js";
+import { results } from "./results.js";
 import { rooms } from "./rooms.js";
 
 /** The menu, in order. The first is the home page. */
-export const views: [View, ...View[]] = [queues, rooms, players, leaderboards, nodes, actions];
+export const views: [View, ...View[]] = [queues, rooms, players, results, leaderboards, nodes, actions];

@@ -3,7 +3,7 @@
 import { download, explain, get, path, send } from "../api.js";
 import { href, type Route } from "../route.js";
 import type { Match, Player } from "../types.js";
-import { ask, field, toast } from "../ui/dialog.js";
+import { ask, field, reasonField, toast } from "../ui/dialog.js";
 import { type Child, h, submitted } from "../ui/dom.js";
 import { ago, badge, button, facts, json, panel, queueLink, ratingChange, roomLink, userText } from "../ui/parts.js";
 import { loadPage, pagedTable } from "../ui/table.js";
@@ -61,10 +61,10 @@ function askForName({ player_id, name }: Player): void {
 	ask({
 		title: "Rename this player",
 		text: "The word filter does not apply. Past matches keep the old name.",
-		fields: field("Name, or nothing", { name: "name", value: name ?? "" }),
+		fields: [field("Name, or nothing", { name: "name", value: name ?? "" }), reasonField()],
 		confirm: "Rename",
 		async run(field) {
-			await send("PUT", path`players/${player_id}/name`, { name: field("name") });
+			await send("PUT", path`players/${player_id}/name`, { name: field("name"), reason: field("reason") });
 			return "The player is renamed.";
 		},
 	});
@@ -74,10 +74,13 @@ function askForProfile({ player_id, profile }: Player): void {
 	ask({
 		title: "Replace the profile",
 		text: "The game gets it from the player's next match on.",
-		fields: field("JSON, or nothing", { name: "profile", value: JSON.stringify(profile) ?? "" }),
+		fields: [field("JSON, or nothing", { name: "profile", value: JSON.stringify(profile) ?? "" }), reasonField()],
 		confirm: "Save",
 		async run(field) {
-			await send("PUT", path`players/${player_id}/profile`, { profile: JSON.parse(field("profile").trim() || "null", exact) });
+			await send("PUT", path`players/${player_id}/profile`, {
+				profile: JSON.parse(field("profile").trim() || "null", exact),
+				reason: field("reason"),
+			});
 			return "The profile is saved.";
 		},
 	});

@@ -136,7 +136,7 @@ CREATE TABLE ratings (
     player_id  INTEGER NOT NULL,
     ladder     TEXT    NOT NULL,
     rating     REAL    NOT NULL,
-    score      INTEGER NOT NULL, -- the rating in hundredths
+    score      INTEGER, -- the rating in hundredths; NULL keeps a banned player off the leaderboard
     deviation  REAL    NOT NULL DEFAULT 0,
     volatility REAL    NOT NULL DEFAULT 0,
     games      INTEGER NOT NULL,
@@ -177,11 +177,15 @@ CREATE TABLE actions (
     player_id INTEGER NOT NULL, -- or 0
     room_id   TEXT    NOT NULL,
     queue     TEXT    NOT NULL,
-    rating    TEXT              -- JSON
+    rating    TEXT,             -- JSON
+    name      TEXT              -- JSON
 ) STRICT;
 
 CREATE INDEX actions_by_player ON actions (player_id, id);
 CREATE INDEX actions_by_room ON actions (room_id, id);
+CREATE INDEX actions_by_kind ON actions (kind, id);
+CREATE INDEX actions_by_age ON actions (at) WHERE kind <> 'ban';
+CREATE INDEX action_reasons ON actions (reason) WHERE reason <> '';
 
 CREATE TABLE nodes (
     id       TEXT    PRIMARY KEY,
