@@ -54,6 +54,8 @@ type Queue struct {
 	Regions      []string   `yaml:"regions"`
 	Ping         Window     `yaml:"ping"`
 	ReadyCheck   ReadyCheck `yaml:"ready_check"`
+
+	PrivateRooms PrivateRooms `yaml:"private_rooms"`
 }
 
 // Seats is the number of players in one of the queue's rooms.
@@ -124,6 +126,8 @@ func DefaultQueue(name, game string) Queue {
 		MaxParty:   1,
 		Ping:       Window{Initial: 60, Step: 20, Every: 5 * time.Second, Max: 200},
 		ReadyCheck: ReadyCheck{Cooldown: 30 * time.Second, MaxCooldown: 15 * time.Minute, Forgive: 12 * time.Hour},
+
+		PrivateRooms: PrivateRooms{Limit: 10_000, TTL: 15 * time.Minute},
 	}
 	q.UseRating(Elo)
 	return q

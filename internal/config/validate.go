@@ -89,6 +89,7 @@ func (q *Queue) check(fail checker) {
 	fail.heroes(q.Heroes)
 
 	q.checkMatching(fail)
+	q.checkPrivateRooms(fail)
 	fail.window("window", q.Window, maxWindow)
 	if q.Split != Balanced && q.Split != Snake {
 		fail("split", fmt.Sprintf("%s is not a split; use %s or %s", quote(string(q.Split)), Balanced, Snake))

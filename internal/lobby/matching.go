@@ -52,7 +52,7 @@ func (l *Lobby) Rules(queue string) (protocol.QueueRules, error) {
 	}
 	rules := protocol.QueueRules{
 		Teams: q.Teams, TeamSize: q.TeamSize, MaxParty: q.MaxParty, Heroes: q.Heroes, UniqueHeroes: q.UniqueHeroes,
-		ReadyCheckMS: q.ReadyCheck.Timeout.Milliseconds(), Backfill: q.Backfill,
+		ReadyCheckMS: q.ReadyCheck.Timeout.Milliseconds(), Backfill: q.Backfill, PrivateRooms: q.PrivateRooms.Enabled,
 	}
 	for _, role := range q.Roles {
 		rules.Roles = append(rules.Roles, protocol.RoleSeats(role))
@@ -74,12 +74,15 @@ func (l *Lobby) WhyWaiting(players ...store.PlayerID) map[store.PlayerID]match.R
 	return inquiry.Reasons()
 }
 
-// addMatching adds a player's party, ready check and cooldown to their status.
+// addMatching adds a player's party, private room, ready check and cooldown to their status.
 func (l *Lobby) addMatching(status *protocol.Status, p *store.Player) (err error) {
 	// A long poll that has run out must still answer.
 	ctx := context.Background()
 	if p.Cooldown != nil {
 		status.CooldownMS = (p.CooldownLeft(l.clock().Wall).Microseconds() + 999) / 1000
+	}
+	if status.PrivateRoom, err = l.store.PrivateRoomOf(ctx, p); err != nil {
+		return err
 	}
 	if status.Party, err = l.store.Party(ctx, p); err != nil || p.State != protocol.Allocating || p.Cause != store.AskedReady {
 		return err

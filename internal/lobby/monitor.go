@@ -102,7 +102,7 @@ func (m *monitor) observeRoom(r *store.RoomChange, now time.Time) {
 
 func (m *monitor) observePlayer(p *store.PlayerChange, now time.Time) {
 	switch {
-	case p.State == protocol.Matched:
+	case p.State == protocol.Matched && p.Ticket.Waited():
 		m.waitTime.WithLabelValues(p.Ticket.Queue).Observe(max(now.Sub(p.Ticket.QueuedAt), 0).Seconds())
 	case p.State == protocol.Queued && p.From != protocol.Idle:
 		m.requeues.WithLabelValues(string(p.Cause)).Inc()

@@ -44,7 +44,7 @@ func newTrends(c config.Config) *trend.Recorder {
 
 func (l *Lobby) noteMatches(c store.Changes, now time.Time) {
 	for i := range c.Players {
-		if p := &c.Players[i]; p.State == protocol.Matched && p.From != p.State {
+		if p := &c.Players[i]; p.State == protocol.Matched && p.From != p.State && p.Ticket.Waited() {
 			l.trends.Matched(p.Ticket.Queue, trend.Player{Rating: p.Ticket.Rating, Waited: now.Sub(p.Ticket.QueuedAt)})
 		}
 	}

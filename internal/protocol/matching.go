@@ -93,6 +93,7 @@ type QueueRules struct {
 	Roles        []RoleSeats `json:"roles,omitempty"`
 	Regions      []Region    `json:"regions,omitempty"`
 	Backfill     bool        `json:"backfill,omitempty" doc:"A single player may be given a leaver's seat in a running match"`
+	PrivateRooms bool        `json:"private_rooms,omitempty" doc:"Whether a player may open one"`
 	ReadyCheckMS int64       `json:"ready_check_ms,omitempty" doc:"The time to accept a room; missing if nobody is asked"`
 }
 

@@ -72,9 +72,10 @@ type Status struct {
 	Window   *float64  `json:"window,omitempty" doc:"While queued: the largest rating gap that the ticket accepts now"`
 	Room     *Room     `json:"room,omitempty" doc:"While matched"`
 
-	Party      *Party      `json:"party,omitempty" doc:"In any state"`
-	ReadyCheck *ReadyCheck `json:"ready_check,omitempty" doc:"While allocating, in a queue that has one"`
-	CooldownMS int64       `json:"cooldown_ms,omitempty" doc:"How long the player may not queue, after declining or missing a ready check"`
+	Party       *Party       `json:"party,omitempty" doc:"In any state"`
+	ReadyCheck  *ReadyCheck  `json:"ready_check,omitempty" doc:"While allocating, in a queue that has one"`
+	PrivateRoom *PrivateRoom `json:"private_room,omitempty" doc:"In any state but queued"`
+	CooldownMS  int64        `json:"cooldown_ms,omitempty" doc:"How long the player may not queue, after declining or missing a ready check"`
 }
 
 // Room tells a matched player how to take their seat.

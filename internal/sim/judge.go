@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/lobby"
@@ -40,6 +41,7 @@ type judge struct {
 	activated  map[string]string          // by room, its allocation
 	endedAt    map[string]int             // by room that was played, the step in which it ended
 	reservedAt map[string]service         // by room
+	gathered   map[store.PlayerID]service // by player, at the last news of their private room
 	matcher    match.Matcher
 	forbidden  map[string]string // allocations that must not run, and why
 	backfillRecord
@@ -61,8 +63,8 @@ func newJudge(w *world, db store.Conn) *judge {
 		world: w, db: db, store: store.New(store.Database{Readers: []store.Conn{db}}, store.Options{}), backfillRecord: newBackfillRecord(),
 		names: map[store.PlayerID]string{}, players: map[store.PlayerID]store.Player{}, rooms: map[string]store.Room{},
 		heard: map[store.PlayerID]contact{}, creates: map[string]protocol.Create{},
-		reservedAt: map[string]service{},
-		endedAt:    map[string]int{}, renewed: map[string]service{}, activated: map[string]string{}, forbidden: map[string]string{},
+		reservedAt: map[string]service{}, gathered: map[store.PlayerID]service{},
+		endedAt: map[string]int{}, renewed: map[string]service{}, activated: map[string]string{}, forbidden: map[string]string{},
 	}
 }
 
@@ -152,7 +154,7 @@ func (j *judge) serving(id store.PlayerID, kind string, serve func() (protocol.S
 		j.noteRefusal(err)
 		return status, err
 	}
-	if kind != "cancel ticket" && kind != "party" {
+	if kind != "cancel ticket" && kind != "party" && !strings.HasSuffix(kind, "private room") {
 		j.heard[id] = contact{j.world.lobby.life, j.world.lobby.uptime()}
 	}
 	p := j.players[id]

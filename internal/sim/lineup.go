@@ -74,7 +74,7 @@ func (j *judge) reviewAnswers(before, r *store.Room) {
 		if seat.Ready != wasReady && (wasReady || j.asked.player != seat.Player || j.asked.kind != "accept") {
 			w.fail("promise 2: %s's answer to room %s changed without them", j.names[seat.Player], short(r.ID))
 		}
-		if len(r.Attempts) > 0 && w.queue(r.Setup.Queue).ReadyCheck.Timeout > 0 && !seat.Ready && !seat.IsBot() {
+		if len(r.Attempts) > 0 && !r.Setup.Private && w.queue(r.Setup.Queue).ReadyCheck.Timeout > 0 && !seat.Ready && !seat.IsBot() {
 			w.fail("room %s went to a node before %s accepted", short(r.ID), j.names[seat.Player])
 		}
 	}
@@ -109,7 +109,8 @@ func (j *judge) reviewBlame(before, p *store.Player) {
 }
 
 func (j *judge) noteRefusal(err error) {
-	for _, refusal := range []error{store.ErrCooldown, store.ErrNotLeader, store.ErrPartyTooLarge, store.ErrRulesNotMet, store.ErrNoReadyCheck} {
+	for _, refusal := range []error{store.ErrCooldown, store.ErrNotLeader, store.ErrPartyTooLarge, store.ErrRulesNotMet, store.ErrNoReadyCheck,
+		store.ErrUnknownPrivateRoom, store.ErrPrivateRoomFull, store.ErrNotHost, store.ErrNoCapacity, store.ErrTooManyPrivateRooms} {
 		if errors.Is(err, refusal) {
 			j.world.reach("refused: " + refusal.Error())
 		}

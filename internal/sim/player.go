@@ -45,7 +45,10 @@ func (p *player) vanish() {
 
 func (p *player) poll() {
 	p.after(p.world.between(500*time.Millisecond, 1500*time.Millisecond), p.poll)
-	if p.eager && p.status.State == protocol.Idle && !p.follows() && !p.refused {
+	if p.eager && p.gather() {
+		return
+	}
+	if p.eager && p.status.PrivateRoom == nil && p.status.State == protocol.Idle && !p.follows() && !p.refused {
 		p.enqueue(p.world.anyTicket())
 		return
 	}

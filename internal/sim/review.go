@@ -45,6 +45,10 @@ var (
 		"player allocating to idle: party_withdrawn",
 		"player matched to idle: party_withdrawn",
 		"player queued to idle: rules_changed",
+		"player idle to allocating: private_started",
+		"player allocating to idle: rolled_back",
+		"player allocating to idle: operator_void",
+		"player matched to idle: others_absent",
 	}
 	roomMoves = []string{
 		"room new to reserved",
@@ -143,7 +147,9 @@ func (j *judge) reviewRoom(before, r *store.Room) {
 	if !slices.Contains(roomMoves, move) {
 		w.fail("promise 3 or 4: %s is no legal move, for room %s", move, short(r.ID))
 	}
-	if before.State == "" {
+	if before.State == "" && r.Setup.Private {
+		j.reviewStart(r)
+	} else if before.State == "" {
 		j.reviewBots(r)
 		j.reviewLineup(r)
 	}
@@ -185,8 +191,8 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 		move = "ban set or lifted"
 	}
 	samePool := p.Ticket.Queue == before.Ticket.Queue && p.Ticket.LogicVersion == before.Ticket.LogicVersion
-	// News of a party or a ready check is a revision too.
-	inParty := before.Party != nil || p.Party != nil
+	// News of a party, a private room or a ready check is a revision too.
+	inParty := before.Party != nil || p.Party != nil || before.Private != "" || p.Private != ""
 	if p.Revision > before.Revision && p.State == before.State && samePool && (inParty || p.Cause == store.AskedReady) {
 		move = "player told of their party or ready check"
 	} else if p.Revision != before.Revision || p.State != before.State {
@@ -198,12 +204,14 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 	}
 	w.reach(move)
 	j.reviewBlame(before, p)
+	j.reviewMembership(before, p)
 
 	switch {
 	case p.State == protocol.Idle:
-		if p.Cause == store.Cancelled && before.State != protocol.Idle && !asked("cancel ticket") {
+		if p.Cause == store.Cancelled && before.State != protocol.Idle && !asked("cancel ticket") && !asked(enterPrivate) {
 			w.fail("promise 2: %s's ticket was cancelled by somebody else", name)
 		}
+	case before.State == protocol.Idle && p.Cause == store.PrivateStarted: // reviewStart has seen to it
 	case !samePool && !asked("enqueue") && (p.Ticket.Party == nil || j.asked.player != p.Ticket.Party[0] || j.asked.kind != "enqueue"):
 		w.fail("promise 2: %s has a ticket that they did not ask for", name)
 	case samePool && !p.Ticket.QueuedAt.Equal(before.Ticket.QueuedAt):
@@ -266,7 +274,7 @@ func (j *judge) unsettled() string {
 	}
 	for _, p := range w.players {
 		stored := j.players[p.id]
-		if stored.RoomID != "" || stored.State == protocol.Queued && !p.alive {
+		if stored.RoomID != "" || stored.State == protocol.Queued && !p.alive || stored.Private != "" {
 			return fmt.Sprintf("%s is %s", p.name, stored.State)
 		}
 	}

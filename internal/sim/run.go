@@ -59,6 +59,9 @@ func layoutFor(seed uint64) layout {
 	if random.IntN(3) == 0 {
 		l.addBackfill(random)
 	}
+	if random.IntN(4) == 0 {
+		l.addPrivateRooms(random)
+	}
 	return l
 }
 

@@ -34,6 +34,10 @@ var mustReach = []string{
 	"room with a party", "room with roles", "room in region east", "room in region west", "player told of their party or ready check",
 	"cooldown of 1s", "cooldown of 2s", "refused: " + store.ErrCooldown.Error(), "refused: " + store.ErrNotLeader.Error(),
 	"refused: " + store.ErrPartyTooLarge.Error(), "refused: " + store.ErrRulesNotMet.Error(), "refused: " + store.ErrNoReadyCheck.Error(),
+	"private match", "private match with bots", "private match with empty seats", "private room joined from the queue", "private room left for the queue",
+	"private room left: private_left", "private room left: private_kicked", "private room left: private_expired", "private room left: no_show", "private room left: banned",
+	"refused: " + store.ErrUnknownPrivateRoom.Error(), "refused: " + store.ErrPrivateRoomFull.Error(), "refused: " + store.ErrNotHost.Error(),
+	"refused: " + store.ErrNoCapacity.Error(), "refused: " + store.ErrTooManyPrivateRooms.Error(),
 	"void refused", "enqueue refused for a ban", "room with bots",
 	"seat left unrated: bot true, room unrated false", "seat left unrated: bot false, room unrated true",
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // personal are the texts that leaveTraces gives the player, and that belong to nobody else.
-var personal = []string{"Zoë Quill", "secret-profile", "secret-loadout", "secret-statistic", "secret-reason"}
+var personal = []string{"Zoë Quill", "secret-profile", "secret-loadout", "secret-statistic", "secret-reason", "secret-costume"}
 
 // leaveTraces uses each feature that stores something about a player.
 func (s *site) leaveTraces() (opponent store.PlayerID) {
@@ -56,6 +56,12 @@ func (s *site) leaveTraces() (opponent store.PlayerID) {
 	do("PUT /v1/admin/players/ME/ban", `{"reason": "secret-reason"}`)
 	do("DELETE /v1/admin/players/ME/ban", `{}`)
 	room(store.RollBack)
+	q.PrivateRooms.Enabled = true
+	choice := protocol.PrivateChoice{Choice: protocol.Choice{LogicVersion: 1}}
+	host, _ := s.store.HostPrivate(ctx, opponent, &q, choice)
+	private, _ := s.store.PrivateRoomOf(ctx, &host)
+	choice.Data = []byte(`"secret-costume"`)
+	_, _ = s.store.JoinPrivate(ctx, me, private.Code, choice, func(string) *config.Queue { return &q })
 	return opponent
 }
 

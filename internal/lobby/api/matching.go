@@ -103,11 +103,19 @@ func (s *server) choose(ctx context.Context, in *struct{ Body protocol.Choice })
 }
 
 func (s *server) kick(ctx context.Context, in *playerPath) (protocol.Status, error) {
-	member, ok := store.ParsePlayerID(in.ID)
-	if !ok {
-		return protocol.Status{}, fmt.Errorf("%w: %.64q is not a player's id", errInvalid, in.ID)
+	member, err := parseMember(in.ID)
+	if err != nil {
+		return protocol.Status{}, err
 	}
 	return s.Lobby.Kick(ctx, playerOf(ctx), member)
+}
+
+func parseMember(text string) (store.PlayerID, error) {
+	member, ok := store.ParsePlayerID(text)
+	if !ok {
+		return 0, fmt.Errorf("%w: %.64q is not a player's id", errInvalid, text)
+	}
+	return member, nil
 }
 
 func checkChoice(c *protocol.Choice) (err error) {

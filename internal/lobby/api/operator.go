@@ -15,6 +15,7 @@ func (s *server) mountOperatorRoutes(d door) {
 	s.mountOperatorQueues(d)
 	s.mountOperatorNodes(d)
 	s.mountOperatorRooms(d)
+	s.mountOperatorPrivateRooms(d)
 	s.mountOperatorPlayers(d)
 	s.mountStudioData(d)
 	s.mountStudioRecords(d)

@@ -25,15 +25,16 @@ func (s *server) mountOperatorPlayers(d door) {
 
 type whereabouts struct {
 	protocol.Me
-	State    protocol.State  `json:"state" enum:"idle,queued,allocating,matched"`
-	Queue    string          `json:"queue,omitempty"`
-	QueuedAt time.Time       `json:"queued_at,omitzero" required:"false" doc:"Unless idle"`
-	RoomID   string          `json:"room_id,omitempty"`
-	Banned   bool            `json:"banned"`
-	Why      match.Reason    `json:"why,omitempty" enum:"too_few_players,party_sizes,window,region,role,hero,no_capacity,matchable" doc:"While queued: what keeps the ticket from a room"`
-	Party    []string        `json:"party,omitempty" doc:"The members of the player's party, leader first"`
-	Cooldown *store.Cooldown `json:"cooldown,omitempty" doc:"The latest, which may be over"`
-	History  []store.Event   `json:"history" doc:"The latest transitions, oldest first"`
+	State       protocol.State        `json:"state" enum:"idle,queued,allocating,matched"`
+	Queue       string                `json:"queue,omitempty"`
+	QueuedAt    time.Time             `json:"queued_at,omitzero" required:"false" doc:"Unless idle"`
+	RoomID      string                `json:"room_id,omitempty"`
+	Banned      bool                  `json:"banned"`
+	Why         match.Reason          `json:"why,omitempty" enum:"too_few_players,party_sizes,window,region,role,hero,no_capacity,matchable" doc:"While queued: what keeps the ticket from a room"`
+	Party       []string              `json:"party,omitempty" doc:"The members of the player's party, leader first"`
+	PrivateRoom *protocol.PrivateRoom `json:"private_room,omitempty"`
+	Cooldown    *store.Cooldown       `json:"cooldown,omitempty" doc:"The latest, which may be over"`
+	History     []store.Event         `json:"history" doc:"The latest transitions, oldest first"`
 }
 
 type playerPath struct {
@@ -55,6 +56,9 @@ func (s *server) findPlayer(ctx context.Context, in *playerPath) (whereabouts, e
 	}
 	if p.Party != nil {
 		found.Party = idsAsText(p.Party.Members)
+	}
+	if found.PrivateRoom, err = s.Lobby.Store().PrivateRoomOf(ctx, &p); err != nil {
+		return whereabouts{}, err
 	}
 	if found.Me, err = s.Lobby.Store().Record(ctx, id); err != nil {
 		return whereabouts{}, err

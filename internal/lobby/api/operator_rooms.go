@@ -27,6 +27,7 @@ type roomRecord struct {
 	Game         string           `json:"game"`
 	LogicVersion int              `json:"logic_version"`
 	Rated        bool             `json:"rated" doc:"Whether finishing changes ratings"`
+	Private      bool             `json:"private,omitempty" doc:"The host of a private room started it"`
 	Region       string           `json:"region,omitempty"`
 	Unaccepted   bool             `json:"unaccepted,omitempty" doc:"It has a ready check that not everybody has accepted"`
 	CreatedAt    time.Time        `json:"created_at"`
@@ -65,7 +66,7 @@ type attemptRecord struct {
 
 func showRoom(r store.Room, after store.Aftermath) roomRecord {
 	record := roomRecord{
-		ID: r.ID, State: r.State, Unconfirmed: r.Unconfirmed(), Rated: !r.Setup.Unrated, Region: r.Setup.Region, Unaccepted: r.Unaccepted(),
+		ID: r.ID, State: r.State, Unconfirmed: r.Unconfirmed(), Rated: !r.Setup.Unrated, Private: r.Setup.Private, Region: r.Setup.Region, Unaccepted: r.Unaccepted(),
 		Queue: r.Setup.Queue, Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion,
 		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, Attempts: []attemptRecord{}, Result: r.Result, ReplayBytes: after.ReplayBytes,
 	}

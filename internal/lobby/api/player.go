@@ -23,6 +23,7 @@ func (s *server) mountPlayerRoutes(open, loggedIn door) {
 		map[int]string{403: "banned", 404: "unknown_room", 409: "not_watchable"}}, s.spectate)
 	s.mountOwnData(loggedIn)
 	s.mountMatching(loggedIn)
+	s.mountPrivateRooms(loggedIn)
 	s.mountOwnRecords(loggedIn)
 	registerDownload(loggedIn, "/v1/rooms/{room_id}/replay", "own_replay", "Download the replay of a match that you played")
 }

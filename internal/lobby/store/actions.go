@@ -122,7 +122,7 @@ func (s *Store) Void(ctx context.Context, roomID, reason string) error {
 	})
 }
 
-// SetBan bans a player, which ends their ticket, or lifts their ban. A repeat changes nothing.
+// SetBan bans a player, which ends their ticket and their stay in a private room, or lifts their ban. A repeat changes nothing.
 func (s *Store) SetBan(ctx context.Context, id PlayerID, banned bool, reason string) error {
 	return s.write(ctx, func(t *tx) error {
 		p, err := t.player(id)
@@ -138,6 +138,7 @@ func (s *Store) SetBan(ctx context.Context, id PlayerID, banned bool, reason str
 		kind := Unban
 		if banned {
 			kind = Ban
+			t.leavePrivate(id, Banned)
 		}
 		t.logAction(Action{Kind: kind, Reason: reason, Player: id})
 		return nil

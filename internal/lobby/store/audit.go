@@ -17,7 +17,7 @@ type Census struct {
 
 // Audit checks the promises that a store can show, and calls found with each
 // offence. It only reads, and reads one snapshot, so a lobby may be running.
-// Its memory grows with the live rooms alone.
+// Its memory grows with the live rooms and the private rooms alone.
 func Audit(conn Conn, found func(finding string)) (Census, error) {
 	if err := conn.Begin(); err != nil {
 		return Census{}, err
@@ -27,6 +27,7 @@ func Audit(conn Conn, found func(finding string)) (Census, error) {
 	a.checkRooms()
 	a.checkPlayers()
 	a.checkParties()
+	a.checkPrivateRooms()
 	a.checkRatings()
 	a.checkScoreCounts()
 	a.checkFeed()

@@ -16,6 +16,9 @@ func (a *auditor) checkLineup(r *Room) {
 		}
 		teams[seat.Party] = seat.Team
 	}
+	if r.Setup.Private && (!r.Setup.Unrated || r.Setup.Backfill) {
+		a.report("room %q is private, and rated or open to strangers", r.ID)
+	}
 	if len(r.Attempts) > 0 && r.Unaccepted() {
 		a.report("room %q was sent to a node before all of its players accepted", r.ID)
 	}

@@ -33,6 +33,7 @@ func (s *Store) Erase(ctx context.Context, id PlayerID) error {
 			return fmt.Errorf("%w: they left room %s, which goes on and will rate them", ErrInRoom, left[0].ID)
 		}
 		t.leaveParty(id, false)
+		t.leavePrivate(id, "")
 		p, _ = t.player(p.ID)
 		t.move(&p, protocol.Idle, Erased)
 		for _, r := range t.pastRoomsOf(id) {

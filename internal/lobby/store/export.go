@@ -17,6 +17,7 @@ type Export struct {
 	Banned        bool             `json:"banned"`
 	Ticket        *ExportedTicket  `json:"ticket,omitempty"`
 	Party         *protocol.Choice `json:"party_choice,omitempty" doc:"For a player who is in a party"`
+	Private       *Member          `json:"private_room_choice,omitempty" doc:"For a player who is in a private room"`
 	Cooldown      *Cooldown        `json:"cooldown,omitempty"`
 	History       []Event          `json:"history"`
 	RatingChanges []LadderChange   `json:"rating_changes"`
@@ -27,7 +28,7 @@ type Export struct {
 // ExportedTicket is what a player who is not idle asked for.
 type ExportedTicket struct {
 	protocol.Ticket
-	QueuedAt time.Time `json:"queued_at"`
+	QueuedAt time.Time `json:"queued_at,omitzero" required:"false" doc:"Missing in a private room's match"`
 }
 
 // LadderChange is one of the steps that add up to a rating.
@@ -63,6 +64,9 @@ func (s *Store) Export(ctx context.Context, id PlayerID) (e Export, err error) {
 		e.State, e.Banned, e.Cooldown = p.State, p.Banned, p.Cooldown
 		if p.Party != nil {
 			e.Party = &p.Party.Choice
+		}
+		if room, _ := t.privateRoom(p.Private); room.placeOf(id) >= 0 {
+			e.Private = &room.Members[room.placeOf(id)]
 		}
 		if k := p.Ticket; p.State != protocol.Idle {
 			e.Ticket = &ExportedTicket{protocol.Ticket{Queue: k.Queue, HeroID: k.HeroID, LogicVersion: k.LogicVersion, NoBots: k.NoBots, NoBackfill: k.NoBackfill, Roles: k.Roles, Pings: k.Pings, Data: rawJSON(k.Data)}, k.QueuedAt}

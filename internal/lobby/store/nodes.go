@@ -152,7 +152,9 @@ func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 		}
 		t.prune(lease)
 		// With no node, nothing above writes, and a full disk would go unnoticed.
-		t.exec(`INSERT INTO sweeps (id, at) VALUES (1, $1) ON CONFLICT (id) DO UPDATE SET at = $1`, micros(t.now))
+		t.exec(`INSERT INTO sweeps (id, at, listened) VALUES (1, $1, $2) ON CONFLICT (id) DO UPDATE SET at = $1, listened = sweeps.listened + $2`,
+			micros(t.now), elapsed.Microseconds())
+		t.expirePrivateRooms()
 		return nil
 	})
 }

@@ -248,6 +248,10 @@ func (t *tx) withdrawParty(members []PlayerID, cause Cause) {
 // requeue sends the players of a room that has ended back to the queue, with their waiting time. Those
 // in out become idle with that cause. A party goes back whole, and only if it is as it was when it queued.
 func (t *tx) requeue(r *Room, why Cause, out map[PlayerID]Cause) {
+	if r.Setup.Private {
+		t.sendBack(r, why, out)
+		return
+	}
 	var players []Player
 	returning := map[PlayerID]bool{}
 	t.eachSeated(r, func(_ int, p *Player) {

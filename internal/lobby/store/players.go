@@ -48,7 +48,7 @@ type Player struct {
 	ID    PlayerID
 	State protocol.State
 	Cause Cause
-	// Revision grows with each transition and each change to a party or a ready check, and Version with each write of any kind.
+	// Revision grows with each transition and each change to a party, a private room or a ready check, and Version with each write of any kind.
 	Revision, Version int64
 	// Ticket stays while the player is in a room, so that they can go back with their waiting time.
 	Ticket Ticket
@@ -60,6 +60,8 @@ type Player struct {
 	// Party and Cooldown may be nil.
 	Party    *Party
 	Cooldown *Cooldown
+	// Private is the id of the player's private room, or empty. A member is never queued.
+	Private string
 }
 
 // Ticket is a player's request to play.
@@ -75,6 +77,9 @@ type Ticket struct {
 	NoBackfill bool
 	Wishes
 }
+
+// Waited reports whether the ticket has been in a queue. That of a private room's match has not.
+func (k *Ticket) Waited() bool { return !k.QueuedAt.IsZero() }
 
 // Event is one transition in a player's history.
 type Event struct {
@@ -155,13 +160,13 @@ func (t *tx) history(id PlayerID) []Event {
 }
 
 const selectPlayers = `SELECT id, state, cause, revision, version,
-	queue, logic_version, hero_id, rating, queued_at, data, room_id, seat, no_bots, no_backfill, banned, wishes, party, cooldown FROM players `
+	queue, logic_version, hero_id, rating, queued_at, data, room_id, seat, no_bots, no_backfill, banned, wishes, party, cooldown, private_room FROM players `
 
 func scanPlayer(row Scanner, p *Player) error {
 	k := &p.Ticket
 	return row.Scan((*int64)(&p.ID), (*string)(&p.State), (*string)(&p.Cause), &p.Revision, &p.Version,
 		&k.Queue, &k.LogicVersion, &k.HeroID, &k.Rating, instant{&k.QueuedAt}, &k.Data, &p.RoomID, decoded{&p.Seat}, &k.NoBots, &k.NoBackfill, &p.Banned,
-		decoded{&k.Wishes}, decoded{&p.Party}, decoded{&p.Cooldown})
+		decoded{&k.Wishes}, decoded{&p.Party}, decoded{&p.Cooldown}, &p.Private)
 }
 
 func (t *tx) player(id PlayerID) (Player, error) {

@@ -75,6 +75,10 @@ func (t *tx) reserve(g Group) {
 		t.move(&p, protocol.Allocating, cause)
 	}
 	r.seatBots(g.Queue)
+	t.insertRoom(r)
+}
+
+func (t *tx) insertRoom(r Room) {
 	t.exec(`INSERT INTO rooms (id, state, version, created_at, setup, seats) VALUES ($1, $2, $3, $4, $5, $6)`,
 		r.ID, string(r.State), r.Version, micros(r.CreatedAt), t.encode(r.Setup), t.encode(r.Seats))
 	t.wroteRoom(r, "")

@@ -61,6 +61,8 @@ type Setup struct {
 	Unrated bool `json:"unrated,omitempty"`
 	// Backfill lets the room's node ask for players in its leavers' seats.
 	Backfill bool `json:"backfill,omitempty"`
+	// Private rooms were started by a host. Their players never queued, and are never sent to a queue.
+	Private bool `json:"private,omitempty"`
 	// Region is that of the nodes that may host the room. Empty is any.
 	Region     string            `json:"region,omitempty"`
 	ReadyCheck config.ReadyCheck `json:"ready_check,omitzero"`
@@ -215,6 +217,9 @@ func (t *tx) closeRoom(r *Room, to RoomState, why Cause) {
 	t.forgetInputs(r)
 	t.file(r)
 	t.saveRoom(r, to)
+	if r.Setup.Private {
+		t.reopenPrivate(r)
+	}
 }
 
 // endRoom ends a room and sends all of its players the same way.

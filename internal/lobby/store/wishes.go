@@ -107,6 +107,9 @@ func (t *tx) planTicket(q *config.Queue, want Ticket, asker Player, choice proto
 		if err := t.admit(p, q, want.LogicVersion, c); err != nil {
 			return nil, err
 		}
+		if p.Private != "" && p.Private != asker.Private {
+			return nil, fmt.Errorf("%w: player %s is in a private one", ErrInRoom, p.ID)
+		}
 		if c.HeroID == 0 {
 			choices[i].HeroID = spareHero(q, 0, func(hero int) bool {
 				return slices.ContainsFunc(choices, func(other protocol.Choice) bool { return other.HeroID == hero })
@@ -169,9 +172,14 @@ func regionsOf(q *config.Queue, pings protocol.Pings) (kept protocol.Pings) {
 	return kept
 }
 
-// issue stores a planned ticket. It keeps its waiting time unless its queue or logic version changed.
+// issue stores a planned ticket, and takes its players out of their private room. It keeps its waiting time unless its queue or logic version changed.
 func (t *tx) issue(q *config.Queue, plan []Player, asker PlayerID) {
 	for _, p := range plan {
+		if ticket := p.Ticket; p.Private != "" {
+			t.leavePrivate(p.ID, PrivateLeft)
+			p, _ = t.player(p.ID)
+			p.Ticket = ticket
+		}
 		switch held, _ := t.player(p.ID); {
 		case held.Ticket.Queue != p.Ticket.Queue || held.Ticket.LogicVersion != p.Ticket.LogicVersion:
 			p.Ticket.Rating, p.Ticket.QueuedAt = q.Rating.Initial, t.now

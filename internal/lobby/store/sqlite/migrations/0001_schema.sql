@@ -25,6 +25,7 @@ CREATE TABLE players (
     party_code    TEXT    NOT NULL DEFAULT '',
     party         TEXT, -- JSON
     cooldown      TEXT, -- JSON
+    private_room  TEXT    NOT NULL DEFAULT '',
     CHECK ((party_code = '') = (party IS NULL)),
     CHECK (CASE state
         WHEN 'idle'       THEN queue =  '' AND room_id =  '' AND seat IS NULL
@@ -37,6 +38,7 @@ CREATE TABLE players (
 
 CREATE INDEX tickets ON players (queued_at) WHERE state = 'queued';
 CREATE INDEX parties ON players (party_code) WHERE party_code <> '';
+CREATE INDEX private_members ON players (private_room) WHERE private_room <> '';
 CREATE INDEX bans ON players (id) WHERE banned;
 
 -- Counting the tickets for each enqueue would cost as much as the queue is long.
@@ -94,6 +96,22 @@ CREATE INDEX rooms_by_node ON rooms (node_id, id) WHERE node_id <> '';
 CREATE INDEX rooms_by_end ON rooms (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX rooms_unplayed ON rooms (state, ended_at) WHERE state IN ('void', 'rolled_back');
 CREATE INDEX rooms_flagged ON rooms (ended_at) WHERE flagged;
+
+CREATE TABLE private_rooms (
+    id            TEXT    PRIMARY KEY,
+    code          TEXT    NOT NULL UNIQUE,
+    queue         TEXT    NOT NULL,
+    logic_version INTEGER NOT NULL,
+    members       TEXT    NOT NULL, -- JSON
+    created_at    INTEGER NOT NULL,
+    room_id       TEXT    NOT NULL, -- its live match, or ''
+    ttl           INTEGER NOT NULL, -- microseconds
+    expires       INTEGER NOT NULL  -- a reading of sweeps.listened
+) STRICT;
+
+CREATE INDEX private_rooms_by_queue ON private_rooms (queue);
+CREATE INDEX private_rooms_by_age ON private_rooms (created_at, id);
+CREATE INDEX private_rooms_by_match ON private_rooms (room_id, expires, id);
 
 CREATE TABLE replays (
     room_id TEXT    NOT NULL UNIQUE,
@@ -197,10 +215,11 @@ CREATE TABLE nodes (
     heard_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
--- One row: when a lobby last swept.
+-- One row: when a lobby last swept, and the microseconds that all sweeps have counted.
 CREATE TABLE sweeps (
-    id INTEGER PRIMARY KEY,
-    at INTEGER NOT NULL
+    id       INTEGER PRIMARY KEY,
+    at       INTEGER NOT NULL,
+    listened INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE secrets (
