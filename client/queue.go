@@ -44,6 +44,8 @@ type Status struct {
 	Late bool
 	// Party is nil for a player who is in none.
 	Party *Party
+	// PrivateRoom is nil for a player who is in none.
+	PrivateRoom *PrivateRoom
 	// ReadyCheck is set while allocating, in a queue that has one.
 	ReadyCheck *ReadyCheck
 	// Cooldown is how long the player may not queue, after declining or missing a ready check.
@@ -135,6 +137,7 @@ func (c *Client) status(ctx context.Context, r request) (Status, error) {
 		Cooldown: time.Duration(reply.CooldownMS) * time.Millisecond,
 		seat:     reply.Room,
 	}
+	status.PrivateRoom = c.newPrivateRoom(reply.PrivateRoom)
 	if reply.Window != nil {
 		status.Window = *reply.Window
 	}

@@ -34,6 +34,8 @@ type Rules struct {
 	ReadyCheck time.Duration
 	// Backfill says that a single player may be given a leaver's seat in a running match.
 	Backfill bool
+	// PrivateRooms says whether a player may open one.
+	PrivateRooms bool
 }
 
 // Role is one part of a team's composition.
@@ -47,7 +49,7 @@ func (c *Client) Rules(ctx context.Context, queue string) (Rules, error) {
 	reply, err := c.rules(ctx, queue)
 	rules := Rules{
 		Teams: reply.Teams, TeamSize: reply.TeamSize, MaxParty: reply.MaxParty, Heroes: reply.Heroes, UniqueHeroes: reply.UniqueHeroes,
-		ReadyCheck: time.Duration(reply.ReadyCheckMS) * time.Millisecond, Backfill: reply.Backfill,
+		ReadyCheck: time.Duration(reply.ReadyCheckMS) * time.Millisecond, Backfill: reply.Backfill, PrivateRooms: reply.PrivateRooms,
 	}
 	for _, role := range reply.Roles {
 		rules.Roles = append(rules.Roles, Role(role))

@@ -83,6 +83,9 @@ func describeRules(q *config.Queue) string {
 	if q.Backfill {
 		rules = append(rules, "backfill")
 	}
+	if q.PrivateRooms.Enabled {
+		rules = append(rules, "private rooms")
+	}
 	return cmp.Or(strings.Join(rules, "; "), "none")
 }
 

@@ -2,6 +2,7 @@ package lobby
 
 import (
 	"context"
+	"slices"
 
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/protocol"
@@ -69,7 +70,7 @@ func (l *Lobby) unwatch(id store.PlayerID, w *watch) {
 
 // notifyWatches runs under the lock.
 func (l *Lobby) notifyWatches(c store.Changes) {
-	for i := range c.Players {
+	for i := range slices.Backward(c.Players) { // one write may change a player twice, and the last is what it stored
 		p := &c.Players[i].Player
 		if w := l.watches[p.ID]; w != nil {
 			w.player = p

@@ -64,7 +64,7 @@ func (s *Store) JoinPrivate(ctx context.Context, id PlayerID, typed string, choi
 	})
 }
 
-// ChoosePrivate replaces what a member brings to the next match.
+// ChoosePrivate replaces what a member brings to the next match. A team or pings that are left out stay.
 func (s *Store) ChoosePrivate(ctx context.Context, id PlayerID, choice protocol.PrivateChoice, queues Queues) (Player, error) {
 	return s.changePrivate(ctx, id, func(t *tx, room *PrivateRoom, p Player) error {
 		choice.LogicVersion = cmp.Or(choice.LogicVersion, room.LogicVersion)
@@ -132,7 +132,9 @@ func (t *tx) enterPrivate(room *PrivateRoom, q *config.Queue, p Player, choice p
 		return err
 	}
 	member, place := Member{Player: p.ID, Choice: tidy(choice.Choice)}, room.placeOf(p.ID)
-	member.Choice.Pings = regionsOf(q, choice.Pings)
+	if member.Choice.Pings = regionsOf(q, choice.Pings); member.Choice.Pings == nil && place >= 0 {
+		member.Choice.Pings = room.Members[place].Choice.Pings
+	}
 	switch {
 	case choice.Team != nil:
 		member.Team = *choice.Team

@@ -37,7 +37,7 @@ func (s *Store) StartPrivate(ctx context.Context, host PlayerID, bots bool, queu
 		}
 
 		r := t.newRoom(Group{Queue: q, LogicVersion: room.LogicVersion, Region: region})
-		r.Setup.Private, r.Setup.Unrated, r.Setup.Backfill = true, true, false
+		r.Setup.Private, r.Setup.Unrated = true, true
 		t.seatMembers(&r, room, q)
 		if bots {
 			r.seatBots(q)

@@ -1,6 +1,7 @@
 import { hasCode, isPassing, SkirmishError } from "./errors.js";
 import { type CallOptions, Http } from "./lobby/http.js";
 import { type Player, readPlayer, setName } from "./lobby/player.js";
+import { PrivateRooms, type StartOptions } from "./lobby/private.js";
 import { type Entry, Queue, type Status, type Ticket } from "./lobby/queue.js";
 import { type Leaderboard, type MatchHistory, type PageOptions, readLeaderboard, readMatches } from "./lobby/records.js";
 import { type Pings, Regions, type Rules } from "./lobby/regions.js";
@@ -42,6 +43,7 @@ export class Client {
 	readonly #http: Http;
 	readonly #regions: Regions;
 	readonly #queue: Queue;
+	readonly #private: PrivateRooms;
 
 	constructor(options: ClientOptions = {}) {
 		const lobby = options.lobby ?? globalThis.location?.origin;
@@ -52,6 +54,7 @@ export class Client {
 		this.#http = new Http(lobby.replace(/\/+$/, ""), options.token ?? options.deviceId ?? newDeviceId(), options.onRetry);
 		this.#regions = new Regions(this.#http, () => this.#webSocket());
 		this.#queue = new Queue(this.#http, this.#regions);
+		this.#private = new PrivateRooms(this.#queue, this.#regions);
 	}
 
 	/** Gets a new token and returns the player's id. */
@@ -122,6 +125,40 @@ export class Client {
 		return (await this.#queue.choose(ticket, options)).status;
 	}
 
+	/** Opens a private room for the ticket's queue. The status has its code. Without `heroId`, the lobby chooses one. */
+	async hostPrivate(ticket: Ticket, options?: CallOptions): Promise<Status> {
+		return (await this.#private.host(ticket, options)).status;
+	}
+
+	/** Takes the code as a person typed it. It fails with `unknown_private_room`, `private_room_full` or `rate_limited`. */
+	async joinPrivate(code: string, ticket: Partial<Ticket> = {}, options?: CallOptions): Promise<Status> {
+		return (await this.#private.join(code, ticket, options)).status;
+	}
+
+	/** Replaces the player's hero, roles, pings and data for the next private match. `queue` says only where to measure pings. */
+	async choosePrivate(ticket: Partial<Ticket>, options?: CallOptions): Promise<Status> {
+		return (await this.#private.choose(ticket, options)).status;
+	}
+
+	/** Moves the player, or as the host any member of their private room, to a team that counts from 0. */
+	async setTeam(playerId: string, team: number, options?: CallOptions): Promise<Status> {
+		return (await this.#private.setTeam(playerId, team, options)).status;
+	}
+
+	async leavePrivate(options?: CallOptions): Promise<Status> {
+		return (await this.#private.leave(options)).status;
+	}
+
+	/** Takes a member out of the private room that the player hosts. */
+	async kickPrivate(playerId: string, options?: CallOptions): Promise<Status> {
+		return (await this.#private.kick(playerId, options)).status;
+	}
+
+	/** Starts a match of the private room that the player hosts. It fails with `rules_not_met` if the teams are not ready, or `no_capacity`. */
+	async startPrivate(options?: StartOptions): Promise<Status> {
+		return (await this.#private.start(options)).status;
+	}
+
 	/** Accepts or declines a ready check, as `play` does. Once it is over, this fails with `no_ready_check`. */
 	async answer(roomId: string, accept: boolean, options?: CallOptions): Promise<Status> {
 		return (await this.#queue.answer(roomId, accept, options)).status;
@@ -145,7 +182,20 @@ export class Client {
 	 *
 	 * The signal cancels the ticket, or declines its ready check. It has no effect on a room that was returned.
 	 */
-	async play(ticket: Ticket, options: PlayOptions = {}): Promise<Room> {
+	play(ticket: Ticket, options: PlayOptions = {}): Promise<Room> {
+		return this.#search(ticket, options);
+	}
+
+	/**
+	 * Waits for the host to start, and enters the match. Every member calls it, the host too. It never queues, and waits on
+	 * if a start falls through. Once the player is in no private room it fails, with `private_kicked`, `private_expired`,
+	 * `private_closed`, `no_show` or else `not_member`. The signal leaves the player in the private room.
+	 */
+	playPrivate(options: Omit<PlayOptions, "onReadyCheck"> = {}): Promise<Room> {
+		return this.#search(undefined, options);
+	}
+
+	async #search(ticket: Ticket | undefined, options: PlayOptions): Promise<Room> {
 		this.#webSocket(); // fail before anybody is kept waiting
 		const enter = async (entry: Entry): Promise<Room> => this.#room(await this.#link(entry).enter(options.signal));
 		return new Search(this.#queue, ticket, options, enter).run();

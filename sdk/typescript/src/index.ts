@@ -13,6 +13,7 @@ export * as vec from "./fixed/vec.js";
 export type { CallOptions } from "./lobby/http.js";
 export type { Party, PartyMember } from "./lobby/party.js";
 export type { Player, Rating } from "./lobby/player.js";
+export type { PrivateMember, PrivateRoom, StartOptions } from "./lobby/private.js";
 export type { Status, Ticket } from "./lobby/queue.js";
 export type { OnReadyCheck, ReadyCheck } from "./lobby/ready.js";
 export type { Leaderboard, MatchHistory, PageOptions, PastMatch, PastSeat, Standing } from "./lobby/records.js";

@@ -93,20 +93,20 @@ var Http = class {
     return this.#login.player_id;
   }
   /** Makes one attempt, and returns the answer's JSON, or undefined for an empty one. */
-  async json(method, path, request = {}) {
-    const body = await this.bytes(method, path, request);
-    return body.length === 0 ? void 0 : parse(path, body);
+  async json(method, path2, request = {}) {
+    const body = await this.bytes(method, path2, request);
+    return body.length === 0 ? void 0 : parse(path2, body);
   }
-  async bytes(method, path, request = {}) {
+  async bytes(method, path2, request = {}) {
     if (this.#login) {
       try {
-        return await this.#send(method, path, request, this.#login.token);
+        return await this.#send(method, path2, request, this.#login.token);
       } catch (error) {
         if (!(error instanceof SkirmishError) || error.status !== 401) throw error;
       }
     }
     await this.login(request);
-    return this.#send(method, path, request, this.#login?.token);
+    return this.#send(method, path2, request, this.#login?.token);
   }
   /** Repeats a call until it works or fails for good. */
   async insist(call, signal) {
@@ -118,12 +118,12 @@ var Http = class {
       }
     }
   }
-  async #send(method, path, request, token) {
+  async #send(method, path2, request, token) {
     const body = JSON.stringify(request.body);
     const headers = { ...token && { Authorization: `Bearer ${token}` }, ...body && { "Content-Type": "application/json" } };
     const [response, reply] = await within(callTimeoutMs + (request.waitMs ?? 0), request.signal, async (signal) => {
       try {
-        const response2 = await fetch(this.url + path, { method, headers, body, signal, cache: "no-store" });
+        const response2 = await fetch(this.url + path2, { method, headers, body, signal, cache: "no-store" });
         return [response2, new Uint8Array(await response2.arrayBuffer())];
       } catch (cause) {
         request.signal?.throwIfAborted();
@@ -136,11 +136,11 @@ var Http = class {
     return reply;
   }
 };
-function parse(path, body) {
+function parse(path2, body) {
   try {
     return JSON.parse(new TextDecoder().decode(body));
   } catch (cause) {
-    throw new SkirmishError("malformed", `the answer to ${path} is not a lobby's`, { cause });
+    throw new SkirmishError("malformed", `the answer to ${path2} is not a lobby's`, { cause });
   }
 }
 function refusal(response, body) {
@@ -165,13 +165,82 @@ function toPlayer({ player_id, ...rest }) {
 }
 
 // sdk/typescript/src/lobby/party.ts
+function toMember({ player_id, hero_id, ...rest }) {
+  return { playerId: player_id, ...rest, ...hero_id && { heroId: hero_id } };
+}
 function toParty({ code, members }, playerId) {
   return {
     code,
-    members: members.map(({ player_id, hero_id, ...rest }) => ({ playerId: player_id, ...rest, ...hero_id && { heroId: hero_id } })),
+    members: members.map(toMember),
     leading: members[0]?.player_id === playerId
   };
 }
+
+// sdk/typescript/src/lobby/private.ts
+var path = "/v1/me/private-room";
+var dismissals = {
+  private_kicked: "the host kicked the player",
+  private_expired: "the private room went unused for too long",
+  private_closed: "an operator closed the private room",
+  no_show: "the player did not reach the match in time"
+};
+function toPrivateRoom({ team_size, members, room_id, left_ms, ...rest }, playerId) {
+  return {
+    ...rest,
+    teamSize: team_size,
+    members: members.map((member) => ({ ...toMember(member), team: member.team })),
+    hosting: members[0]?.player_id === playerId,
+    ...room_id ? { roomId: room_id } : { leftMs: left_ms ?? 0 }
+  };
+}
+function checkMember({ privateRoom, cause }) {
+  if (privateRoom || cause === "private_started") return;
+  const detail = dismissals[cause];
+  throw new SkirmishError(detail ? cause : "not_member", detail ?? "the player is in no private room");
+}
+var PrivateRooms = class {
+  constructor(queue, regions) {
+    this.queue = queue;
+    this.regions = regions;
+  }
+  queue;
+  regions;
+  async host({ logicVersion = 1, ...ticket }, options) {
+    const body = { ...await this.#choice({ ...ticket, logicVersion }, options), queue: ticket.queue };
+    return this.queue.call("POST", path, { ...options, body });
+  }
+  /** Only the answer says which queue's regions to measure. */
+  async join(code, { logicVersion = 1, ...ticket }, options) {
+    const body = { ...await this.#choice({ ...ticket, logicVersion, queue: void 0 }), code };
+    const place = await this.queue.call("PUT", path, { ...options, body });
+    const room = place.status.privateRoom;
+    const pings = room && !ticket.pings && await this.regions.recent(room.queue, options);
+    return pings && Object.keys(pings).length > 0 ? this.choose({ ...ticket, pings }, options) : place;
+  }
+  async choose(ticket, options) {
+    return this.queue.call("PUT", `${path}/choice`, { ...options, body: await this.#choice(ticket, options) });
+  }
+  setTeam(playerId, team, options) {
+    return this.queue.call("PUT", `${path}/members/${encodeURIComponent(playerId)}/team`, { ...options, body: { team } });
+  }
+  kick(playerId, options) {
+    return this.queue.call("DELETE", `${path}/members/${encodeURIComponent(playerId)}`, options);
+  }
+  leave(options) {
+    return this.queue.call("DELETE", path, options);
+  }
+  async start({ bots, signal } = {}) {
+    for (; ; ) {
+      const place = await this.queue.call("POST", `${path}/start`, { signal, body: { bots } });
+      if (place.entry?.key !== this.queue.spentKey) return place;
+      await this.queue.after(place.status.revision, { signal });
+    }
+  }
+  async #choice({ queue, heroId, logicVersion, data, roles, pings }, options) {
+    pings ??= queue ? await this.regions.recent(queue, options) : void 0;
+    return { hero_id: heroId, logic_version: logicVersion, data, roles, pings };
+  }
+};
 
 // sdk/typescript/src/lobby/ready.ts
 function toReadyCheck({ room_id, left_ms, ...rest }) {
@@ -220,10 +289,10 @@ var Queue = class {
   spentKey = "";
   async enqueue(ticket, options) {
     const body = { ...await this.#choice(ticket, options), queue: ticket.queue, no_bots: ticket.noBots };
-    return this.#call("PUT", "/v1/me/ticket", { ...options, body });
+    return this.call("PUT", "/v1/me/ticket", { ...options, body });
   }
   async choose(ticket, options) {
-    return this.#call("PUT", "/v1/me/party/choice", { ...options, body: await this.#choice(ticket, options) });
+    return this.call("PUT", "/v1/me/party/choice", { ...options, body: await this.#choice(ticket, options) });
   }
   /** Asks for the queue's regions ahead, since a browser would log the lobby's refusal as an error. */
   async #choice({ queue, heroId = 1, logicVersion = 1, data, roles, pings }, options) {
@@ -231,36 +300,37 @@ var Queue = class {
     return { hero_id: heroId, logic_version: logicVersion, data, roles, pings };
   }
   /** Calls a route under /v1/me/party. */
-  party(method, path, request) {
-    return this.#call(method, `/v1/me/party${path}`, request);
+  party(method, path2, request) {
+    return this.call(method, `/v1/me/party${path2}`, request);
   }
   answer(roomId, accept, options) {
-    return this.#call("PUT", "/v1/me/ready", { ...options, body: { room_id: roomId, accept } });
+    return this.call("PUT", "/v1/me/ready", { ...options, body: { room_id: roomId, accept } });
   }
   cancel(options) {
-    return this.#call("DELETE", "/v1/me/ticket", options);
+    return this.call("DELETE", "/v1/me/ticket", options);
   }
   now(options) {
-    return this.#call("GET", "/v1/me/status", options);
+    return this.call("GET", "/v1/me/status", options);
   }
   /** Answers once the revision differs from `since`, or the wait is over. */
   after(since, { signal } = {}, waitMs = pollWaitMs) {
-    return this.#call("GET", `/v1/me/status?since=${since}&wait=${Math.round(waitMs)}ms`, { signal, waitMs });
+    return this.call("GET", `/v1/me/status?since=${since}&wait=${Math.round(waitMs)}ms`, { signal, waitMs });
   }
   /** Does not wait long for a lobby that is away, which must not keep a player from their node. */
   glance(signal) {
     return within(maxRetryMs, signal, (signal2) => this.now({ signal: signal2 })).catch(() => void 0);
   }
-  async #call(method, path, request) {
+  async call(method, path2, request) {
     const {
       room,
       queued_at,
       party,
+      private_room,
       ready_check,
       cooldown_ms,
       cause = "",
       ...rest
-    } = await this.http.json(method, path, request);
+    } = await this.http.json(method, path2, request);
     return {
       status: {
         ...rest,
@@ -270,6 +340,7 @@ var Queue = class {
         ...room?.role && { role: room.role },
         ...room?.region && { region: room.region },
         ...party && { party: toParty(party, this.http.playerId) },
+        ...private_room && { privateRoom: toPrivateRoom(private_room, this.http.playerId) },
         ...ready_check && { readyCheck: toReadyCheck(ready_check) },
         ...cooldown_ms && { cooldownMs: cooldown_ms }
       },
@@ -300,8 +371,8 @@ async function readMatches(http, options = {}) {
   }));
   return { matches, next };
 }
-function readPage(http, path, { after = "", limit: limit2 = 50, signal }) {
-  return http.json("GET", `${path}?${new URLSearchParams({ after, limit: `${limit2}` })}`, { signal });
+function readPage(http, path2, { after = "", limit: limit2 = 50, signal }) {
+  return http.json("GET", `${path2}?${new URLSearchParams({ after, limit: `${limit2}` })}`, { signal });
 }
 
 // sdk/typescript/src/lobby/regions.ts
@@ -327,7 +398,8 @@ var Regions = class {
       uniqueHeroes: reply.unique_heroes ?? false,
       roles: reply.roles ?? [],
       regions: reply.regions?.map((region) => region.name) ?? [],
-      readyCheckMs: reply.ready_check_ms ?? 0
+      readyCheckMs: reply.ready_check_ms ?? 0,
+      privateRooms: reply.private_rooms ?? false
     };
   }
   async measure(queue, options) {
@@ -420,18 +492,25 @@ var Search = class {
     const { signal } = this.options;
     try {
       this.#place = await this.queue.http.insist(() => this.queue.now({ signal }), signal);
-      if (this.#place.status.state !== "idle") this.#tell();
+      if (this.#place.status.state !== "idle" || !this.ticket) this.#tell();
       for (; ; ) {
-        const room = await this.#step();
+        const room = await (this.ticket ? this.#step(this.ticket) : this.#awaitHost());
         if (room) return room;
       }
     } catch (error) {
       this.#prompt.follow(void 0);
-      if (signal?.aborted && this.queue.http.loggedIn) await this.#withdraw();
+      if (this.ticket && signal?.aborted && this.queue.http.loggedIn) await this.#withdraw();
       throw error;
     }
   }
-  async #step() {
+  async #awaitHost() {
+    const { status, entry } = this.#place;
+    if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
+    checkMember(status);
+    await this.#update(() => this.queue.after(status.revision, this.options));
+    return void 0;
+  }
+  async #step(ticket) {
     const { status, entry } = this.#place;
     const { signal, onStatus } = this.options;
     this.#prompt.follow(status.readyCheck);
@@ -446,16 +525,16 @@ var Search = class {
     }
     if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
     if (!this.#following && (status.state === "idle" || status.state === "queued" && !this.#enqueued))
-      await this.#update(() => this.#enqueue());
+      await this.#update(() => this.#enqueue(ticket));
     else await this.#update(() => this.queue.after(status.revision, { signal }, onStatus && shownPollMs));
     return void 0;
   }
-  async #enqueue() {
+  async #enqueue(ticket) {
     const { signal } = this.options;
     this.#enqueued = false;
     try {
       const follows = this.#place.status.party?.leading === false;
-      const place = await (follows ? this.queue.choose(this.ticket, { signal }) : this.queue.enqueue(this.ticket, { signal }));
+      const place = await (follows ? this.queue.choose(ticket, { signal }) : this.queue.enqueue(ticket, { signal }));
       [this.#following, this.#enqueued] = [follows, !follows];
       return place;
     } catch (error) {
@@ -1106,6 +1185,7 @@ var Client = class {
   #http;
   #regions;
   #queue;
+  #private;
   constructor(options = {}) {
     const lobby = options.lobby ?? globalThis.location?.origin;
     if (!/^https?:\/\/[^/]/i.test(lobby)) {
@@ -1115,6 +1195,7 @@ var Client = class {
     this.#http = new Http(lobby.replace(/\/+$/, ""), options.token ?? options.deviceId ?? newDeviceId(), options.onRetry);
     this.#regions = new Regions(this.#http, () => this.#webSocket());
     this.#queue = new Queue(this.#http, this.#regions);
+    this.#private = new PrivateRooms(this.#queue, this.#regions);
   }
   /** Gets a new token and returns the player's id. */
   login(options) {
@@ -1170,6 +1251,33 @@ var Client = class {
   async choose(ticket, options) {
     return (await this.#queue.choose(ticket, options)).status;
   }
+  /** Opens a private room for the ticket's queue. The status has its code. Without `heroId`, the lobby chooses one. */
+  async hostPrivate(ticket, options) {
+    return (await this.#private.host(ticket, options)).status;
+  }
+  /** Takes the code as a person typed it. It fails with `unknown_private_room`, `private_room_full` or `rate_limited`. */
+  async joinPrivate(code, ticket = {}, options) {
+    return (await this.#private.join(code, ticket, options)).status;
+  }
+  /** Replaces the player's hero, roles, pings and data for the next private match. `queue` says only where to measure pings. */
+  async choosePrivate(ticket, options) {
+    return (await this.#private.choose(ticket, options)).status;
+  }
+  /** Moves the player, or as the host any member of their private room, to a team that counts from 0. */
+  async setTeam(playerId, team, options) {
+    return (await this.#private.setTeam(playerId, team, options)).status;
+  }
+  async leavePrivate(options) {
+    return (await this.#private.leave(options)).status;
+  }
+  /** Takes a member out of the private room that the player hosts. */
+  async kickPrivate(playerId, options) {
+    return (await this.#private.kick(playerId, options)).status;
+  }
+  /** Starts a match of the private room that the player hosts. It fails with `rules_not_met` if the teams are not ready, or `no_capacity`. */
+  async startPrivate(options) {
+    return (await this.#private.start(options)).status;
+  }
   /** Accepts or declines a ready check, as `play` does. Once it is over, this fails with `no_ready_check`. */
   async answer(roomId, accept, options) {
     return (await this.#queue.answer(roomId, accept, options)).status;
@@ -1190,7 +1298,18 @@ var Client = class {
    *
    * The signal cancels the ticket, or declines its ready check. It has no effect on a room that was returned.
    */
-  async play(ticket, options = {}) {
+  play(ticket, options = {}) {
+    return this.#search(ticket, options);
+  }
+  /**
+   * Waits for the host to start, and enters the match. Every member calls it, the host too. It never queues, and waits on
+   * if a start falls through. Once the player is in no private room it fails, with `private_kicked`, `private_expired`,
+   * `private_closed`, `no_show` or else `not_member`. The signal leaves the player in the private room.
+   */
+  playPrivate(options = {}) {
+    return this.#search(void 0, options);
+  }
+  async #search(ticket, options) {
     this.#webSocket();
     const enter = async (entry) => this.#room(await this.#link(entry).enter(options.signal));
     return new Search(this.#queue, ticket, options, enter).run();
@@ -2555,13 +2674,13 @@ function axesOf(type, at) {
     return axesOf(part, end - part.words);
   });
 }
-function measure(described, path, depth) {
+function measure(described, path2, depth) {
   const { name = "", len: length = 0 } = described;
   if (depth > maxDepth || !Number.isInteger(length) || length < 0 || `${name}` === "__proto__") {
-    throw malformed(`${path} has no valid description`);
+    throw malformed(`${path2} has no valid description`);
   }
-  const type = measureKind(described, { name, path, words: 1, parts: 1 }, length, depth);
-  if (type.words > maxWords || type.parts > maxParts) throw malformed(`${path} takes over ${maxWords} words, which is the limit`);
+  const type = measureKind(described, { name, path: path2, words: 1, parts: 1 }, length, depth);
+  if (type.words > maxWords || type.parts > maxParts) throw malformed(`${path2} takes over ${maxWords} words, which is the limit`);
   return type;
 }
 function measureKind(described, base, length, depth) {
@@ -2801,9 +2920,9 @@ function write(type, value, row, at) {
       for (let i = 0; i < type.words; i++) row[at + i] = scratch2.getUint32(4 * i, true);
   }
 }
-function writeFields({ path, fields }, struct, row, at) {
+function writeFields({ path: path2, fields }, struct, row, at) {
   const stray = Object.keys(struct).find((key) => !fields.some(({ name }) => name === key));
-  if (stray) throw new TypeError(`${path} has no field ${stray}; it has ${fields.map(({ name }) => name).join(", ") || "none"}`);
+  if (stray) throw new TypeError(`${path2} has no field ${stray}; it has ${fields.map(({ name }) => name).join(", ") || "none"}`);
   let next = at;
   for (const field of fields) {
     write(field, struct[field.name], row, next);

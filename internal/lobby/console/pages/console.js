@@ -549,6 +549,56 @@ function askToErase({ player_id }) {
   });
 }
 
+// internal/lobby/console/src/views/private.ts
+var privateRooms = {
+  path: "private",
+  title: "Private rooms",
+  async render(route) {
+    const list = pagedTable(await loadPage(route, "private", "private-rooms"), {
+      key: (room) => room.id,
+      empty: "None is open. A queue allows them with private_rooms: {enabled: true}.",
+      columns: [
+        { title: "Code", cell: (room) => h("code", {}, room.code) },
+        { title: "Queue", cell: (room) => queueLink(room.queue) },
+        { title: "Seats", cell: (room) => `${room.members.length} of ${room.teams * room.team_size}` },
+        { title: "Members", cell: members },
+        { title: "State", cell: state },
+        { title: "Opened", cell: (room) => ago(room.created_at) },
+        { title: "Action", cell: (room) => button("Close", () => askToClose(room), "danger") }
+      ]
+    });
+    return [
+      heading("Private rooms", "Players gather by a code, and are idle until their host starts an unrated match."),
+      panel("Open now", list)
+    ];
+  }
+};
+function privateFacts(room) {
+  return { "Private room": room && [h("code", {}, room.code), " ", state(room), members(room)] };
+}
+function members({ members: members2 }) {
+  const teams = [...new Set(members2.map((member) => member.team))].sort((a, b) => a - b);
+  const names = (team) => members2.filter((member) => member.team === team).map((member, i) => [i > 0 && ", ", playerLink(member), member === members2[0] && muted(" hosts")]);
+  return teams.map((team) => h("div", {}, muted(`Team ${team}: `), names(team)));
+}
+function state({ room_id, left_ms = 0 }) {
+  if (room_id) return [badge("playing", "good"), " ", roomLink(room_id)];
+  return [badge("waiting", "busy"), muted(` closes in ${duration(Math.round(left_ms / 1e3))}`)];
+}
+function askToClose({ id, code, room_id }) {
+  ask({
+    title: `Close private room ${code}?`,
+    text: ["Its members are sent out, and its code stops working.", room_id && " Their match goes on unless you void it."],
+    fields: reasonField(),
+    confirm: "Close room",
+    danger: true,
+    async run(field2) {
+      await send("DELETE", path`private-rooms/${id}`, { reason: field2("reason") });
+      return "The private room is closed.";
+    }
+  });
+}
+
 // internal/lobby/console/src/views/matching.ts
 var reasons = {
   too_few_players: ["plain", "Too few players wait at this logic version."],
@@ -587,10 +637,11 @@ function ruleFacts(rules) {
     "Ready check": rules.ready_check_ms ? duration(rules.ready_check_ms / 1e3) : void 0
   };
 }
-function playerFacts({ why, party: party2, cooldown }) {
+function playerFacts({ why, party: party2, private_room, cooldown }) {
   return {
     Why: why && [whyBadge(why), " ", reasons[why][1]],
     Party: party2?.map((player_id, index) => [index > 0 && ", ", playerLink({ player_id }), index === 0 && muted(" leads")]),
+    ...privateFacts(private_room),
     Cooldown: cooldown && secondsSince(cooldown.until) <= 0 ? `Until ${date(cooldown.until)}, after ${count(cooldown.declines, "failed ready check")}` : void 0
   };
 }
@@ -621,15 +672,21 @@ var causes = {
   party_changed: "The party gained or lost a member",
   party_withdrawn: "Another member of the party dropped out",
   rules_changed: "The queue's new rules cannot match the ticket",
+  private_joined: "Entered a private room",
+  private_started: "The private room's host started a match",
+  private_left: "Left the private room",
+  private_kicked: "Was kicked from the private room",
+  private_expired: "The private room went unused, and closed",
+  private_closed: "An operator closed the private room",
   banned: "Banned, so the ticket ended"
 };
 function timeline(route, history2) {
   const skipped = Number(route.query.getAll("timeline").at(-1)) || 0;
   const items = [...history2].reverse().slice(skipped, skipped + pageLength2).map(
-    ({ at, state, cause, queue, room_id }) => h(
+    ({ at, state: state2, cause, queue, room_id }) => h(
       "li",
       { key: `${at} ${cause}` },
-      badge(state),
+      badge(state2),
       h(
         "div",
         {},
@@ -668,14 +725,14 @@ async function playerDetail(route, id) {
   ];
 }
 function whereabouts(player) {
-  const { state, queue, queued_at, room_id, history: history2, disputed } = player;
+  const { state: state2, queue, queued_at, room_id, history: history2, disputed } = player;
   const sentence = {
     idle: "In no queue and no room",
     queued: "Waiting for a match",
     allocating: history2.at(-1)?.cause === "ready_check" ? "In a room with a ready check" : "In a room that is finding a node",
     matched: "In a match"
-  }[state];
-  const since = state === "queued" ? queued_at : history2.at(-1)?.at;
+  }[state2];
+  const since = state2 === "queued" ? queued_at : history2.at(-1)?.at;
   return panel(
     "Now",
     facts({
@@ -1078,9 +1135,9 @@ var offences = {
 };
 var roomState = (room) => room.state === "reserved" && room.unaccepted ? badge("ready_check", "busy") : badge(room.unconfirmed ? "unconfirmed" : room.state);
 var seatName = (seat) => seat.bot || seat.erased ? muted(seat.bot ? seat.player_id : "erased player") : playerLink(seat);
-function outcome({ ended_at, result, attempts: attempts2, state, unaccepted }) {
+function outcome({ ended_at, result, attempts: attempts2, state: state2, unaccepted }) {
   if (!ended_at) return void 0;
-  if (state === "rolled_back") return unaccepted ? "Not everybody accepted" : "No node took it";
+  if (state2 === "rolled_back") return unaccepted ? "Not everybody accepted" : "No node took it";
   if (result?.outcome !== "finished") return words(result?.outcome ?? attempts2.at(-1)?.end ?? "operator_void");
   const ranks = result.ranks ?? [];
   const winners2 = ranks.flatMap((rank, team) => rank === Math.min(...ranks) ? [team] : []);
@@ -1095,7 +1152,7 @@ async function roomDetail(route, id) {
     Region: room.region,
     Formed: date(room.created_at),
     [room.ended_at ? "Lasted" : "Age"]: duration(Math.round(seconds)),
-    Rated: room.rated ? "Yes" : "No",
+    Rated: room.rated ? "Yes" : room.private ? "No, a private match" : "No",
     Result: outcome(room) ?? muted("None yet"),
     "Node's note": room.result?.reason ? userText(room.result.reason) : void 0,
     Replay: room.replay_bytes ? `${number(room.replay_bytes / 1024, 1)} KiB` : muted(room.ended_at ? "None" : "After the match")
@@ -1240,10 +1297,10 @@ var rooms = {
   title: "Rooms",
   async render(route) {
     if (route.path[1]) return roomDetail(route, route.path[1]);
-    const state = route.query.get("state") ?? "";
-    const list = pagedTable(await loadPage(route, "rooms", "rooms", { state }), {
+    const state2 = route.query.get("state") ?? "";
+    const list = pagedTable(await loadPage(route, "rooms", "rooms", { state: state2 }), {
       key: (room) => room.id,
-      empty: state ? `No room is ${words(state).toLowerCase()}.` : "No rooms yet. They appear once players are matched.",
+      empty: state2 ? `No room is ${words(state2).toLowerCase()}.` : "No rooms yet. They appear once players are matched.",
       columns: [
         { title: "Room", cell: (room) => roomLink(room.id) },
         { title: "State", cell: roomState },
@@ -1260,12 +1317,12 @@ var rooms = {
     const states = filters.map((filter) => ({
       label: words(filter || "all"),
       href: href(["rooms"], filter ? { state: filter } : {}),
-      current: filter === state
+      current: filter === state2
     }));
     return [
       heading("Rooms", "Unconfirmed rooms come first, then the other live ones, then those that ended last."),
       choices("State", states),
-      panel(`${words(state || "all")} rooms`, list)
+      panel(`${words(state2 || "all")} rooms`, list)
     ];
   }
 };
@@ -1276,7 +1333,7 @@ function seated({ seats: seats2 }) {
 }
 
 // internal/lobby/console/src/views/index.ts
-var views = [queues, rooms, players, results, leaderboards, nodes, actions];
+var views = [queues, rooms, privateRooms, players, results, leaderboards, nodes, actions];
 
 // internal/lobby/console/src/shell.ts
 var brand = () => h("div", { class: "brand" }, h("img", { src: "console/icon.svg", alt: "", width: 26, height: 26 }), "Skirmish");

@@ -123,6 +123,7 @@ export interface Room {
 	game: string;
 	logic_version: number;
 	rated: boolean;
+	private?: boolean;
 	region?: string;
 	unaccepted?: boolean;
 	created_at: string;
@@ -131,6 +132,16 @@ export interface Room {
 	attempts: { allocation_id: string; node_id: string; at: string; end?: string }[];
 	result?: Result;
 	replay_bytes?: number;
+}
+
+export interface PrivateRoom {
+	code: string;
+	queue: string;
+	teams: number;
+	team_size: number;
+	members: { player_id: string; name?: string; team: number }[];
+	room_id?: string;
+	left_ms?: number;
 }
 
 export type PlayerState = "idle" | "queued" | "allocating" | "matched";
@@ -155,6 +166,7 @@ export interface Player {
 	banned: boolean;
 	why?: Reason;
 	party?: string[];
+	private_room?: PrivateRoom;
 	cooldown?: { until: string; declines: number };
 	disputed: number;
 	ratings: Record<string, { rating: number; games: number }>;

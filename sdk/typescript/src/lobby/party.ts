@@ -21,10 +21,14 @@ export interface PartyReply {
 	members: { player_id: string; name?: string; hero_id?: number; roles?: string[] }[];
 }
 
+export function toMember({ player_id, hero_id, ...rest }: PartyReply["members"][number]): PartyMember {
+	return { playerId: player_id, ...rest, ...(hero_id && { heroId: hero_id }) };
+}
+
 export function toParty({ code, members }: PartyReply, playerId: string | undefined): Party {
 	return {
 		code,
-		members: members.map(({ player_id, hero_id, ...rest }) => ({ playerId: player_id, ...rest, ...(hero_id && { heroId: hero_id }) })),
+		members: members.map(toMember),
 		leading: members[0]?.player_id === playerId,
 	};
 }

@@ -1,6 +1,7 @@
 import { maxRetryMs, within } from "../retry.js";
 import type { CallOptions, Http, Request } from "./http.js";
 import { type Party, type PartyReply, toParty } from "./party.js";
+import { type PrivateRoom, type PrivateRoomReply, toPrivateRoom } from "./private.js";
 import { type ReadyCheck, type ReadyCheckReply, toReadyCheck } from "./ready.js";
 import type { Pings, Regions } from "./regions.js";
 
@@ -44,6 +45,8 @@ export interface Status {
 	region?: string;
 	/** In any state. */
 	party?: Party;
+	/** In any state but queued. */
+	privateRoom?: PrivateRoom;
 	/** While allocating, in a queue that has one. */
 	readyCheck?: ReadyCheck;
 	/** How long the player may not queue, after declining or missing a ready check. */
@@ -72,6 +75,7 @@ interface StatusReply extends Pick<Status, "state" | "revision" | "queue" | "win
 	queued_at?: string;
 	room?: { id: string; seat: number; key: string; websocket: string; role?: string; region?: string };
 	party?: PartyReply;
+	private_room?: PrivateRoomReply;
 	ready_check?: ReadyCheckReply;
 	cooldown_ms?: number;
 }
@@ -88,11 +92,11 @@ export class Queue {
 
 	async enqueue(ticket: Ticket, options?: CallOptions): Promise<Place> {
 		const body = { ...(await this.#choice(ticket, options)), queue: ticket.queue, no_bots: ticket.noBots };
-		return this.#call("PUT", "/v1/me/ticket", { ...options, body });
+		return this.call("PUT", "/v1/me/ticket", { ...options, body });
 	}
 
 	async choose(ticket: Partial<Ticket>, options?: CallOptions): Promise<Place> {
-		return this.#call("PUT", "/v1/me/party/choice", { ...options, body: await this.#choice(ticket, options) });
+		return this.call("PUT", "/v1/me/party/choice", { ...options, body: await this.#choice(ticket, options) });
 	}
 
 	/** Asks for the queue's regions ahead, since a browser would log the lobby's refusal as an error. */
@@ -103,24 +107,24 @@ export class Queue {
 
 	/** Calls a route under /v1/me/party. */
 	party(method: string, path: string, request?: Request): Promise<Place> {
-		return this.#call(method, `/v1/me/party${path}`, request);
+		return this.call(method, `/v1/me/party${path}`, request);
 	}
 
 	answer(roomId: string, accept: boolean, options?: CallOptions): Promise<Place> {
-		return this.#call("PUT", "/v1/me/ready", { ...options, body: { room_id: roomId, accept } });
+		return this.call("PUT", "/v1/me/ready", { ...options, body: { room_id: roomId, accept } });
 	}
 
 	cancel(options?: CallOptions): Promise<Place> {
-		return this.#call("DELETE", "/v1/me/ticket", options);
+		return this.call("DELETE", "/v1/me/ticket", options);
 	}
 
 	now(options?: CallOptions): Promise<Place> {
-		return this.#call("GET", "/v1/me/status", options);
+		return this.call("GET", "/v1/me/status", options);
 	}
 
 	/** Answers once the revision differs from `since`, or the wait is over. */
 	after(since: number, { signal }: CallOptions = {}, waitMs: number = pollWaitMs): Promise<Place> {
-		return this.#call("GET", `/v1/me/status?since=${since}&wait=${Math.round(waitMs)}ms`, { signal, waitMs });
+		return this.call("GET", `/v1/me/status?since=${since}&wait=${Math.round(waitMs)}ms`, { signal, waitMs });
 	}
 
 	/** Does not wait long for a lobby that is away, which must not keep a player from their node. */
@@ -128,11 +132,12 @@ export class Queue {
 		return within(maxRetryMs, signal, (signal) => this.now({ signal })).catch(() => undefined);
 	}
 
-	async #call(method: string, path: string, request?: Request): Promise<Place> {
+	async call(method: string, path: string, request?: Request): Promise<Place> {
 		const {
 			room,
 			queued_at,
 			party,
+			private_room,
 			ready_check,
 			cooldown_ms,
 			cause = "",
@@ -147,6 +152,7 @@ export class Queue {
 				...(room?.role && { role: room.role }),
 				...(room?.region && { region: room.region }),
 				...(party && { party: toParty(party, this.http.playerId) }),
+				...(private_room && { privateRoom: toPrivateRoom(private_room, this.http.playerId) }),
 				...(ready_check && { readyCheck: toReadyCheck(ready_check) }),
 				...(cooldown_ms && { cooldownMs: cooldown_ms }),
 			},

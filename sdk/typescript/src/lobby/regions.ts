@@ -27,6 +27,8 @@ export interface Rules {
 	regions: string[];
 	/** The time to accept a room, or zero if nobody is asked. */
 	readyCheckMs: number;
+	/** Whether a player may open one. */
+	privateRooms: boolean;
 }
 
 interface RulesReply extends Partial<Pick<Rules, "heroes" | "roles">> {
@@ -36,6 +38,7 @@ interface RulesReply extends Partial<Pick<Rules, "heroes" | "roles">> {
 	unique_heroes?: boolean;
 	regions?: { name: string; ping?: string }[];
 	ready_check_ms?: number;
+	private_rooms?: boolean;
 }
 
 /** Reads queues' rules, and measures the way to their regions. */
@@ -58,6 +61,7 @@ export class Regions {
 			roles: reply.roles ?? [],
 			regions: reply.regions?.map((region) => region.name) ?? [],
 			readyCheckMs: reply.ready_check_ms ?? 0,
+			privateRooms: reply.private_rooms ?? false,
 		};
 	}
 

@@ -2,6 +2,7 @@ import { hasCode, SkirmishError } from "../errors.js";
 import { Backoff, within } from "../retry.js";
 import type { Room } from "../room/room.js";
 import type { CallOptions } from "./http.js";
+import { checkMember } from "./private.js";
 import type { Entry, Place, Queue, Status, Ticket } from "./queue.js";
 import { type OnReadyCheck, Prompt } from "./ready.js";
 
@@ -27,7 +28,7 @@ export interface PlayOptions extends CallOptions {
 	onReadyCheck?: OnReadyCheck;
 }
 
-/** One call of `play`: from wherever the player is, into a match that has started. */
+/** One call of `play`: from wherever the player is, into a match that has started. Without a ticket, it waits for a private room's. */
 export class Search {
 	#place: Place = { status: { state: "idle", revision: -1, cause: "" } };
 	#enqueued = false;
@@ -40,7 +41,7 @@ export class Search {
 
 	constructor(
 		private readonly queue: Queue,
-		private readonly ticket: Ticket,
+		private readonly ticket: Ticket | undefined,
 		private readonly options: PlayOptions,
 		private readonly enter: (entry: Entry) => Promise<Room>,
 	) {
@@ -55,19 +56,27 @@ export class Search {
 		try {
 			// Asking first spares a player who is in a match the refusal, which a browser logs as an error.
 			this.#place = await this.queue.http.insist(() => this.queue.now({ signal }), signal);
-			if (this.#place.status.state !== "idle") this.#tell();
+			if (this.#place.status.state !== "idle" || !this.ticket) this.#tell();
 			for (;;) {
-				const room = await this.#step();
+				const room = await (this.ticket ? this.#step(this.ticket) : this.#awaitHost());
 				if (room) return room;
 			}
 		} catch (error) {
 			this.#prompt.follow(undefined);
-			if (signal?.aborted && this.queue.http.loggedIn) await this.#withdraw();
+			if (this.ticket && signal?.aborted && this.queue.http.loggedIn) await this.#withdraw();
 			throw error;
 		}
 	}
 
-	async #step(): Promise<Room | undefined> {
+	async #awaitHost(): Promise<Room | undefined> {
+		const { status, entry } = this.#place;
+		if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
+		checkMember(status);
+		await this.#update(() => this.queue.after(status.revision, this.options));
+		return undefined;
+	}
+
+	async #step(ticket: Ticket): Promise<Room | undefined> {
 		const { status, entry } = this.#place;
 		const { signal, onStatus } = this.options;
 		this.#prompt.follow(status.readyCheck);
@@ -82,17 +91,17 @@ export class Search {
 		}
 		if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
 		if (!this.#following && (status.state === "idle" || (status.state === "queued" && !this.#enqueued)))
-			await this.#update(() => this.#enqueue());
+			await this.#update(() => this.#enqueue(ticket));
 		else await this.#update(() => this.queue.after(status.revision, { signal }, onStatus && shownPollMs));
 		return undefined;
 	}
 
-	async #enqueue(): Promise<Place> {
+	async #enqueue(ticket: Ticket): Promise<Place> {
 		const { signal } = this.options;
 		this.#enqueued = false;
 		try {
 			const follows = this.#place.status.party?.leading === false;
-			const place = await (follows ? this.queue.choose(this.ticket, { signal }) : this.queue.enqueue(this.ticket, { signal }));
+			const place = await (follows ? this.queue.choose(ticket, { signal }) : this.queue.enqueue(ticket, { signal }));
 			[this.#following, this.#enqueued] = [follows, !follows];
 			return place;
 		} catch (error) {

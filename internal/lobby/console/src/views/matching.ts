@@ -5,6 +5,7 @@ import { type Child, h } from "../ui/dom.js";
 import { count, date, duration, number, secondsSince } from "../ui/format.js";
 import { badge, muted, playerLink, type Tone } from "../ui/parts.js";
 import type { Column } from "../ui/table.js";
+import { privateFacts } from "./private.js";
 
 const reasons: Record<Reason, [Tone, string]> = {
 	too_few_players: ["plain", "Too few players wait at this logic version."],
@@ -50,10 +51,11 @@ export function ruleFacts(rules: Rules): Record<string, Child> {
 	};
 }
 
-export function playerFacts({ why, party, cooldown }: Player): Record<string, Child> {
+export function playerFacts({ why, party, private_room, cooldown }: Player): Record<string, Child> {
 	return {
 		Why: why && [whyBadge(why), " ", reasons[why][1]],
 		Party: party?.map((player_id, index) => [index > 0 && ", ", playerLink({ player_id }), index === 0 && muted(" leads")]),
+		...privateFacts(private_room),
 		Cooldown:
 			cooldown && secondsSince(cooldown.until) <= 0
 				? `Until ${date(cooldown.until)}, after ${count(cooldown.declines, "failed ready check")}`

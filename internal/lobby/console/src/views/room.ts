@@ -55,7 +55,7 @@ export async function roomDetail(route: Route, id: string): Promise<Child> {
 		Region: room.region,
 		Formed: date(room.created_at),
 		[room.ended_at ? "Lasted" : "Age"]: duration(Math.round(seconds)),
-		Rated: room.rated ? "Yes" : "No",
+		Rated: room.rated ? "Yes" : room.private ? "No, a private match" : "No",
 		Result: outcome(room) ?? muted("None yet"),
 		"Node's note": room.result?.reason ? userText(room.result.reason) : undefined,
 		Replay: room.replay_bytes ? `${number(room.replay_bytes / 1024, 1)} KiB` : muted(room.ended_at ? "None" : "After the match"),

@@ -33,6 +33,12 @@ const causes: Record<string, string> = {
 	party_changed: "The party gained or lost a member",
 	party_withdrawn: "Another member of the party dropped out",
 	rules_changed: "The queue's new rules cannot match the ticket",
+	private_joined: "Entered a private room",
+	private_started: "The private room's host started a match",
+	private_left: "Left the private room",
+	private_kicked: "Was kicked from the private room",
+	private_expired: "The private room went unused, and closed",
+	private_closed: "An operator closed the private room",
 	banned: "Banned, so the ticket ended",
 };
 
