@@ -43,6 +43,7 @@ queues:
     regions: [eu, us-east]
     ping: {initial: 40, step: 10, every: 2s, max: 150}
     ready_check: {timeout: 12s, cooldown: 1m, max_cooldown: 1h, forgive: 2h}
+    private_rooms: {enabled: true, limit: 50, ttl: 1h, min_players: 2}
 `
 
 func encodeUTF16(text string, order binary.AppendByteOrder) string {
@@ -71,6 +72,7 @@ func TestEveryKeyHoweverItIsSaved(t *testing.T) {
 			Spectators: Spectators{0, 4}, BotFill: BotFill{8 * time.Second, true},
 			MaxParty: 3, Roles: []Role{{"tank", 1}, {"damage", 4}}, Regions: []string{"eu", "us-east"},
 			Ping: Window{40, 10, 2 * time.Second, 150}, ReadyCheck: ReadyCheck{12 * time.Second, time.Minute, time.Hour, 2 * time.Hour},
+			PrivateRooms: PrivateRooms{true, 50, time.Hour, 2},
 		}},
 	}
 	windows := strings.ReplaceAll(everyKey, "\n", "\r\n")

@@ -22,6 +22,7 @@ const (
 
 func (l *layout) addPrivateRooms(random *rand.Rand) {
 	l.config.Queues[0].PrivateRooms = config.PrivateRooms{Enabled: true, Limit: 1 + random.IntN(3), TTL: 6 * time.Second, MinPlayers: 2 * random.IntN(2)}
+	l.botNodes = max(l.botNodes, random.IntN(l.nodes+1))
 }
 
 // gather may do any of what players do with private rooms, in whatever state they are, and reports whether it did.

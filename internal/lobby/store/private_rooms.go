@@ -66,7 +66,7 @@ func (r *PrivateRoom) checkMember(q *config.Queue, m Member) error {
 	}
 	for _, role := range m.Choice.Roles {
 		if len(q.Roles) > 0 && q.RoleIndex(role) < 0 {
-			return fmt.Errorf("%w: player %s offers %.64q, and queue %q has %s", ErrUnknownRole, m.Player, role, q.Name, composition(q))
+			return fmt.Errorf("%w: player %s offers %.64q, and queue %q has %s", ErrUnknownRole, m.Player, role, q.Name, q.Composition())
 		}
 	}
 	return checkTeam(q, m.Team)

@@ -38,7 +38,7 @@ var privateTests = map[string]func(*fixture){
 	"a private room refuses what does not fit": func(f *fixture) {
 		_, err := f.HostPrivate(f.Context(), f.login(), &f.queue, anyChoice)
 		f.refused(err, store.ErrNoPrivateRooms)
-		f.queue.PrivateRooms.Limit, f.queue.Heroes = 1, []int{4}
+		f.queue.PrivateRooms.Limit, f.queue.Heroes = 1, []int{1}
 		host := f.gather(1)[0]
 		code := f.private(host).Code
 		f.did(f.HostPrivate(f.Context(), host, &f.queue, anyChoice))
