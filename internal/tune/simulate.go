@@ -122,7 +122,7 @@ func (s *simulation) giveUp(now time.Duration) {
 	}
 	s.snapshot = s.pool.Snapshot(s.snapshot)
 	for id, reason := range s.matcher.Explain(s.snapshot, s.queue, now.Microseconds(), match.Unlimited(), leaving) {
-		if s.counted == len(s.tickets) && s.arrived == len(s.tickets) {
+		if reason == match.TooFewPlayers && s.counted == len(s.tickets) && s.arrived == len(s.tickets) {
 			reason = rosterEnded
 		}
 		i, _ := locate(id)

@@ -26,7 +26,7 @@ var causeInWords = map[match.Reason]string{
 	match.Matchable:      "they gave up just before a room was found",
 	partyTooLarge:        "the party is above max_party",
 	queueFull:            "the queue was at its capacity",
-	rosterEnded:          "still waiting when the file's arrivals ran out",
+	rosterEnded:          "too few players were left when the file's arrivals ran out",
 }
 
 // table is shown alike in a terminal and on the page.
