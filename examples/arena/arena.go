@@ -6,7 +6,6 @@
 package arena
 
 import (
-	"cmp"
 	"math/rand/v2"
 	"time"
 
@@ -97,7 +96,12 @@ func (a *Arena) Tick(t *game.Tick[Input]) {
 	}
 }
 
-func rank(ours, theirs int) int { return 1 + max(0, cmp.Compare(theirs, ours)) }
+func rank(ours, theirs int) int {
+	if ours < theirs {
+		return 2
+	}
+	return 1
+}
 
 func (a *Arena) now() float64 { return a.Time().Seconds() }
 

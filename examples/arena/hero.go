@@ -1,6 +1,7 @@
 package arena
 
 import (
+	"math"
 	"time"
 
 	"github.com/skirmish/skirmish/examples/arena/geo"
@@ -139,7 +140,8 @@ func (h *hero) fall() {
 func (h *hero) rise() {
 	a := h.arena
 	base := a.ground.Bases[h.Team]
-	h.Pos = base.Pos.Add(geo.Heading(float64(placeInTeam(a.Seats, h.seat)) * 1.25).Scale(base.Radius / 2))
+	angle := 1.25*float64(placeInTeam(a.Seats, h.seat)) + math.Pi*float64(h.Team) // a ring, alike for both teams
+	h.Pos = base.Pos.Add(geo.Heading(angle).Scale(base.Radius / 2))
 	h.Health, h.Energy, h.Speed, h.player.RespawnAt = h.MaxHealth, fullEnergy, h.class.Speed, 0
 	a.Teleport(h.id)
 }

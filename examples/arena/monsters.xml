@@ -26,7 +26,7 @@
             <Attack prey="{prey}" reach="3.5" damage="3"/>
           </Cooldown>
         </ForceSuccess>
-        <Dance prey="{prey}" temperature="0"/>
+        <Dance name="raise the temperature for an easier wisp" prey="{prey}" temperature="0"/>
       </ReactiveSequence>
       <SubTree ID="Retire"/>
     </ReactiveFallback>

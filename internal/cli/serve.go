@@ -14,6 +14,7 @@ import (
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 	"github.com/skirmish/skirmish/internal/node"
+	"github.com/skirmish/skirmish/kit/wordfilter"
 )
 
 // server is a lobby and a node in one process. They still talk over HTTP, so
@@ -44,6 +45,11 @@ func serveCommand(games []game.Definition) *cobra.Command {
 func (s *server) run(cmd *cobra.Command) (err error) {
 	if err := s.node.check(); err != nil {
 		return err
+	}
+	if s.node.Words == nil && s.lobby.configPath == "" {
+		if s.node.Words, err = wordfilter.New(mildWords, nil); err != nil {
+			return err
+		}
 	}
 	s.lobby.words = s.node.Words
 	specs, err := gamedef.Specs(s.node.Games)

@@ -14,6 +14,9 @@ func (l *wordLists) add(flags *pflag.FlagSet) {
 	flags.StringVar(&l.allow, "allow", "", "a `file` of words and phrases in which a match of --words does not count")
 }
 
+// mildWords is what serve masks until it is given a list or a configuration, so that chat is civil from the first run.
+var mildWords = []string{"crap", "damn", "dumb", "idiot*", "loser", "losers", "moron*", "noob*", "stupid", "you suck"}
+
 // load returns nil, which matches nothing, if there is no list.
 func (l wordLists) load() (*wordfilter.Filter, error) {
 	switch {
