@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -54,23 +53,5 @@ func TestTheArenaIsPlayedToARatedResult(t *testing.T) {
 	until(t, "the feed has the loadout", func() bool {
 		feed, _ := get(s.admin+"/v1/admin/results", adminToken)
 		return strings.Contains(feed, `{"class":"mystic","perk":"phoenix","kills":0`)
-	})
-}
-
-func TestServeMasksMildWordsWithoutBeingAsked(t *testing.T) {
-	t.Parallel()
-	d := startDuel(t, startServer(t, "serve", nil, "serve", "--data", t.TempDir()))
-	if err := d.rooms[0].Say(client.ToAll, "Noobs, go left"); err != nil {
-		t.Fatal(err)
-	}
-	d.both(func(ctx context.Context, i int) error {
-		select {
-		case line := <-d.rooms[i].Chat():
-			if line.Text != "****s, go left" {
-				return fmt.Errorf("heard %+v", line)
-			}
-		case <-ctx.Done():
-		}
-		return ctx.Err()
 	})
 }

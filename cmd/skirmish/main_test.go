@@ -176,14 +176,23 @@ func TestBotsPlayOverEachTransport(t *testing.T) {
 func TestChatIsMaskedWithTheNodesList(t *testing.T) {
 	t.Parallel()
 	s := startServer(t, "serve", nil, "serve", "--data", t.TempDir(), "--words", writeFile(t, "\ufeffturnip\r\n萝卜\r\n"))
-	d := startDuel(t, s)
-	if err := d.rooms[0].Say(client.ToAll, "a Turnip, 大萝卜"); err != nil {
-		t.Fatal(err)
+	startDuel(t, s).wantHeard("a Turnip, 大萝卜, noob", "a ******, 大**, noob")
+}
+
+func TestServeMasksMildWordsWithoutBeingAsked(t *testing.T) {
+	t.Parallel()
+	startDuel(t, startServer(t, "serve", nil, "serve", "--data", t.TempDir())).wantHeard("Noobs, go left", "****s, go left")
+}
+
+func (d *duel) wantHeard(said, heard string) {
+	d.t.Helper()
+	if err := d.rooms[0].Say(client.ToAll, said); err != nil {
+		d.t.Fatal(err)
 	}
 	d.both(func(ctx context.Context, i int) error {
 		select {
 		case line := <-d.rooms[i].Chat():
-			if line.Text != "a ******, 大**" {
+			if line.Text != heard {
 				return fmt.Errorf("heard %+v", line)
 			}
 		case <-ctx.Done():

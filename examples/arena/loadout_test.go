@@ -2,6 +2,7 @@ package arena
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -46,7 +47,7 @@ func FuzzLoadout(f *testing.F) {
 	f.Add([]byte(`{"class": "mystic", "perk": "phoenix"}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		l, _ := readLoadout(game.Seat{Data: data}, 0)
-		if perk, known := perks[l.Perk]; !known || perk.locked || !strings.Contains("ranger knight mystic", l.Class) {
+		if perk, known := perks[l.Perk]; !known || perk.locked || !slices.ContainsFunc(classes, func(c Class) bool { return c.Name == l.Class }) {
 			t.Errorf("a ticket alone got %+v", l)
 		}
 	})

@@ -19,7 +19,7 @@ func TestASkillGoesTheWholeWay(t *testing.T) {
 	watcher := m.Players[1].Scene
 	game.OnEvent(watcher, func(Started) { story = append(story, "started") })
 	game.OnEvent(watcher, func(Landed) { story = append(story, "landed") })
-	game.OnEvent(watcher, func(h Hit) { story = append(story, "hit") })
+	game.OnEvent(watcher, func(Hit) { story = append(story, "hit") })
 	game.OnChange(watcher, func(_ game.ID, before, after *Hero) {
 		if after.Health < before.Health {
 			story = append(story, fmt.Sprint(after.Health))
