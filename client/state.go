@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/skirmish/skirmish/game"
@@ -12,7 +13,7 @@ import (
 	"github.com/skirmish/skirmish/internal/state/scene"
 )
 
-// maxUnsentSteers is how many messages may wait for a stalled socket before steers are dropped.
+// maxUnsentSteers is how many messages may wait for a stalled socket before the oldest steers are dropped.
 const maxUnsentSteers = 16
 
 // errSynced and errLockstep are for a call that suits the other kind of game.
@@ -31,6 +32,7 @@ type StateSession struct {
 	scene    *scene.Scene
 	began    time.Time
 	autoplay func() error
+	updating bool
 	over     bool
 }
 
@@ -62,8 +64,14 @@ func NewStateSession(room *Room, definition game.Definition) (*StateSession, err
 }
 
 // Update moves the scene on, runs its callbacks and sends the controls. Call it once for each
-// rendered frame, and at least once a tick: the node slows down for a client that does not. It never waits.
+// rendered frame, and at least once a tick: the node slows down for a client that does not. It never waits,
+// and inside a callback it does nothing.
 func (s *StateSession) Update() {
+	if s.updating {
+		return
+	}
+	s.updating = true
+	defer func() { s.updating = false }()
 	r := s.room
 	ended := r.life.Err() != nil
 	r.mu.Lock()
@@ -128,10 +136,15 @@ func (r *Room) sender(link int) func(wire.Message) {
 		data := message.Append(nil)
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if link == r.links && (len(r.steering) < maxUnsentSteers || !wire.IsPerishable(data)) {
-			r.steering = append(r.steering, data)
-			r.writable.raise()
+		if link != r.links {
+			return
 		}
+		// The newest steer has the acknowledgement that the node waits for.
+		if oldest := slices.IndexFunc(r.steering, wire.IsPerishable); oldest >= 0 && len(r.steering) >= maxUnsentSteers && wire.IsPerishable(data) {
+			r.steering = slices.Delete(r.steering, oldest, oldest+1)
+		}
+		r.steering = append(r.steering, data)
+		r.writable.raise()
 	}
 }
 

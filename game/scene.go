@@ -38,7 +38,7 @@ func newScene(s *scene.Scene) *Scene {
 func (s *Scene) each(of reflect.Type, yield func(uint32, any) bool) { s.scene.Each(of, yield) }
 func (s *Scene) get(id ID) any                                      { return s.scene.Get(uint32(id)) }
 
-// Avatar returns the seat's own entity, or 0.
+// Avatar returns the seat's own entity, or 0. Just after it spawns or changes, [Get] may not have it yet.
 func (s *Scene) Avatar() ID { return ID(s.scene.Avatar()) }
 
 // Owner returns an entity's seat, or [Nobody].

@@ -46,7 +46,8 @@ func (w *World) each(of reflect.Type, yield func(uint32, any) bool) { w.world.Ea
 func (w *World) get(id ID) any                                      { return w.world.Get(uint32(id)) }
 
 // Spawn adds an entity, owned by a seat or by [Nobody]. Assign through the pointer to change it.
-// A seat always sees what it owns. If it has no avatar and the entity has a position, that becomes it.
+// A seat always sees what it owns. If it has no avatar and the entity has a position, that becomes it,
+// except after [World.Look].
 func Spawn[T any](w *World, owner int, entity T) (ID, *T) {
 	return ID(w.world.Spawn(&entity, owner)), &entity
 }
@@ -57,7 +58,8 @@ func (w *World) Remove(id ID) { w.world.Remove(uint32(id)) }
 // Owner returns an entity's seat, or [Nobody].
 func (w *World) Owner(id ID) int { return w.world.Owner(uint32(id)) }
 
-// SetOwner gives an entity to a seat and its team, or to [Nobody].
+// SetOwner gives an entity to a seat and its team, or to [Nobody]. It stops being its old owner's
+// avatar, unless [World.Follow] made it that, and may become the new one's as in [Spawn].
 func (w *World) SetOwner(id ID, seat int) { w.world.SetOwner(uint32(id), seat) }
 
 // SetTeam says which team sees an entity's team fields, as for a tower that no seat owns.
@@ -72,7 +74,7 @@ func (w *World) Avatar(seat int) ID { return ID(w.world.Avatar(seat)) }
 // Follow makes an entity a seat's avatar. If that is removed, the seat sees from where it last was.
 func (w *World) Follow(seat int, id ID) { w.world.Follow(seat, uint32(id)) }
 
-// Look lets a seat see from a spot, and leaves it without an avatar.
+// Look lets a seat see from a spot, and leaves it without an avatar until [World.Follow].
 func (w *World) Look(seat int, x, y float64) { w.world.Look(seat, x, y) }
 
 // SetSight changes one seat's [Sight].
@@ -99,8 +101,8 @@ func (m *Match) duration(ticks float64) time.Duration {
 	return time.Duration(ticks * float64(time.Second) / float64(m.FrameRate))
 }
 
-// End finishes the match after this tick, with a rank for each team: 1 is best, and equal is a draw.
-// Only the first call counts.
+// End finishes the match after this tick, with a rank for each team, from 1, the best, to the number
+// of teams. Equal is a draw. Only the first call counts.
 func (w *World) End(ranks ...int) {
 	if w.world.Ranks == nil {
 		w.world.Ranks = append([]int{}, ranks...)

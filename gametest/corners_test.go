@@ -171,3 +171,17 @@ func TestLossInABusyRoomCostsNoMovement(t *testing.T) {
 		t.Errorf("in 3 s the player ran %v", m.Game.runner(0).X)
 	}
 }
+
+func TestThePredictedAvatarFirstShowsWithItsWorld(t *testing.T) {
+	m := startField(t, gametest.Options{})
+	p, alone := m.Players[0], true
+	game.Predict(p.Scene, walk)
+	game.OnSpawn(p.Scene, func(id game.ID, _ *runner) {
+		if id == p.Avatar() {
+			alone = game.Get[score](p, 3) == nil
+		}
+	})
+	if m.Run(time.Second); alone {
+		t.Error("the avatar was shown before the rest of its first tick")
+	}
+}

@@ -90,6 +90,7 @@ func TestStateSyncOnBothTransportsWithASpectatorAndAReplay(t *testing.T) {
 		session, err := client.NewStateSession(room, dashGame)
 		must(t, err)
 		game.OnEvent(session.Scene, func(cheer) { cheers++ })
+		game.OnSpawn(session.Scene, func(game.ID, *dasher) { session.Update() }) // a mistake, which must not recurse
 		sessions = append(sessions, session)
 	}
 	runner := sessions[0]

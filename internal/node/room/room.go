@@ -242,6 +242,9 @@ func (r *Room) conclude(end wire.End) (counts bool) {
 		<-r.closing.Done()
 		return false
 	}
+	if end.Outcome == wire.Void { // often the game's own mistake, which the lobby's log does not name
+		r.config.Logger.Info("the match is void", "reason", end.Reason)
+	}
 	r.end = end.Append(nil)
 	return true
 }

@@ -6,6 +6,7 @@
 package scene
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -34,6 +35,7 @@ type Scene struct {
 	now    time.Duration
 	// clock is the moment to show, in ticks. It runs on when updates stop.
 	clock float64
+	first uint32 // the first tick that came
 
 	stage
 	seating
@@ -70,6 +72,7 @@ func (s *Scene) Receive(message wire.Message, at time.Duration) error {
 		}
 		if tick := s.mirror.Latest().Tick; tick > before {
 			s.timing.Arrived(int(tick), at)
+			s.first = cmp.Or(s.first, tick)
 		}
 		s.owesAck = s.owesAck || !m.Sure
 		s.reconcile()
@@ -144,10 +147,11 @@ func (s *Scene) Update(now time.Duration) {
 	s.show(moment)
 }
 
-// Moment is what the scene shows, in ticks.
+// Moment is what the scene shows, in ticks. It is never before the first that came, or a
+// predicted avatar would be on show without its world.
 func (s *Scene) Moment() float64 {
 	newest := float64(s.mirror.Latest().Tick)
-	return min(max(s.clock, newest-float64(replica.History(s.Start.FrameRate)), 0), newest)
+	return min(max(s.clock, newest-float64(replica.History(s.Start.FrameRate)), float64(s.first)), newest)
 }
 
 // Present is where the node's clock was at the last Update, in ticks.

@@ -2771,34 +2771,46 @@ var StateScene = class {
   /** Makes the callbacks only once the whole scene is up to date. */
   #place(mirror, own) {
     const cues = [];
+    const cue = (layout, topic, parts) => {
+      const listeners = this.#listeners.get(layout);
+      if (listeners) cues.push(() => this.#tell(layout, topic, parts, listeners));
+    };
     const gone = new Map(this.#actors);
     for (const [id, entity] of mirror.entities) {
       const { layout } = entity;
+      const actor = this.#actors.get(id);
+      if (actor && id !== own?.id) {
+        actor.aheadUntil = Math.min(actor.aheadUntil, mirror.latest.tick);
+        if (this.#moment < actor.aheadUntil) {
+          gone.delete(id);
+          continue;
+        }
+      }
+      const aheadUntil = id === own?.id ? Infinity : 0;
       const blend = id === own?.id ? own.blend : entity.at(this.#moment);
       if (!blend) continue;
       const [row, moving] = id === own?.id ? [own.row, true] : [blend.from, blend.fraction !== 0];
-      const actor = this.#actors.get(id);
       if (!actor) {
         const value = unpack(layout, blend);
-        this.#actors.set(id, { layout, value, row, moving });
+        this.#actors.set(id, { layout, value, row, moving, aheadUntil });
         this.#values.get(layout)?.set(id, value);
-        cues.push(() => this.#tell(layout, "spawn", () => [value, id]));
+        cue(layout, "spawn", () => [value, id]);
         continue;
       }
       if (actor.layout !== layout) continue;
       const before = actor.row;
       const changed = before !== row && before.some((word, at) => word !== row[at]);
       if (changed || moving || actor.moving) unpack(layout, blend, actor.value);
-      if (changed) cues.push(() => this.#tell(layout, "change", () => [actor.value, id, unpack(layout, exactly(before))]));
-      [actor.row, actor.moving] = [row, moving];
+      if (changed) cue(layout, "change", () => [actor.value, id, unpack(layout, exactly(before))]);
+      [actor.row, actor.moving, actor.aheadUntil] = [row, moving, aheadUntil];
       gone.delete(id);
     }
     for (const [id, { layout, value }] of gone) {
       this.#actors.delete(id);
       this.#values.get(layout)?.delete(id);
-      cues.push(() => this.#tell(layout, "remove", () => [value, id]));
+      cue(layout, "remove", () => [value, id]);
     }
-    for (const cue of cues) cue();
+    for (const call of cues) call();
   }
   #deliverEvent() {
     const event = this.#events.shift();
@@ -2813,8 +2825,10 @@ var StateScene = class {
     return () => void this.#listeners.get(layout)?.delete(listener);
   }
   /** Unpacks nothing unless somebody listens. */
-  #tell(layout, topic, parts) {
-    for (const listener of this.#listeners.get(layout) ?? []) if (listener.topic === topic) listener.call(...parts());
+  #tell(layout, topic, parts, listeners = this.#listeners.get(layout)) {
+    for (const listener of listeners ?? []) {
+      if (listener.topic === topic && this.#listeners.get(layout)?.has(listener)) listener.call(...parts());
+    }
   }
 };
 

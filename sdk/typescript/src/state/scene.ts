@@ -45,9 +45,16 @@ interface Actor {
 	row: Row;
 	/** Whether the value is not just the row. */
 	moving: boolean;
+	/** It was predicted until this tick, and stands still until the scene has caught up. Infinity while it is predicted. */
+	aheadUntil: number;
 }
 
 type Topic = "spawn" | "change" | "remove" | "event";
+
+interface Listener {
+	topic: Topic;
+	call: (...parts: never[]) => void;
+}
 
 /** What one client sees of a game of state sync. Read its entities, and do not change them. Fields that the seat may not see are zero. */
 export abstract class StateScene<Types extends StateTypes = Untyped> {
@@ -57,7 +64,7 @@ export abstract class StateScene<Types extends StateTypes = Untyped> {
 	readonly #schema: Schema;
 	readonly #actors = new Map<number, Actor>();
 	readonly #values: Map<Layout, Map<number, unknown>>;
-	readonly #listeners = new Map<Layout, Set<{ topic: Topic; call: (...parts: never[]) => void }>>();
+	readonly #listeners = new Map<Layout, Set<Listener>>();
 	#events = new Fifo<{ tick: number; layout: Layout; row: Row }>();
 	#moment = 0;
 
@@ -134,34 +141,47 @@ export abstract class StateScene<Types extends StateTypes = Untyped> {
 	/** Makes the callbacks only once the whole scene is up to date. */
 	#place(mirror: Mirror, own: Pose | undefined): void {
 		const cues: (() => void)[] = [];
+		// A listener that a cue adds is told of the scene as it is by then.
+		const cue = (layout: Layout, topic: Topic, parts: () => unknown[]): void => {
+			const listeners = this.#listeners.get(layout);
+			if (listeners) cues.push(() => this.#tell(layout, topic, parts, listeners));
+		};
 		const gone = new Map(this.#actors);
 		for (const [id, entity] of mirror.entities) {
 			const { layout } = entity;
+			const actor = this.#actors.get(id);
+			if (actor && id !== own?.id) {
+				actor.aheadUntil = Math.min(actor.aheadUntil, mirror.latest.tick);
+				if (this.#moment < actor.aheadUntil) {
+					gone.delete(id);
+					continue;
+				}
+			}
+			const aheadUntil = id === own?.id ? Infinity : 0;
 			const blend = id === own?.id ? own.blend : entity.at(this.#moment);
 			if (!blend) continue;
 			const [row, moving] = id === own?.id ? [own.row, true] : [blend.from, blend.fraction !== 0];
-			const actor = this.#actors.get(id);
 			if (!actor) {
 				const value = unpack(layout, blend);
-				this.#actors.set(id, { layout, value, row, moving });
+				this.#actors.set(id, { layout, value, row, moving, aheadUntil });
 				this.#values.get(layout)?.set(id, value);
-				cues.push(() => this.#tell(layout, "spawn", () => [value, id]));
+				cue(layout, "spawn", () => [value, id]);
 				continue;
 			}
 			if (actor.layout !== layout) continue; // an id is never used again, so only a damaged stream does this
 			const before = actor.row;
 			const changed = before !== row && before.some((word, at) => word !== row[at]);
 			if (changed || moving || actor.moving) unpack(layout, blend, actor.value);
-			if (changed) cues.push(() => this.#tell(layout, "change", () => [actor.value, id, unpack(layout, exactly(before))]));
-			[actor.row, actor.moving] = [row, moving];
+			if (changed) cue(layout, "change", () => [actor.value, id, unpack(layout, exactly(before))]);
+			[actor.row, actor.moving, actor.aheadUntil] = [row, moving, aheadUntil];
 			gone.delete(id);
 		}
 		for (const [id, { layout, value }] of gone) {
 			this.#actors.delete(id);
 			this.#values.get(layout)?.delete(id);
-			cues.push(() => this.#tell(layout, "remove", () => [value, id]));
+			cue(layout, "remove", () => [value, id]);
 		}
-		for (const cue of cues) cue();
+		for (const call of cues) call();
 	}
 
 	#deliverEvent(): void {
@@ -180,7 +200,9 @@ export abstract class StateScene<Types extends StateTypes = Untyped> {
 	}
 
 	/** Unpacks nothing unless somebody listens. */
-	#tell(layout: Layout, topic: Topic, parts: () => unknown[]): void {
-		for (const listener of this.#listeners.get(layout) ?? []) if (listener.topic === topic) listener.call(...(parts() as never[]));
+	#tell(layout: Layout, topic: Topic, parts: () => unknown[], listeners = this.#listeners.get(layout)): void {
+		for (const listener of listeners ?? []) {
+			if (listener.topic === topic && this.#listeners.get(layout)?.has(listener)) listener.call(...(parts() as never[]));
+		}
 	}
 }
