@@ -205,6 +205,7 @@ function showMenu(layout, game, client, me) {
       "menu",
       el("h1", {}, game.title),
       el("p", { className: "quiet" }, game.tagline),
+      game.choices?.(me),
       el("form", { onsubmit }, name, problem, el("button", { className: "primary" }, "Play")),
       game.hasBots && el("label", { className: "quiet" }, people, "Wait for people, and take no bot"),
       standing && el(
@@ -262,7 +263,7 @@ async function showResult(layout, game, client, room) {
         el("h1", { className: tone }, heading),
         el("p", { className: "quiet" }, result?.outcome === "void" && result.reason),
         rating,
-        result?.outcome === "finished" && facts(standings(game, room, result)),
+        result?.outcome === "finished" && (game.standings?.(result, room) ?? facts(standings(game, room, result))),
         playing && button("Play again", () => resolve("again"), "primary"),
         el(
           "div",
@@ -646,7 +647,7 @@ var Page = class {
   }
   async #search(queuedAt) {
     this.#backdrop();
-    const ticket = { noBots: waitsForPeople(), ...this.game.ticket };
+    const ticket = { noBots: waitsForPeople(), data: this.game.ticketData?.(), ...this.game.ticket };
     const room = await showSearch(this.#layout, this.#client, ticket, queuedAt);
     return room ? () => this.#match(room) : () => this.#menu();
   }

@@ -1,4 +1,4 @@
-import type { ClientOptions, Replay, Room, Ticket } from "@skirmish/sdk";
+import type { ClientOptions, Player, Replay, Result, Room, Ticket } from "@skirmish/sdk";
 import type { Stage } from "./stage.js";
 
 /** What a game gives the shell. */
@@ -8,6 +8,10 @@ export interface PageGame {
 	tagline?: string;
 	/** `?queue=NAME` in the page's address replaces its queue. */
 	ticket: Ticket;
+	/** Returns the game's own part of the menu, such as a choice of hero. */
+	choices?(player: Player): Node;
+	/** Gives the ticket's data as each search begins. */
+	ticketData?(): unknown;
 	/** Offers the choice to wait for people, for a queue that fills seats with bots. */
 	hasBots?: boolean;
 	/** The default is the page's own lobby, and a player for each tab. */
@@ -22,6 +26,8 @@ export interface PageGame {
 	backdrop?(stage: Stage): void;
 	/** Puts in words what the game reports of a seat in its result. */
 	describe?(report: unknown): string;
+	/** Replaces the list of players in the result of a finished match. */
+	standings?(result: Result, room: Room): Node;
 }
 
 export interface Scene {

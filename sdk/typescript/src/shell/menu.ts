@@ -31,6 +31,7 @@ export function showMenu(layout: Layout, game: PageGame, client: Client, me: Pla
 			"menu",
 			el("h1", {}, game.title),
 			el("p", { className: "quiet" }, game.tagline),
+			game.choices?.(me),
 			el("form", { onsubmit }, name, problem, el("button", { className: "primary" }, "Play")),
 			game.hasBots && el("label", { className: "quiet" }, people, "Wait for people, and take no bot"),
 			standing &&

@@ -72,7 +72,7 @@ class Page {
 
 	async #search(queuedAt?: Date): Promise<Step> {
 		this.#backdrop();
-		const ticket = { noBots: waitsForPeople(), ...this.game.ticket };
+		const ticket = { noBots: waitsForPeople(), data: this.game.ticketData?.(), ...this.game.ticket };
 		const room = await showSearch(this.#layout, this.#client, ticket, queuedAt);
 		return room ? () => this.#match(room) : () => this.#menu();
 	}

@@ -35,7 +35,7 @@ export async function showResult(layout: Layout, game: PageGame, client: Client,
 				el("h1", { className: tone }, heading),
 				el("p", { className: "quiet" }, result?.outcome === "void" && result.reason),
 				rating,
-				result?.outcome === "finished" && facts(standings(game, room, result)),
+				result?.outcome === "finished" && (game.standings?.(result, room) ?? facts(standings(game, room, result))),
 				playing && button("Play again", () => resolve("again"), "primary"),
 				el(
 					"div",
