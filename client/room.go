@@ -70,6 +70,7 @@ type Room struct {
 	deliveries []delivery
 	steering   [][]byte // steers and commands, for the connection that links counts
 	links      int
+	updates    int
 	served     int // connections so far; only the room's own goroutine uses it
 }
 

@@ -174,6 +174,9 @@ func (r *Room) serveState(l link) error {
 func (r *Room) deliver(d delivery) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	if _, update := d.message.(wire.Update); update {
+		r.updates++
+	}
 	r.deliveries = append(r.deliveries, d)
 	r.awaitReader(func() int { return len(r.deliveries) })
 }

@@ -39,13 +39,15 @@ type Connection struct {
 	Connected bool
 	// RTT is the round-trip time: smoothed over UDP, the latest ping's over WebSocket.
 	RTT time.Duration
+	// Updates counts the packets of state sync that have arrived, on all connections so far.
+	Updates int
 }
 
 // Connection returns the current state of the room's connection.
 func (r *Room) Connection() Connection {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Connection{Transport: r.link.transport, Connected: r.connected, RTT: r.link.rtt()}
+	return Connection{Transport: r.link.transport, Connected: r.connected, RTT: r.link.rtt(), Updates: r.updates}
 }
 
 // transports lists those to try, in order.

@@ -88,7 +88,7 @@ func measure(binary stock.Binary, dir string, players int) (measured, error) {
 	before, beforeErr := server.Metrics(cpu, commits, finished)
 	start := time.Now()
 	crowd.takeWaits()
-	profileErr := server.profileOrWait(ctx, os.Getenv("BENCH_PROFILE"), duration)
+	profileErr := server.profileOrWait(os.Getenv("BENCH_PROFILE"), duration)
 	waits := crowd.takeWaits()
 	after, afterErr := server.Metrics(cpu, commits, finished)
 	elapsed := time.Since(start)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -62,11 +61,10 @@ func (s *server) call(ctx context.Context, method, url, token string, in, out an
 	return body, err
 }
 
-func (s *server) profileOrWait(ctx context.Context, path string, d time.Duration) error {
+func (s *server) profileOrWait(path string, d time.Duration) error {
 	if path == "" {
 		time.Sleep(d)
 		return nil
 	}
-	profile, err := s.call(ctx, http.MethodGet, fmt.Sprintf("%s/debug/pprof/profile?seconds=%.0f", s.Admin, d.Seconds()), stock.Secret, nil, nil)
-	return errors.Join(err, os.WriteFile(path, profile, 0o600))
+	return s.Profile(path, d)
 }

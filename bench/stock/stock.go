@@ -7,7 +7,9 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -24,9 +26,14 @@ const Secret = "a-secret-for-the-benchmark"
 type Binary string
 
 // Build compiles the stock binary into dir.
-func Build(dir string) (Binary, error) {
+func Build(dir string) (Binary, error) { return build(dir, "..", "./cmd/skirmish") }
+
+// BuildMain compiles one of this module's programs, which calls skirmish.Main, into dir.
+func BuildMain(dir, pkg string) (Binary, error) { return build(dir, ".", pkg) }
+
+func build(dir, module, pkg string) (Binary, error) {
 	path := filepath.Join(dir, "skirmish.exe")
-	if out, err := exec.Command("go", "-C", "..", "build", "-o", path, "./cmd/skirmish").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "-C", module, "build", "-o", path, pkg).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the binary: %w\n%s", err, out)
 	}
 	return Binary(path), nil
@@ -89,6 +96,28 @@ func (b Binary) Lobby(ctx context.Context, base, game string) (*Process, error) 
 		return nil, err
 	}
 	return b.Serve(ctx, base+".log", "lobby", "--config", base+".yaml", "--db", base+".db")
+}
+
+// PID is the system's id for the process.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Profile saves a server's CPU profile over the next whole seconds.
+func (p *Process) Profile(file string, d time.Duration) error {
+	request, err := http.NewRequest(http.MethodGet, fmt.Sprintf("%s/debug/pprof/profile?seconds=%.0f", p.Admin, d.Seconds()), nil)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Authorization", "Bearer "+Secret)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	profile, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		return errors.Join(err, fmt.Errorf("no profile: %s", response.Status))
+	}
+	return os.WriteFile(file, profile, 0o600)
 }
 
 // Stop kills the process and waits for its end.

@@ -1,0 +1,32 @@
+package rooms
+
+import (
+	"errors"
+	"time"
+)
+
+// window is one measurement of a server, with its load's counts at both ends.
+type window[T any] struct {
+	before, after T
+	elapsed       time.Duration
+	cpuMS         float64
+	residentKiB   float64 // at the end
+}
+
+// measure lets the load begin and the server warm up, and then watches it until wait returns.
+func measure[T any](warmUp time.Duration, counts func() (T, error), wait func() error, pids ...int) (w window[T], err error) {
+	if _, err = counts(); err != nil {
+		return w, err
+	}
+	time.Sleep(warmUp)
+	if w.before, err = counts(); err != nil {
+		return w, err
+	}
+	began := time.Now()
+	first, firstErr := usageOf(pids...)
+	waitErr := wait()
+	w.after, err = counts()
+	last, lastErr := usageOf(pids...)
+	w.elapsed, w.cpuMS, w.residentKiB = time.Since(began), last.cpuMS-first.cpuMS, last.residentKiB
+	return w, errors.Join(firstErr, waitErr, err, lastErr)
+}
