@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"io"
+	"net/http"
 	"sync"
 	"time"
 
@@ -12,57 +13,48 @@ import (
 	"github.com/skirmish/skirmish/rudp"
 )
 
-// maxQueued is how many messages may wait for one socket. They are shared with
-// the room's log, not copied, and a room refills the queue each tick, so this
-// sets how fast a returning player catches up: 17 minutes of play in a second.
-const maxQueued = 1024
-
-// chatQueued is kept beyond that, so that a player who is catching up still gets chat.
-const chatQueued = 256
-
-// conn is a room.Conn over a WebSocket. Its own goroutine does the writing, so
-// a slow reader holds up nobody else.
+// conn is a room.Conn over a WebSocket. It writes to an outflow, so a slow reader holds up nobody.
 type conn struct {
 	socket *websocket.Conn
+	out    *outflow
 	limits Limits
-	buffer []byte // for reading
-	wake   chan struct{}
 	done   chan struct{}
 
 	mu     sync.Mutex
-	queue  [][]byte
 	closed bool
 	pinger *time.Timer
 }
 
-func newConn(socket *websocket.Conn, limits Limits) *conn {
-	c := &conn{
-		socket: socket,
-		limits: limits,
-		buffer: make([]byte, wire.MaxPlayerMessage+1),
-		wake:   make(chan struct{}, 1),
-		done:   make(chan struct{}),
-	}
+// readBuffers are held only once a message has begun to arrive.
+var readBuffers = sync.Pool{New: func() any { return new([wire.MaxPlayerMessage + 1]byte) }}
+
+// accept takes the socket over, which also clears the HTTP server's deadlines.
+// The listener has checked the origin, for this route as for the others.
+func accept(w http.ResponseWriter, r *http.Request) (*websocket.Conn, *outflow, error) {
+	out := &outflow{}
+	socket, err := websocket.Accept(hijacker{w, out}, r, &websocket.AcceptOptions{InsecureSkipVerify: true, OnPingReceived: out.mayPong})
+	return socket, out, err
+}
+
+func newConn(socket *websocket.Conn, out *outflow, limits Limits) *conn {
+	c := &conn{socket: socket, out: out, limits: limits, done: make(chan struct{})}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.pinger = time.AfterFunc(limits.Ping, c.ping)
-	go c.write()
 	return c
 }
 
 func (c *conn) Send(_ *rudp.Batch, message []byte) bool {
-	limit := maxQueued
-	if wire.IsChat(message) {
-		limit += chatQueued
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.closed || len(c.queue) >= limit {
-		return false
-	}
-	c.queue = append(c.queue, message)
-	c.signal()
-	return true
+	return !c.closed && c.out.backlog() < backlogFor(message) && c.write(message)
+}
+
+// write is called with mu held.
+func (c *conn) write(message []byte) (ok bool) {
+	c.out.cork(true)
+	defer c.out.cork(false)
+	return c.socket.Write(context.Background(), websocket.MessageBinary, message) == nil
 }
 
 func (c *conn) Close(last []byte) {
@@ -72,18 +64,17 @@ func (c *conn) Close(last []byte) {
 		return
 	}
 	if len(last) > 0 {
-		c.queue = append(c.queue, last)
+		c.write(last)
 	}
 	c.closed = true
-	c.pinger.Reset(c.limits.Pong) // the time allowed for what is queued
-	c.signal()
-}
-
-func (c *conn) signal() {
-	select {
-	case c.wake <- struct{}{}:
-	default:
-	}
+	c.pinger.Reset(c.limits.Pong) // the time allowed for the backlog
+	go func() {
+		defer close(c.done)
+		defer c.pinger.Stop()
+		c.out.await()
+		// The closing handshake keeps a reset from overtaking the last message.
+		_ = c.socket.Close(websocket.StatusNormalClosure, "")
+	}()
 }
 
 // wait returns once the socket is closed.
@@ -97,40 +88,20 @@ func (c *conn) read(ctx context.Context) (wire.Message, error) {
 	if kind != websocket.MessageBinary {
 		return nil, wire.Refusef(wire.Malformed, "room messages are binary, not text")
 	}
+	buffer := readBuffers.Get().(*[wire.MaxPlayerMessage + 1]byte)
+	defer readBuffers.Put(buffer)
 	// Not io.ReadFull, whose error for a short message is that of a cut one too.
-	for size := 0; size < len(c.buffer); {
-		n, err := reader.Read(c.buffer[size:])
+	for size := 0; size < len(buffer); {
+		n, err := reader.Read(buffer[size:])
 		size += n
 		if err == io.EOF { // a wrapped EOF is the socket's end, not the message's
-			return wire.Decode(append([]byte(nil), c.buffer[:size]...))
+			return wire.Decode(append([]byte(nil), buffer[:size]...))
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
 	return nil, errTooLarge
-}
-
-func (c *conn) write() {
-	defer close(c.done)
-	defer c.pinger.Stop()
-	defer c.socket.CloseNow() //nolint:errcheck // there is nobody left to tell
-	var batch [][]byte
-	for closed := false; !closed; {
-		<-c.wake
-		c.mu.Lock()
-		batch, c.queue, closed = c.queue, batch[:0], c.closed
-		c.mu.Unlock()
-		for _, message := range batch {
-			// No deadline: a write that is stuck keeps the next pong from coming.
-			if c.socket.Write(context.Background(), websocket.MessageBinary, message) != nil {
-				c.Close(nil)
-				return
-			}
-		}
-	}
-	// The closing handshake keeps a reset from overtaking the last message.
-	_ = c.socket.Close(websocket.StatusNormalClosure, "")
 }
 
 // ping cuts a connection that does not answer, or that is closed and still here.

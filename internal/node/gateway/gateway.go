@@ -12,8 +12,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/coder/websocket"
-
 	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/node/room"
 	"github.com/skirmish/skirmish/internal/protocol"
@@ -67,12 +65,9 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	defer g.serving.Done()
-	known := sync.OnceFunc(func() { <-g.strangers })
-	defer known()
+	defer func() { <-g.strangers }()
 
-	// The listener has checked the origin, for this route as for the others.
-	// Taking the socket over also clears the HTTP server's deadlines.
-	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	socket, out, err := accept(w, r)
 	if err != nil {
 		return // Accept has answered
 	}
@@ -81,18 +76,30 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	g.conns.Add(1)
-	defer g.conns.Add(-1)
-	c := newConn(socket, g.limits)
-	defer c.wait()
-
+	c := newConn(socket, out, g.limits)
 	join, target, err := g.greet(c)
 	if err != nil {
 		refuse(c, err)
+		g.release(c)
 		return
 	}
-	known()
 	target.Post(join.Seat, c, join)
-	defer target.Post(join.Seat, c, nil)
+	// Returning frees the request and this goroutine's deep stack, which are most of a player's memory.
+	seat := join.Seat
+	g.serving.Go(func() {
+		carry(c, target, seat)
+		g.release(c)
+	})
+}
+
+func (g *Gateway) release(c *conn) {
+	c.wait()
+	g.conns.Add(-1)
+}
+
+// carry passes a connection's messages to its room, until it ends.
+func carry(c *conn, target *room.Room, seat int) {
+	defer target.Post(seat, c, nil)
 	for {
 		message, err := c.read(context.Background())
 		if _, again := message.(wire.Join); again {
@@ -106,7 +113,7 @@ func (g *Gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			c.Send(nil, wire.Pong(ping).Append(nil)) // a full queue drops it
 			continue
 		}
-		target.Post(join.Seat, c, message)
+		target.Post(seat, c, message)
 	}
 }
 

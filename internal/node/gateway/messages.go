@@ -7,10 +7,26 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
+const (
+	// maxBacklog is the bytes at which a connection takes no more frames. It bounds what a
+	// returning player costs its room in one tick: over UDP, under 2,000 frames.
+	maxBacklog = 128 << 10
+	// chatHeadroom is kept beyond that, so that a player who is catching up still gets chat.
+	chatHeadroom = 32 << 10
+)
+
 var (
 	errJoinedTwice = wire.Refusef(wire.Malformed, "a connection joins once")
 	errTooLarge    = wire.Refusef(wire.Malformed, "a message is over the limit of %d bytes", wire.MaxPlayerMessage)
 )
+
+// backlogFor returns the backlog at which a connection turns a message away.
+func backlogFor(message []byte) int {
+	if wire.IsChat(message) {
+		return maxBacklog + chatHeadroom
+	}
+	return maxBacklog
+}
 
 func decode(data []byte) (wire.Message, error) {
 	if len(data) > wire.MaxPlayerMessage {

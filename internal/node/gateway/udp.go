@@ -11,14 +11,6 @@ import (
 	"github.com/skirmish/skirmish/rudp"
 )
 
-const (
-	// maxUnacknowledged is the backlog at which a connection takes no more frames.
-	// It bounds what a returning player costs its room in one tick: under 2,000 frames.
-	maxUnacknowledged = 128 << 10
-	// chatHeadroom is kept beyond that, so that a player who is catching up still gets chat.
-	chatHeadroom = 32 << 10
-)
-
 // UDP is the way in over rudp. Its connections have no goroutines of their own.
 type UDP struct {
 	socket   net.PacketConn
@@ -85,11 +77,7 @@ type udpConn struct {
 }
 
 func (c *udpConn) Send(batch *rudp.Batch, message []byte) bool {
-	limit := maxUnacknowledged
-	if wire.IsChat(message) {
-		limit += chatHeadroom
-	}
-	if c.conn.Stats().Buffered >= limit {
+	if c.conn.Stats().Buffered >= backlogFor(message) {
 		return false
 	}
 	err := batch.Send(c.conn, wire.ChannelOf[rudp.Channel](message), message)

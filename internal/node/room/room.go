@@ -32,7 +32,7 @@ const (
 // Conn is a player's connection on any transport: reliable, ordered and made of
 // whole messages, though chat may overtake the rest and what is perishable may be lost. Neither method may block.
 type Conn interface {
-	// Send queues a message, which it must not change. It reports false if the
+	// Send queues a copy of a message. It reports false if the
 	// queue is full or the connection closed. The message may wait for the batch's
 	// Flush, so that all the seats share a system call.
 	Send(batch *rudp.Batch, message []byte) bool
