@@ -136,7 +136,7 @@ func (s *Session) retire() {
 		s.budget.Lost()
 	}
 	for range p.pieces {
-		f.pieces.pop()
+		f.pieces.pop().release()
 		f.popped++
 	}
 	f.packets.pop()

@@ -1,9 +1,9 @@
 package session
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/skirmish/skirmish/rudp/internal/wire"
@@ -16,6 +16,8 @@ const (
 	pieceOverhead = 64
 	// bulkBacklog is the backlog from which a reliable channel is bulk data rather than the game's messages.
 	bulkBacklog = 8 << 10
+	// spareBytes is the largest buffer that a piece keeps for its next use.
+	spareBytes = 512
 	// staleAfter is how long an unreliable message waits for a congested path before it is lost.
 	staleAfter = 250 * time.Millisecond
 )
@@ -44,6 +46,24 @@ type piece struct {
 	bulk    bool
 	done    bool // acknowledged or, if unreliable, given up
 	waiting bool // to be sent again
+}
+
+// sparePieces are unreliable ones that are done with, each with its buffer if that is small.
+// A game sends one to each player in each tick, which would be most of a server's garbage.
+var sparePieces = sync.Pool{New: func() any { return new(piece) }}
+
+func newPiece(channel wire.Channel) *piece {
+	if channel.IsReliable() {
+		return new(piece)
+	}
+	return sparePieces.Get().(*piece)
+}
+
+// release is for a piece whose packet is forgotten. An unreliable one was in no other.
+func (p *piece) release() {
+	if !p.Channel.IsReliable() {
+		sparePieces.Put(p)
+	}
 }
 
 // tracker gathers the fates of a tracked message's pieces.
@@ -133,8 +153,9 @@ func (o *outbox) add(now time.Duration, channel wire.Channel, data []byte, t *tr
 		o.buffered += pieceOverhead // until the receipt is taken
 	}
 	for i := range parts {
-		part := bytes.Clone(data[i*wire.MaxPiece : min(len(data), (i+1)*wire.MaxPiece)])
-		p := &piece{at: now, tracker: t, cost: uint16(len(part) + pieceOverhead), bulk: bulk}
+		p := newPiece(channel)
+		part := append(p.Data[:0], data[i*wire.MaxPiece:min(len(data), (i+1)*wire.MaxPiece)]...)
+		*p = piece{at: now, tracker: t, cost: uint16(len(part) + pieceOverhead), bulk: bulk}
 		p.Frame = wire.Frame{Kind: wire.KindPiece, Channel: channel, Data: part}
 		if l != nil {
 			p.Number, p.Split = l.next, i < parts-1
@@ -217,7 +238,9 @@ func (o *outbox) settle(p *piece, acked bool) {
 	if p.done {
 		return
 	}
-	p.done, p.Data = true, nil
+	if p.done = true; cap(p.Data) > spareBytes {
+		p.Data = nil
+	}
 	o.buffered -= int(p.cost)
 	if t := p.tracker; t != nil && t.unacked > 0 {
 		if t.unacked--; t.unacked == 0 || !acked {

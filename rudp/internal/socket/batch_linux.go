@@ -2,17 +2,65 @@ package socket
 
 import (
 	"net"
+	"os"
 	"sync"
 	"syscall"
+	"unsafe"
 
-	"golang.org/x/net/ipv4"
+	"golang.org/x/sys/unix"
 )
 
-// batched uses recvmmsg and sendmmsg. Package ipv4's calls serve IPv6 sockets as well.
+// batched uses recvmmsg and sendmmsg, and allocates nothing.
 type batched struct {
-	conn     *ipv4.PacketConn
-	messages []ipv4.Message
-	read     []Datagram
+	raw      syscall.RawConn
+	wildcard bool
+
+	slots   []readSlot
+	read    []Datagram
+	receive call
+	try     func(fd uintptr) (done bool)
+}
+
+type readSlot struct {
+	envelope
+	data    [readSize]byte
+	control [controlSize]byte
+}
+
+// envelope is what a message points to.
+type envelope struct {
+	address sockaddr
+	vector  unix.Iovec
+}
+
+// message is the system's mmsghdr.
+type message struct {
+	unix.Msghdr
+	size uint32
+}
+
+func (e *envelope) message(data, control []byte) message {
+	m := message{Msghdr: unix.Msghdr{Name: &e.address[0], Namelen: uint32(len(e.address)), Iov: &e.vector, Control: unsafe.SliceData(control)}}
+	e.vector.Base = unsafe.SliceData(data)
+	e.vector.SetLen(len(data))
+	m.SetIovlen(1)
+	m.SetControllen(len(control))
+	return m
+}
+
+// call is one system call and its outcome.
+type call struct {
+	number   uintptr
+	messages []message
+	moved    int
+	errno    syscall.Errno
+}
+
+// make never blocks, so it need not tell the scheduler. Doing so would wake the runtime's
+// monitor thread after each pause in the traffic, at more cost than the datagrams'.
+func (c *call) make(fd uintptr) {
+	moved, _, errno := unix.RawSyscall6(c.number, fd, uintptr(unsafe.Pointer(&c.messages[0])), uintptr(len(c.messages)), unix.MSG_DONTWAIT, 0, 0) //nolint:gosec // the system's own layout
+	c.moved, c.errno = int(moved), errno
 }
 
 func newBatched(conn net.PacketConn, batch int, server bool) Socket {
@@ -20,60 +68,81 @@ func newBatched(conn net.PacketConn, batch int, server bool) Socket {
 	if !ok {
 		return nil
 	}
-	s := &batched{conn: ipv4.NewPacketConn(udp), messages: make([]ipv4.Message, batch), read: make([]Datagram, batch)}
-	wildcard := server && AddrPort(udp.LocalAddr()).Addr().IsUnspecified()
-	if wildcard {
+	raw, err := udp.SyscallConn()
+	if err != nil {
+		return nil
+	}
+	s := &batched{raw: raw, slots: make([]readSlot, batch), read: make([]Datagram, batch)}
+	if s.wildcard = server && AddrPort(udp.LocalAddr()).Addr().IsUnspecified(); s.wildcard {
 		askForLocal(udp)
 	}
-	for i := range s.messages {
-		s.messages[i].Buffers = [][]byte{make([]byte, readSize)}
-		if wildcard {
-			s.messages[i].OOB = make([]byte, controlSize)
-		}
+	s.receive = call{number: unix.SYS_RECVMMSG, messages: make([]message, batch)}
+	for i := range batch {
+		s.ready(i)
+	}
+	s.try = func(fd uintptr) bool {
+		s.receive.make(fd)
+		return s.receive.errno != unix.EAGAIN
 	}
 	return s
 }
 
+// ready undoes what a read changed in a message.
+func (s *batched) ready(i int) {
+	slot, control := &s.slots[i], []byte(nil)
+	if s.wildcard {
+		control = slot.control[:]
+	}
+	s.receive.messages[i] = slot.message(slot.data[:], control)
+}
+
 func (s *batched) Read() ([]Datagram, error) {
-	n, err := s.conn.ReadBatch(s.messages, 0)
-	if err != nil {
+	if err := s.raw.Read(s.try); err != nil {
 		return nil, err
 	}
-	for i, m := range s.messages[:n] {
-		s.read[i] = Datagram{m.Buffers[0][:m.N], AddrPort(m.Addr), parseLocal(m.OOB[:m.NN])}
+	if s.receive.errno != 0 {
+		return nil, os.NewSyscallError("recvmmsg", s.receive.errno)
 	}
-	return s.read[:n], nil
+	for i, m := range s.receive.messages[:s.receive.moved] {
+		slot := &s.slots[i]
+		s.read[i] = Datagram{slot.data[:m.size], slot.address.get(), parseLocal(slot.control[:m.Controllen])}
+		s.ready(i)
+	}
+	return s.read[:s.receive.moved], nil
 }
 
 // writeSpace is everything that a write would otherwise allocate.
 type writeSpace struct {
-	messages [BatchSize]ipv4.Message
-	buffers  [BatchSize][1][]byte
-	addrs    [BatchSize]net.UDPAddr
-	ips      [BatchSize][net.IPv6len]byte
-	sources  [BatchSize]source
+	messages  [BatchSize]message
+	envelopes [BatchSize]envelope
+	sources   [BatchSize]source
+	send      call
+	make      func(fd uintptr)
 }
 
-var writeSpaces = sync.Pool{New: func() any { return new(writeSpace) }}
+var writeSpaces = sync.Pool{New: func() any {
+	w := &writeSpace{send: call{number: unix.SYS_SENDMMSG}}
+	w.make = w.send.make
+	return w
+}}
 
 func (s *batched) Write(datagrams []Datagram) (failed int) {
 	w := writeSpaces.Get().(*writeSpace)
 	defer writeSpaces.Put(w)
 	for i, d := range datagrams {
-		w.buffers[i][0], w.ips[i] = d.Data, d.Addr.Addr().As16()
-		w.addrs[i] = net.UDPAddr{IP: w.ips[i][:], Port: int(d.Addr.Port()), Zone: d.Addr.Addr().Zone()}
-		w.messages[i] = ipv4.Message{Buffers: w.buffers[i][:], Addr: &w.addrs[i]}
+		var control []byte
 		if d.Local.IsValid() {
-			w.messages[i].OOB = w.sources[i].control(d.Local)
+			control = w.sources[i].control(d.Local)
 		}
+		w.envelopes[i].address.set(d.Addr)
+		w.messages[i] = w.envelopes[i].message(d.Data, control)
 	}
-	for rest := w.messages[:len(datagrams)]; len(rest) > 0; {
-		n, err := s.conn.WriteBatch(rest, syscall.MSG_DONTWAIT)
-		if err != nil || n < 1 {
-			n = 1 // one unreachable address must not cost the others their datagrams
+	send := &w.send
+	for send.messages = w.messages[:len(datagrams)]; len(send.messages) > 0; send.messages = send.messages[send.moved:] {
+		if s.raw.Control(w.make) != nil || send.errno != 0 || send.moved < 1 {
+			send.moved = 1 // one unreachable address must not cost the others their datagrams
 			failed++
 		}
-		rest = rest[n:]
 	}
 	return failed
 }
