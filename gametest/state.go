@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/skirmish/skirmish/game"
@@ -172,6 +173,7 @@ func (p *StatePlayer) post(message wire.Message) {
 }
 
 func (p *StatePlayer) carryDown(b []byte) bool {
+	b = slices.Clone(b)
 	if p.Tap != nil {
 		p.Tap(b)
 	}

@@ -63,20 +63,30 @@ func (r *Replay) Frame(number int) wire.Frame {
 }
 
 // compressors are kept, since each holds most of a megabyte.
-var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
+var compressors = sync.Pool{New: func() any { return &compressor{gzip: gzip.NewWriter(nil)} }}
+
+// compressor holds its output itself, so that it can let go of a file without a second
+// Reset. Clearing its tables is most of what a short match's replay costs.
+type compressor struct {
+	gzip *gzip.Writer
+	file bytes.Buffer
+}
 
 // Encode returns the file. It fails only for a match that is too large.
 func (r *Replay) Encode() ([]byte, error) { return r.encode(maxContent, protocol.MaxReplay) }
 
 func (r *Replay) encode(maxContent, maxFile int) ([]byte, error) {
-	file := bytes.NewBuffer(make([]byte, headerSize))
-	compressor := compressors.Get().(*gzip.Writer)
-	defer compressors.Put(compressor)
-	defer compressor.Reset(nil)
-	compressor.Reset(file)
+	c := compressors.Get().(*compressor)
+	defer func() {
+		c.file = bytes.Buffer{}
+		compressors.Put(c)
+	}()
+	file := &c.file
+	file.Write(make([]byte, headerSize))
+	c.gzip.Reset(file)
 
 	// Writing to memory cannot fail.
-	content, size := bufio.NewWriter(compressor), 0
+	content, size := bufio.NewWriter(c.gzip), 0
 	record := func(b []byte) {
 		_, _ = content.Write(order.AppendUint32(content.AvailableBuffer(), uint32(len(b))))
 		_, _ = content.Write(b)
@@ -99,7 +109,7 @@ func (r *Replay) encode(maxContent, maxFile int) ([]byte, error) {
 		record(scratch)
 	}
 	record(r.End.Append(nil))
-	_, _ = content.Flush(), compressor.Close()
+	_, _ = content.Flush(), c.gzip.Close()
 
 	if size > maxContent || file.Len() > maxFile {
 		return nil, fmt.Errorf("the match is too large for a replay, which holds %d MiB, or %d MiB once compressed", maxContent>>20, maxFile>>20)

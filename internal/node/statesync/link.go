@@ -73,6 +73,7 @@ func (m *Match) announce(message []byte, to func(seat int) bool) {
 }
 
 // Feed sends a seat its events and this tick's update, and reports whether no event is left over.
+// A message is valid only until send returns.
 func (m *Match) Feed(seat int, send func([]byte) bool) (caughtUp bool) {
 	l := m.seats[seat].player
 	return !m.started || l == nil || m.feed(l, send)
@@ -98,7 +99,10 @@ func (m *Match) feed(l *link, send func([]byte) bool) (caughtUp bool) {
 		return false
 	}
 	if !l.closed && l.fed < source.Tick() && l.viewer.Due() {
-		l.viewer.Update(m.world.View(l.seat), l.applied, func(packet []byte) bool { return send(wire.Update{Data: packet}.Append(nil)) })
+		l.viewer.Update(m.world.View(l.seat), l.applied, func(packet []byte) bool {
+			m.update = wire.Update{Data: packet}.Append(m.update[:0])
+			return send(m.update)
+		})
 	}
 	l.fed = source.Tick()
 	return true

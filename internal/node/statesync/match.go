@@ -35,8 +35,9 @@ type Match struct {
 	delay   int // of spectators, in ticks
 	end     *wire.End
 
-	steer replica.Steer // scratch, like the next
-	input reflect.Value
+	steer  replica.Steer // scratch, like the next two
+	update []byte
+	input  reflect.Value
 }
 
 type seat struct {
