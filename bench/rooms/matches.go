@@ -50,7 +50,7 @@ func (b *bench) colyseusMatches(ctx context.Context) (w window[int], _ error) {
 		return w, err
 	}
 	defer load.stop()
-	return measure(b.window/2, func() (int, error) { return ask[int](load) }, b.wait, server.cmd.Process.Pid)
+	return measure(b.window, func() (int, error) { return ask[int](load) }, b.wait, server.cmd.Process.Pid)
 }
 
 // skirmishMatches has the lobby and the node in one process, as Colyseus has.
@@ -74,7 +74,7 @@ func (b *bench) skirmishMatches(ctx context.Context) (w window[int], _ error) {
 		}
 	})
 	defer load.stop()
-	return measure(b.window/2, func() (int, error) { return int(seatsLeft.Load()), load.err() }, b.watch(server, "matches"), server.PID())
+	return measure(b.window, func() (int, error) { return int(seatsLeft.Load()), load.err() }, b.watch(server, "matches"), server.PID())
 }
 
 // duel is one player's match, up to its rated result. Seat 0 surrenders on seeing the other.

@@ -21,7 +21,7 @@ type bench struct {
 	*report.Report
 	dir    string
 	binary stock.Binary
-	// window is how long each server is measured, after half as long to warm up.
+	// window is how long each server is measured, after it has warmed up.
 	window time.Duration
 	// lagged says who did not keep up. It fails the run, but only after the figures are shown.
 	lagged error

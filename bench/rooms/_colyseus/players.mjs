@@ -7,8 +7,7 @@ const TICK_MS = 50;
 const TURN = 0.05;
 const [url, count] = process.argv.slice(2);
 
-async function play(number) {
-	const room = await new Client(url).joinOrCreate("plaza");
+function play(room, number) {
 	const input = room.input();
 	let updates = 0;
 	room.onStateChange(() => updates++);
@@ -26,7 +25,9 @@ async function play(number) {
 	return () => ({ inputs: room.state.walkers.get(room.sessionId).steps, updates, sees: room.state.walkers.size });
 }
 
-const players = [];
-for (let number = 0; number < Number(count); number++) players.push(await play(number));
-await sleep(2 * TICK_MS); // for the last one's first state
+// One at a time, so that every room is filled.
+const rooms = [];
+while (rooms.length < Number(count)) rooms.push(await new Client(url).joinOrCreate("plaza"));
+while (!rooms.every((room) => room.state?.walkers?.has(room.sessionId))) await sleep(TICK_MS);
+const players = rooms.map(play);
 await answer(() => players.map((tally) => tally()));
