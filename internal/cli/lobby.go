@@ -73,6 +73,7 @@ func lobbyCommand(games []game.Definition) *cobra.Command {
 			if err := p.addLobby(cmd.Context(), setup); err != nil {
 				return err
 			}
+			defer paceGC(lobbyGC)()
 			return p.run(cmd.Context(), setup.adminToken)
 		},
 	}

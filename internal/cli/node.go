@@ -5,8 +5,6 @@ import (
 	"errors"
 	"net"
 	"net/url"
-	"os"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"time"
@@ -19,10 +17,6 @@ import (
 	"github.com/skirmish/skirmish/internal/node"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
-
-// nodeGCPercent is half of Go's default. Rooms keep much and throw little away, so
-// collecting twice as often costs a node little, and saves a quarter of its heap.
-const nodeGCPercent = 50
 
 // nodeSetup is what a node needs, from its flags and from its command.
 type nodeSetup struct {
@@ -100,9 +94,7 @@ func nodeCommand(games []game.Definition) *cobra.Command {
 			if err := p.addNode(setup); err != nil {
 				return err
 			}
-			if os.Getenv("GOGC") == "" {
-				defer debug.SetGCPercent(debug.SetGCPercent(nodeGCPercent))
-			}
+			defer paceGC(nodeGC)()
 			return p.run(cmd.Context(), token)
 		},
 	}

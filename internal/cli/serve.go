@@ -99,6 +99,7 @@ func (s *server) run(cmd *cobra.Command) (err error) {
   try      %s bots --lobby %s --queue %s --players %d
 `, reachable(p.playerListener, s.node.advertise), consoleLink(cmd.OutOrStdout(), adminURL, s.lobby.adminToken, tokenSource),
 		cmd.Root().Name(), localURL(p.playerListener), first.Name, 5*first.Seats())
+	defer paceGC(lobbyGC)()
 	return p.run(cmd.Context(), s.lobby.adminToken)
 }
 

@@ -154,7 +154,8 @@ func (o *outbox) add(now time.Duration, channel wire.Channel, data []byte, t *tr
 	}
 	for i := range parts {
 		p := newPiece(channel)
-		part := append(p.Data[:0], data[i*wire.MaxPiece:min(len(data), (i+1)*wire.MaxPiece)]...)
+		part := p.Data[:0]
+		part = append(part, data[i*wire.MaxPiece:min(len(data), (i+1)*wire.MaxPiece)]...)
 		*p = piece{at: now, tracker: t, cost: uint16(len(part) + pieceOverhead), bulk: bulk}
 		p.Frame = wire.Frame{Kind: wire.KindPiece, Channel: channel, Data: part}
 		if l != nil {
