@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -75,7 +76,9 @@ func (t *tx) anonymize(r *Room, id PlayerID) {
 			t.unname(r.Result, r.dataIndex(i), seat.Name)
 		}
 		if seat.Name != "" {
-			t.exec(`UPDATE actions SET reason = replace(reason, $2, '[erased]') WHERE room_id = $1`, r.ID, seat.Name)
+			for _, a := range t.actions(ActionFilter{RoomID: r.ID}, math.MaxInt64, math.MaxInt32) {
+				t.exec(`UPDATE actions SET reason = $2 WHERE id = $1`, a.ID, redact(a.Reason, seat.Name))
+			}
 		}
 		seat.Player, seat.Name, seat.Erased = standIn, "", true
 	}
@@ -94,7 +97,7 @@ func (t *tx) unname(result *protocol.Result, at int, name string) {
 	if name == "" {
 		return
 	}
-	result.Reason = strings.ReplaceAll(result.Reason, name, "[erased]")
+	result.Reason = redact(result.Reason, name)
 	for i, data := range result.Data {
 		var value any
 		decoder := json.NewDecoder(bytes.NewReader(data))

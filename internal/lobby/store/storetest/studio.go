@@ -313,6 +313,21 @@ var erasureTests = map[string]func(*fixture){
 		f.equal([]any{f.player(other).State, f.rating(other).Rating, seats[0].Erased, seats[1].Erased}, []any{protocol.Queued, 1484.0, true, false})
 	},
 
+	"erasure takes a name out of reasons, and spares the words that hold it": func(f *fixture) {
+		for name, want := range map[string]string{"Al": "Also [erased], VAl and [erased]说李明走了", "李明": "Also Al, VAl and Al说[erased]走了"} {
+			const reason = "Also Al, VAl and Al说李明走了"
+			id := f.login()
+			f.check(f.SetName(f.Context(), id, name))
+			played, result := f.start(id, f.login()), finished(1, 2)
+			result.Reason = reason
+			f.check(f.report(played, result))
+			voided := f.start(id, f.login())
+			f.check(f.Void(f.Context(), voided.ID, reason))
+			f.check(f.Erase(f.Context(), id))
+			f.equal([]string{f.room(played.ID).Result.Reason, f.actions(0, voided.ID)[0].Reason}, []string{want, want})
+		}
+	},
+
 	"erasure waits for every room that seats the player": func(f *fixture) {
 		reserved, r := f.reserve(f.group()), f.active()
 		leaver := r.Seats[0].Player
