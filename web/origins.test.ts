@@ -27,5 +27,16 @@ test("a page on another site plays only if its origin is allowed", async (t) => 
 		browser.expectError(/CORS|ERR_FAILED/);
 		assert.match(await play("other"), /unreachable: .* --allow-origin lacks http:\/\/other\.localhost/);
 		await until("the server to name the origin", () => server.output.includes(`origin=${origin("other")}`));
+
+		// This lobby sends its players to the other server's node, as if that were its own and lacked the flag.
+		const flags = ["--allow-origin", origin("other"), "--websocket-url", `${server.url.replace("http", "ws")}/v1/play`];
+		const lenient = await startServer(t, { flags });
+		browser.expectError(/WebSocket/);
+		const failure = await (await browser.open(origin("other"))).evaluate(async (lobby) => {
+			const { Client } = await import(`${location.origin}/sdk.js`);
+			await new Client({ lobby }).enqueue({ queue: "relay" });
+			return new Promise((onRetry) => new Client({ lobby, onRetry }).play({ queue: "relay" })).then(String);
+		}, lenient.url);
+		assert.match(failure, /the node is out of reach, or its --allow-origin lacks http:\/\/other\.localhost/);
 	});
 });

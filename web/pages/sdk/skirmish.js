@@ -521,7 +521,9 @@ var Search = class {
       if (endings[cause]) throw new SkirmishError(cause, endings[cause]);
     }
     if (status.state === "idle" && this.#noShows >= maxNoShows) {
-      throw new SkirmishError("unreachable", `missed ${this.#noShows} rooms in a row`, { cause: this.#unreachable });
+      const cause = this.#unreachable;
+      const why = cause instanceof SkirmishError ? `, because ${cause.detail}` : "";
+      throw new SkirmishError("unreachable", `missed ${this.#noShows} rooms in a row${why}`, { cause });
     }
     if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
     if (!this.#following && (status.state === "idle" || status.state === "queued" && !this.#enqueued))
@@ -884,13 +886,15 @@ var Connection = class {
       throw new SkirmishError("no_transport", `cannot open the node's WebSocket ${JSON.stringify(url)}: ${cause}`, { cause });
     }
     this.#socket.binaryType = "arraybuffer";
+    let hint = globalThis.location ? `: the node is out of reach, or its --allow-origin lacks ${location.origin}` : "";
     this.#socket.addEventListener("open", () => {
+      hint = "";
       this.send(join2);
       this.#ping();
     });
     this.#socket.addEventListener("message", ({ data }) => this.#read(data, receive));
     for (const type of ["close", "error"]) {
-      this.#socket.addEventListener(type, () => this.close(new SkirmishError("unreachable", `the connection to ${url} failed`)));
+      this.#socket.addEventListener(type, () => this.close(new SkirmishError("unreachable", `the connection to ${url} failed${hint}`)));
     }
   }
   /** Zero until it is known. */

@@ -87,7 +87,9 @@ export class Search {
 			if (endings[cause]) throw new SkirmishError(cause, endings[cause]);
 		}
 		if (status.state === "idle" && this.#noShows >= maxNoShows) {
-			throw new SkirmishError("unreachable", `missed ${this.#noShows} rooms in a row`, { cause: this.#unreachable });
+			const cause = this.#unreachable;
+			const why = cause instanceof SkirmishError ? `, because ${cause.detail}` : "";
+			throw new SkirmishError("unreachable", `missed ${this.#noShows} rooms in a row${why}`, { cause });
 		}
 		if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
 		if (!this.#following && (status.state === "idle" || (status.state === "queued" && !this.#enqueued)))

@@ -46,13 +46,16 @@ export class Connection {
 			throw new SkirmishError("no_transport", `cannot open the node's WebSocket ${JSON.stringify(url)}: ${cause}`, { cause });
 		}
 		this.#socket.binaryType = "arraybuffer";
+		// A browser does not tell a page that its origin was refused.
+		let hint = globalThis.location ? `: the node is out of reach, or its --allow-origin lacks ${location.origin}` : "";
 		this.#socket.addEventListener("open", () => {
+			hint = "";
 			this.send(join);
 			this.#ping();
 		});
 		this.#socket.addEventListener("message", ({ data }) => this.#read(data, receive));
 		for (const type of ["close", "error"] as const) {
-			this.#socket.addEventListener(type, () => this.close(new SkirmishError("unreachable", `the connection to ${url} failed`)));
+			this.#socket.addEventListener(type, () => this.close(new SkirmishError("unreachable", `the connection to ${url} failed${hint}`)));
 		}
 	}
 
