@@ -46,10 +46,12 @@ type Standing struct {
 	Name     string
 	Rating   float64
 	Games    int
+	// Deviation is how unsure the rating is, under Glicko-2 and OpenSkill.
+	Deviation float64
 }
 
 func standingOf(s protocol.Standing) Standing {
-	return Standing{Rank: s.Rank, PlayerID: s.PlayerID, Name: s.Name, Rating: s.Rating.Rating, Games: s.Games}
+	return Standing{Rank: s.Rank, PlayerID: s.PlayerID, Name: s.Name, Rating: s.Rating.Rating, Games: s.Games, Deviation: s.Deviation}
 }
 
 // Leaderboard returns a page of a queue's ratings. It fails with the code "unknown_queue".
@@ -71,6 +73,8 @@ func (c *Client) Leaderboard(ctx context.Context, queue string, page Page) (Lead
 // PastMatch is a match that has ended.
 type PastMatch struct {
 	RoomID, Queue string
+	// Private marks a match of a private room.
+	Private bool
 	// Outcome is "finished", "no_show" or "void".
 	Outcome string
 	EndedAt time.Time
@@ -106,7 +110,7 @@ func (c *Client) Matches(ctx context.Context, page Page) (matches []PastMatch, n
 		return nil, "", err
 	}
 	for _, m := range reply.Items {
-		match := PastMatch{RoomID: m.RoomID, Queue: m.Queue, Outcome: string(m.Outcome), EndedAt: m.EndedAt}
+		match := PastMatch{RoomID: m.RoomID, Queue: m.Queue, Private: m.Private, Outcome: string(m.Outcome), EndedAt: m.EndedAt}
 		for _, s := range m.Seats {
 			match.Seats = append(match.Seats, PastSeat{
 				PlayerID: s.PlayerID, Name: s.Name, Bot: s.Bot, Erased: s.Erased, Seat: s.Seat, JoinedAt: s.JoinedAt, Team: s.Team, HeroID: s.HeroID,

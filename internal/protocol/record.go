@@ -27,6 +27,7 @@ type Match struct {
 	Queue        string      `json:"queue"`
 	Game         string      `json:"game"`
 	LogicVersion int         `json:"logic_version"`
+	Private      bool        `json:"private,omitempty" doc:"Friends met by a code, so they could have agreed on the result"`
 	Outcome      Outcome     `json:"outcome" enum:"finished,no_show,void"`
 	Cause        string      `json:"cause" doc:"What ended it, such as finished or node_lost"`
 	CreatedAt    time.Time   `json:"created_at"`

@@ -75,7 +75,7 @@ func (r *Room) match() protocol.Match {
 	}
 	m := protocol.Match{
 		RoomID: r.ID, Queue: r.Setup.Queue, Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion,
-		Outcome: result.Outcome, CreatedAt: r.CreatedAt, EndedAt: r.EndedAt,
+		Private: r.Setup.Private, Outcome: result.Outcome, CreatedAt: r.CreatedAt, EndedAt: r.EndedAt,
 	}
 	if n := len(r.Attempts); n > 0 {
 		m.Cause = r.Attempts[n-1].End

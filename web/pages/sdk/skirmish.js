@@ -357,9 +357,10 @@ async function readLeaderboard(http, queue, options = {}) {
 }
 async function readMatches(http, options = {}) {
   const { items, next } = await readPage(http, "/v1/me/matches", options);
-  const matches = items.map(({ room_id, queue, outcome, ended_at, seats }) => ({
+  const matches = items.map(({ room_id, queue, private: isPrivate, outcome, ended_at, seats }) => ({
     roomId: room_id,
     queue,
+    private: isPrivate,
     outcome,
     endedAt: new Date(ended_at),
     seats: seats.map(({ player_id, hero_id, rating_change, ...rest }) => ({

@@ -185,6 +185,7 @@ export interface Standing {
 export interface Match {
 	room_id: string;
 	queue: string;
+	private?: boolean;
 	cause: string;
 	ended_at: string;
 	seats: (Seat & { rank?: number; forfeited?: boolean; flagged?: boolean })[];

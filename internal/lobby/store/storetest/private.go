@@ -22,6 +22,10 @@ var privateTests = map[string]func(*fixture){
 		f.check(f.report(f.advance(r, store.BeginAttempt, store.Activate), finished(1, 2)))
 		f.are(protocol.Idle, store.Played, ids...)
 		f.equal(f.rating(ids[0]), protocol.Rating{})
+		f.play(f.login(), f.login())
+		feed, err := f.Results(f.Context(), store.Paging{Limit: 2})
+		f.check(err)
+		f.equal([]bool{feed.Items[0].Private, feed.Items[1].Private}, []bool{true, false})
 		f.equal(f.privateMatch(ids[0], false).ID != r.ID, true)
 	},
 	"a private match that falls through queues nobody": func(f *fixture) {

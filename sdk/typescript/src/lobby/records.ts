@@ -38,6 +38,8 @@ export interface MatchHistory {
 export interface PastMatch {
 	roomId: string;
 	queue: string;
+	/** Set for a match of a private room. */
+	private?: boolean;
 	outcome: "finished" | "no_show" | "void";
 	endedAt: Date;
 	seats: PastSeat[];
@@ -66,7 +68,7 @@ export interface PastSeat {
 
 type StandingReply = Omit<Standing, "playerId"> & { player_id: string };
 type SeatReply = Omit<PastSeat, "playerId" | "heroId" | "ratingChange"> & { player_id: string; hero_id: number; rating_change?: number };
-type MatchReply = Pick<PastMatch, "queue" | "outcome"> & { room_id: string; ended_at: string; seats: SeatReply[] };
+type MatchReply = Pick<PastMatch, "queue" | "private" | "outcome"> & { room_id: string; ended_at: string; seats: SeatReply[] };
 
 export async function readLeaderboard(http: Http, queue: string, options: PageOptions = {}): Promise<Leaderboard> {
 	type Reply = Pick<Leaderboard, "next" | "players"> & { items: StandingReply[]; me?: StandingReply };
@@ -77,9 +79,10 @@ export async function readLeaderboard(http: Http, queue: string, options: PageOp
 
 export async function readMatches(http: Http, options: PageOptions = {}): Promise<MatchHistory> {
 	const { items, next } = await readPage<{ items: MatchReply[]; next?: string }>(http, "/v1/me/matches", options);
-	const matches = items.map(({ room_id, queue, outcome, ended_at, seats }) => ({
+	const matches = items.map(({ room_id, queue, private: isPrivate, outcome, ended_at, seats }) => ({
 		roomId: room_id,
 		queue,
+		private: isPrivate,
 		outcome,
 		endedAt: new Date(ended_at),
 		seats: seats.map(({ player_id, hero_id, rating_change, ...rest }) => ({

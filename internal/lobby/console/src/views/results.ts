@@ -24,7 +24,7 @@ export const results: View = {
 			empty: cursor ? "Nothing follows this cursor: its reader has caught up." : "No match has ended that is still kept.",
 			columns: [
 				{ title: "Room", cell: (entry) => roomLink(entry.room_id) },
-				{ title: "Queue", cell: (entry) => queueLink(entry.queue) },
+				{ title: "Queue", cell: (entry) => [queueLink(entry.queue), " ", entry.private && badge("private")] },
 				{
 					title: "Outcome",
 					cell: (entry) => [badge(entry.cause), " ", entry.seats.some((seat) => seat.flagged) && badge("flagged", "bad")],
