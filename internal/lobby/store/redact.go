@@ -11,7 +11,7 @@ import (
 func redact(text, name string) string {
 	var out strings.Builder
 	kept := 0
-	for at := 0; at < len(text); at++ {
+	for at := range len(text) {
 		if end := at + len(name); at >= kept && strings.HasPrefix(text[at:], name) && !insideWord(text, at) && !insideWord(text, end) {
 			out.WriteString(text[kept:at] + "[erased]")
 			kept = end
