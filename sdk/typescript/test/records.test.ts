@@ -22,6 +22,6 @@ test("a match is on the leaderboard and in the history, page by page", async (t)
 
 	const { matches, next } = await bob.matches();
 	assert.deepEqual([matches.length, matches[0].roomId, matches[0].outcome, next], [1, rooms[0].id, "finished", undefined]);
-	const winner = { playerId: id, name: "安", team: rooms[0].team, heroId: 4, rank: 1, rating: 1500, ratingChange: 16 };
+	const winner = { playerId: id, name: "安", seat: rooms[0].seat, team: rooms[0].team, heroId: 4, rank: 1, rating: 1500, ratingChange: 16 };
 	assert.deepEqual(matches[0].seats[rooms[0].seat], winner);
 });
