@@ -16,6 +16,8 @@ const (
 	// maxNoShows is how many rooms in a row Play may fail to reach. Each one keeps
 	// other players waiting.
 	maxNoShows = 3
+	// maxVoids is how many may be void before they start, as when the game fails to.
+	maxVoids = 3
 )
 
 const partyChanged = "party_changed"
@@ -86,6 +88,7 @@ type search struct {
 	joins       backoff
 	unreachable error // why the last room could not be joined
 	noShows     int
+	voids       int
 }
 
 func (s *search) run(ctx context.Context) (room *Room, err error) {
@@ -99,6 +102,8 @@ func (s *search) run(ctx context.Context) (room *Room, err error) {
 			err = &Error{Code: partyChanged, Detail: endings[partyChanged]}
 		case state == Idle && s.noShows >= maxNoShows:
 			err = fmt.Errorf("missed %d rooms in a row: %w", s.noShows, s.unreachable)
+		case state == Idle && s.voids >= maxVoids:
+			err = &Error{Code: "void", Detail: fmt.Sprintf("%d rooms in a row were void before they started; the node's log says why", s.voids)}
 		case !s.following && (state == Idle || state == Queued && !s.enqueued):
 			err = s.enqueue(ctx)
 		case s.status.seat != nil && !s.client.isSpent(s.status):
@@ -139,6 +144,9 @@ func (s *search) update(ctx context.Context, call func() (Status, error)) error 
 	s.prompt.follow(ctx, s.client, status.ReadyCheck)
 	if changed && status.Cause == "no_show" && s.unreachable != nil {
 		s.noShows++
+	}
+	if changed && status.Cause == "void" {
+		s.voids++
 	}
 	if changed && s.client.options.OnStatus != nil && !s.client.isSpent(status) {
 		s.client.options.OnStatus(status)

@@ -17,7 +17,7 @@ import (
 // Game is the definition to pass to skirmish.Main. The bot takes the seats that nobody
 // wants within five seconds, and plays for whoever is away.
 var Game = game.StateSync("arena", New,
-	game.Teams(2, 5), game.FrameRate(tickRate), game.Sight(sight),
+	game.Teams(2, 5), game.FrameRate(tickRate), game.Sight(sight), game.CheckQueue(checkQueue),
 	game.Spawns[Map](), game.Spawns[Class](), game.Spawns[Score](), game.Spawns[Shrine](), game.Spawns[Player](),
 	game.Spawns[Hero](), game.Spawns[Monster](), game.Spawns[Zone](), game.Spawns[Loot](),
 	game.Accepts((*Arena).Cast), game.Accepts((*Arena).Rally),

@@ -17,6 +17,11 @@ type settings struct {
 	Goal    int     `json:"goal"`
 }
 
+func checkQueue(q game.Queue) error {
+	_, err := readSettings(game.Match{Teams: q.Teams, Settings: q.Settings})
+	return err
+}
+
 func readSettings(m game.Match) (settings, error) {
 	s := settings{Seconds: 180, Goal: 300}
 	switch err := decode(m.Settings, &s); {

@@ -45,7 +45,7 @@ func serve(t *testing.T) string {
 	t.Cleanup(func() { _ = db.Close() })
 	settings := config.Default(config.DefaultQueue("duel", "relay"), config.DefaultQueue("squads", "relay"),
 		config.DefaultQueue("tanks", "tanks"), config.DefaultQueue("trio", "trio"), config.DefaultQueue("practice", "tanks"),
-		config.DefaultQueue("dash", "dash"))
+		config.DefaultQueue("dash", "dash"), config.DefaultQueue("broken", "broken"))
 	settings.Queues[5].Spectators.Delay = 200 * time.Millisecond
 	settings.Queues[4].BotFill.After = time.Millisecond
 	settings.Queues[2].Spectators.Delay, settings.Queues[3].Teams = 200*time.Millisecond, 3
@@ -62,7 +62,7 @@ func serve(t *testing.T) string {
 	n, err := node.New(node.Options{
 		ID: "n1", DataDir: dir, LobbyURL: listen(admin), AdminURL: nodeURL, Secret: secret, UDP: socket, Words: words,
 		Entry: protocol.Entry{UDP: socket.LocalAddr().String(), WebSocket: "ws" + strings.TrimPrefix(nodeURL, "http") + node.PlayPath},
-		Games: []game.Definition{game.Relay("relay", game.FrameRate(100)), fastTanks, trio, dashGame},
+		Games: []game.Definition{game.Relay("relay", game.FrameRate(100)), fastTanks, trio, dashGame, brokenGame},
 	})
 	must(t, err)
 	nodeMux.Handle("/", n.AdminHandler())

@@ -145,3 +145,12 @@ func TestStateSyncOnBothTransportsWithASpectatorAndAReplay(t *testing.T) {
 		t.Errorf("the replay holds %+v and ends with %v, %v", played, r.End.Ranks, err)
 	}
 }
+
+var brokenGame = game.StateSync("broken", func(*game.World) dash { panic("no map") })
+
+func TestPlayGivesUpOnAGameThatNeverStarts(t *testing.T) {
+	_, err := Run(patient(t), Options{Lobby: serve(t), Queue: "broken", Players: 2, Matches: 1})
+	if client.Code(err) != "void" {
+		t.Fatal(err)
+	}
+}

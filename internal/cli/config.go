@@ -42,15 +42,30 @@ func loadConfig(path string, games []game.Definition) (config.Config, error) {
 	c, err := config.Load(path)
 	for i, q := range c.Queues {
 		for _, definition := range games {
-			if spec := gamedef.Of(definition); spec.Name == q.Game && q.BotFill.After > 0 && !spec.PlaysBots() {
-				err = errors.Join(err, fmt.Errorf("%s: queues[%d].bot_fill: %q %s; remove the setting from queue %q", path, i, q.Game, spec.WhyNoBots(), q.Name))
-			}
-			if spec := gamedef.Of(definition); spec.Name == q.Game && q.Backfill && spec.Kind != gamedef.StateSync {
-				err = errors.Join(err, fmt.Errorf("%s: queues[%d].backfill: %q is lockstep, and only state sync takes players in a running match; remove the setting from queue %q", path, i, q.Game, q.Name))
+			if spec := gamedef.Of(definition); spec.Name == q.Game {
+				for _, misfit := range misfits(&q, spec) {
+					err = errors.Join(err, fmt.Errorf("%s: queues[%d]%s", path, i, misfit))
+				}
 			}
 		}
 	}
 	return c, err
+}
+
+// misfits says what keeps a game from being played in a queue, each from the field at fault.
+func misfits(q *config.Queue, spec gamedef.Spec) (all []string) {
+	if q.BotFill.After > 0 && !spec.PlaysBots() {
+		all = append(all, fmt.Sprintf(".bot_fill: %q %s; remove the setting from queue %q", q.Game, spec.WhyNoBots(), q.Name))
+	}
+	if q.Backfill && spec.Kind != gamedef.StateSync {
+		all = append(all, fmt.Sprintf(".backfill: %q is lockstep, and only state sync takes players in a running match; remove the setting from queue %q", q.Game, q.Name))
+	}
+	if spec.CheckQueue != nil {
+		if err := spec.CheckQueue(q.Teams, q.TeamSize, append([]byte(nil), q.Settings...)); err != nil {
+			all = append(all, fmt.Sprintf(": %q refuses queue %q: %v", q.Game, q.Name, err))
+		}
+	}
+	return all
 }
 
 func describeBotFill(fill config.BotFill) string {

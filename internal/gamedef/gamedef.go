@@ -50,6 +50,8 @@ type Spec struct {
 	// StandIn lets the bot play for those who are away, or idle for IdleLimit unless that is zero.
 	StandIn   bool
 	IdleLimit time.Duration
+	// CheckQueue is nil, or says why the game cannot be played in a queue.
+	CheckQueue func(teams, teamSize int, settings []byte) error
 	// Pages is the game's web client, or nil.
 	Pages fs.FS
 	// BotFill is how long the default queue waits before bots take its empty seats. Zero is for ever.

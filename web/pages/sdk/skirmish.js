@@ -457,6 +457,7 @@ function timeEchoes(Socket, url) {
 // sdk/typescript/src/lobby/search.ts
 var cancelGraceMs = 3e3;
 var maxNoShows = 3;
+var maxVoids = 3;
 var shownPollMs = 2500;
 var endings = {
   cancelled: "the ticket was cancelled",
@@ -487,6 +488,7 @@ var Search = class {
   #following = false;
   #unreachable;
   #noShows = 0;
+  #voids = 0;
   #joins;
   #prompt;
   async run() {
@@ -506,6 +508,9 @@ var Search = class {
   }
   async #awaitHost() {
     const { status, entry } = this.#place;
+    if (status.state === "idle" && this.#voids >= maxVoids) {
+      throw new SkirmishError("void", `${this.#voids} rooms in a row were void before they started; the node's log says why`);
+    }
     if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
     checkMember(status);
     await this.#update(() => this.queue.after(status.revision, this.options));
@@ -553,6 +558,7 @@ var Search = class {
     const { status } = this.#place;
     const moved = status.revision !== before.revision || status.state !== before.state;
     if (moved && status.cause === "no_show" && this.#unreachable) this.#noShows++;
+    if (moved && status.cause === "void") this.#voids++;
     if (moved || status.window !== before.window) this.#tell();
   }
   #tell() {

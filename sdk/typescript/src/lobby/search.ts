@@ -10,6 +10,8 @@ import { type OnReadyCheck, Prompt } from "./ready.js";
 const cancelGraceMs = 3000;
 /** How many rooms in a row a search may fail to reach. Each one keeps other players waiting. */
 const maxNoShows = 3;
+/** How many may be void before they start, as when the game fails to. */
+const maxVoids = 3;
 /** A widening window ends no poll, so a search that shows its status polls this often. */
 const shownPollMs = 2500;
 /** The causes after which a search does not queue again. */
@@ -36,6 +38,7 @@ export class Search {
 	#following = false;
 	#unreachable: unknown;
 	#noShows = 0;
+	#voids = 0;
 	readonly #joins: Backoff;
 	readonly #prompt: Prompt;
 
@@ -70,6 +73,9 @@ export class Search {
 
 	async #awaitHost(): Promise<Room | undefined> {
 		const { status, entry } = this.#place;
+		if (status.state === "idle" && this.#voids >= maxVoids) {
+			throw new SkirmishError("void", `${this.#voids} rooms in a row were void before they started; the node's log says why`);
+		}
 		if (entry && entry.key !== this.queue.spentKey) return this.#join(entry);
 		checkMember(status);
 		await this.#update(() => this.queue.after(status.revision, this.options));
@@ -121,6 +127,7 @@ export class Search {
 		const { status } = this.#place;
 		const moved = status.revision !== before.revision || status.state !== before.state;
 		if (moved && status.cause === "no_show" && this.#unreachable) this.#noShows++;
+		if (moved && status.cause === "void") this.#voids++;
 		if (moved || status.window !== before.window) this.#tell();
 	}
 
