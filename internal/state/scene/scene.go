@@ -8,6 +8,7 @@ package scene
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"time"
@@ -127,7 +128,12 @@ func (s *Scene) Update(now time.Duration) {
 		return
 	}
 	// One tick more than lockstep's buffer, so that a lost update leaves no gap.
-	aim, before := s.timing.Buffered(now)-1, s.clock
+	aim := s.timing.Buffered(now) - 1
+	// After a node has lost time, slewing back would take ten times as long. What is shown stays as it is.
+	if lead := s.clock - max(aim, float64(s.mirror.Latest().Tick)); lead > float64(s.Start.FrameRate)/4 {
+		s.clock -= math.Floor(lead)
+	}
+	before := s.clock
 	if s.started {
 		s.clock = s.timing.Follow(s.clock, aim, elapsed)
 	} else {

@@ -3162,7 +3162,8 @@ var StateSession = class extends StateScene {
       return;
     }
     const aim = this.#timing.buffered(nowMs) - 1;
-    const before = this.#clock ?? aim;
+    const lead = (this.#clock ?? aim) - Math.max(aim, this.#mirror.latest.tick);
+    const before = (this.#clock ?? aim) - (lead > this.match.frameRate / 4 ? Math.floor(lead) : 0);
     this.#clock = this.#clock === void 0 ? aim : this.#timing.follow(before, aim, elapsedMs);
     const moment = this.#moment;
     this.#uplink?.steer(Math.floor(this.#clock) - Math.floor(before), this.#controls, moment, this.#mirror.ack);

@@ -76,7 +76,9 @@ export class StateSession<Types extends StateTypes = Untyped> extends StateScene
 			return;
 		}
 		const aim = this.#timing.buffered(nowMs) - 1; // a tick more than lockstep's buffer, so that a late update leaves no gap
-		const before = this.#clock ?? aim;
+		// After a node has lost time, slewing back would take ten times as long. What is shown stays as it is.
+		const lead = (this.#clock ?? aim) - Math.max(aim, this.#mirror.latest.tick);
+		const before = (this.#clock ?? aim) - (lead > this.match.frameRate / 4 ? Math.floor(lead) : 0);
 		this.#clock = this.#clock === undefined ? aim : this.#timing.follow(before, aim, elapsedMs);
 		const moment = this.#moment;
 		this.#uplink?.steer(Math.floor(this.#clock) - Math.floor(before), this.#controls, moment, this.#mirror.ack);
