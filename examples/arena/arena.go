@@ -15,7 +15,7 @@ import (
 )
 
 // Game is the definition to pass to skirmish.Main. The bot takes the seats that nobody
-// wants within five seconds, and plays for whoever is away.
+// wants within five seconds, and plays for whoever is away or has left, until a waiting player takes over.
 var Game = game.StateSync("arena", New,
 	game.Teams(2, 5), game.FrameRate(tickRate), game.Sight(sight), game.CheckQueue(checkQueue),
 	game.Spawns[Map](), game.Spawns[Class](), game.Spawns[Score](), game.Spawns[Shrine](), game.Spawns[Player](),
@@ -23,7 +23,7 @@ var Game = game.StateSync("arena", New,
 	game.Accepts((*Arena).Cast), game.Accepts((*Arena).Rally),
 	game.Emits[Started](), game.Emits[Landed](), game.Emits[Hit](), game.Emits[Killed](),
 	game.Emits[Captured](), game.Emits[Looted](), game.Emits[Rallied](),
-	game.PlayedBy(newBot), game.BotFill(5*time.Second), game.StandIn(0), game.Pages(pages()),
+	game.PlayedBy(newBot), game.BotFill(5*time.Second), game.StandIn(0), game.Backfill(), game.Pages(pages()),
 )
 
 const (
@@ -75,6 +75,7 @@ func New(w *game.World) *Arena {
 
 // Tick advances the match. Whatever it assigns to an entity reaches those who see it.
 func (a *Arena) Tick(t *game.Tick[Input]) {
+	a.welcome(t)
 	for seat, in := range t.Inputs() {
 		Move(a.heroes[seat].Hero, in, a.ground, tickSeconds)
 	}

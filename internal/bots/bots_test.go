@@ -45,7 +45,8 @@ func serve(t *testing.T) string {
 	t.Cleanup(func() { _ = db.Close() })
 	settings := config.Default(config.DefaultQueue("duel", "relay"), config.DefaultQueue("squads", "relay"),
 		config.DefaultQueue("tanks", "tanks"), config.DefaultQueue("trio", "trio"), config.DefaultQueue("practice", "tanks"),
-		config.DefaultQueue("dash", "dash"), config.DefaultQueue("broken", "broken"))
+		config.DefaultQueue("dash", "dash"), config.DefaultQueue("broken", "broken"), config.DefaultQueue("heat", "dash"))
+	settings.Queues[7].TeamSize, settings.Queues[7].Backfill = 2, true
 	settings.Queues[5].Spectators.Delay = 200 * time.Millisecond
 	settings.Queues[4].BotFill.After = time.Millisecond
 	settings.Queues[2].Spectators.Delay, settings.Queues[3].Teams = 200*time.Millisecond, 3

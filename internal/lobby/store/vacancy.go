@@ -73,10 +73,8 @@ func (t *tx) reserveSeat(g Group) {
 		}
 		joiner := t.seat(p, v.Leaver.Team)
 		joiner.Role, joiner.Late = v.Leaver.Role, &Late{Seat: v.Seat}
-		r.Backfill = Backfill{
-			Vacant:  slices.DeleteFunc(slices.Clone(r.Backfill.Vacant), func(place int) bool { return place == v.Seat }),
-			Pending: &Pending{State: Reserved, Joiner: joiner},
-		}
+		i := slices.Index(r.Backfill.Vacant, v.Seat)
+		r.Backfill = Backfill{slices.Concat(r.Backfill.Vacant[:i], r.Backfill.Vacant[i+1:]), &Pending{State: Reserved, Joiner: joiner}}
 		p.RoomID = r.ID
 		t.move(&p, protocol.Allocating, SeatReserved)
 		t.saveRoom(&r, Active)

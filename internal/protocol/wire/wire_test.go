@@ -44,6 +44,7 @@ var vectors = map[string]Message{
 	"update":       Update{Data: []byte{0xca, 0xfe}},
 	"record":       Update{Sure: true, Data: []byte{0xca, 0xfe}},
 	"announcement": Announcement{Tick: 300, Kind: 2, Data: []byte{0xca, 0xfe}},
+	"replacement":  Replacement{Tick: 9, Seat: 2, Player: Seat{PlayerID: "7", Team: 1, HeroID: 3, Rating: 1500, Name: "Ada"}},
 	"reply":        Reply{Verdict: Rejected, Reason: "no"},
 }
 

@@ -69,6 +69,12 @@ const received: Record<string, Message> = {
 	update: { type: "update", sure: false, data: cafe },
 	record: { type: "update", sure: true, data: cafe },
 	announcement: { type: "announcement", tick: 300, kind: 2, data: cafe },
+	replacement: {
+		type: "replacement",
+		tick: 9,
+		seat: 2,
+		player: { playerId: "7", team: 1, heroId: 3, rating: 1500, bot: false, name: "Ada", profile: undefined, data: undefined, role: "" },
+	},
 	reply: { type: "reply", verdict: "rejected", reason: "no" },
 	pong: { type: "pong", token: 258 },
 };

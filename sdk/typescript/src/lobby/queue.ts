@@ -18,6 +18,8 @@ export interface Ticket {
 	data?: unknown;
 	/** Waits for people, however long, in a queue that fills seats with bots. */
 	noBots?: boolean;
+	/** Never takes a leaver's seat in a running match. */
+	noBackfill?: boolean;
 	/** Those that the player offers, in a queue that has roles. None is any. */
 	roles?: string[];
 	/** For a queue that has regions. Without them, they are measured. */
@@ -43,6 +45,8 @@ export interface Status {
 	role?: string;
 	/** While matched, in a queue that has regions. */
 	region?: string;
+	/** While matched into a leaver's seat, in a running match that will not rate the player. */
+	late?: boolean;
 	/** In any state. */
 	party?: Party;
 	/** In any state but queued. */
@@ -62,6 +66,7 @@ export interface Entry {
 	seat: number;
 	/** The name on a spectator's pass, or empty. */
 	spectator: string;
+	late?: boolean;
 }
 
 /** A status, and the secret that comes with a matched one. */
@@ -73,7 +78,7 @@ export interface Place {
 interface StatusReply extends Pick<Status, "state" | "revision" | "queue" | "window"> {
 	cause?: string;
 	queued_at?: string;
-	room?: { id: string; seat: number; key: string; websocket: string; role?: string; region?: string };
+	room?: { id: string; seat: number; key: string; websocket: string; role?: string; region?: string; late?: boolean };
 	party?: PartyReply;
 	private_room?: PrivateRoomReply;
 	ready_check?: ReadyCheckReply;
@@ -91,7 +96,7 @@ export class Queue {
 	) {}
 
 	async enqueue(ticket: Ticket, options?: CallOptions): Promise<Place> {
-		const body = { ...(await this.#choice(ticket, options)), queue: ticket.queue, no_bots: ticket.noBots };
+		const body = { ...(await this.#choice(ticket, options)), queue: ticket.queue, no_bots: ticket.noBots, no_backfill: ticket.noBackfill };
 		return this.call("PUT", "/v1/me/ticket", { ...options, body });
 	}
 
@@ -151,12 +156,13 @@ export class Queue {
 				...(room && { roomId: room.id }),
 				...(room?.role && { role: room.role }),
 				...(room?.region && { region: room.region }),
+				...(room?.late && { late: true }),
 				...(party && { party: toParty(party, this.http.playerId) }),
 				...(private_room && { privateRoom: toPrivateRoom(private_room, this.http.playerId) }),
 				...(ready_check && { readyCheck: toReadyCheck(ready_check) }),
 				...(cooldown_ms && { cooldownMs: cooldown_ms }),
 			},
-			entry: room && { roomId: room.id, key: room.key, websocket: room.websocket, seat: room.seat, spectator: "" },
+			entry: room && { roomId: room.id, key: room.key, websocket: room.websocket, seat: room.seat, spectator: "", late: room.late },
 		};
 	}
 }

@@ -52,6 +52,9 @@ export interface PastSeat {
 	name?: string;
 	bot?: boolean;
 	erased?: boolean;
+	seat: number;
+	/** Only for a player who took over the seat from a leaver. */
+	joinedAt?: Date;
 	team: number;
 	heroId: number;
 	/** The team's, if the match finished. Whoever forfeited lost all the same. */
@@ -67,7 +70,12 @@ export interface PastSeat {
 }
 
 type StandingReply = Omit<Standing, "playerId"> & { player_id: string };
-type SeatReply = Omit<PastSeat, "playerId" | "heroId" | "ratingChange"> & { player_id: string; hero_id: number; rating_change?: number };
+type SeatReply = Omit<PastSeat, "playerId" | "heroId" | "ratingChange" | "joinedAt"> & {
+	player_id: string;
+	joined_at?: string;
+	hero_id: number;
+	rating_change?: number;
+};
 type MatchReply = Pick<PastMatch, "queue" | "private" | "outcome"> & { room_id: string; ended_at: string; seats: SeatReply[] };
 
 export async function readLeaderboard(http: Http, queue: string, options: PageOptions = {}): Promise<Leaderboard> {
@@ -85,7 +93,8 @@ export async function readMatches(http: Http, options: PageOptions = {}): Promis
 		private: isPrivate,
 		outcome,
 		endedAt: new Date(ended_at),
-		seats: seats.map(({ player_id, hero_id, rating_change, ...rest }) => ({
+		seats: seats.map(({ player_id, hero_id, rating_change, joined_at, ...rest }) => ({
+			...(joined_at && { joinedAt: new Date(joined_at) }),
 			playerId: player_id,
 			heroId: hero_id,
 			ratingChange: rating_change,

@@ -29,6 +29,8 @@ export interface Rules {
 	readyCheckMs: number;
 	/** Whether a player may open one. */
 	privateRooms: boolean;
+	/** Whether a single player may be given a leaver's seat in a running match. */
+	backfill: boolean;
 }
 
 interface RulesReply extends Partial<Pick<Rules, "heroes" | "roles">> {
@@ -39,6 +41,7 @@ interface RulesReply extends Partial<Pick<Rules, "heroes" | "roles">> {
 	regions?: { name: string; ping?: string }[];
 	ready_check_ms?: number;
 	private_rooms?: boolean;
+	backfill?: boolean;
 }
 
 /** Reads queues' rules, and measures the way to their regions. */
@@ -62,6 +65,7 @@ export class Regions {
 			regions: reply.regions?.map((region) => region.name) ?? [],
 			readyCheckMs: reply.ready_check_ms ?? 0,
 			privateRooms: reply.private_rooms ?? false,
+			backfill: reply.backfill ?? false,
 		};
 	}
 

@@ -5,7 +5,7 @@ import { BitReader } from "../state/bits.js";
 import { readHeader } from "../state/mirror.js";
 import { fromUtf8, Reader } from "../wire/bytes.js";
 import { decode } from "../wire/decode.js";
-import type { Announcement, Frame, Match, Result, Update } from "../wire/messages.js";
+import type { Announcement, Frame, Match, Replacement, Result, Update } from "../wire/messages.js";
 
 const magic = "SKIRMISH";
 const headerSize = magic.length + 2 + 4 + 4;
@@ -27,6 +27,8 @@ export interface Replay {
 	/** In state sync, these two take the place of the frames and checksums. */
 	schema: Uint8Array | undefined;
 	stream: (Update | Announcement)[];
+	/** Those who took over a seat from the players of `match`, in order. */
+	joiners: Replacement[];
 	result: Result;
 }
 
@@ -86,6 +88,8 @@ function readRecords(content: Reader): Replay {
 	const frames: Frame[] = [];
 	const checksums = new Map<number, number>();
 	const stream: Replay["stream"] = [];
+	const joiners: Replacement[] = [];
+	const joinedAt = new Map<number, number>();
 	let schema: Uint8Array | undefined;
 	for (;;) {
 		const record = decode(next());
@@ -95,12 +99,17 @@ function readRecords(content: Reader): Replay {
 		if (record?.type === "checksum") checksums.set(record.frame, record.sum);
 		if (record?.type === "schema") schema = record.json;
 		if (record?.type === "update" || record?.type === "announcement") stream.push(record);
+		if (record?.type === "replacement" && record.tick > (joinedAt.get(record.seat) ?? 0)) {
+			if (record.seat >= start.match.seats.length) throw damaged(`a player joins in seat ${record.seat}, which does not exist`);
+			joinedAt.set(record.seat, record.tick); // keyframes repeat it
+			joiners.push(record);
+		}
 		if (record?.type !== "end") continue;
 		content.end();
 		const endedAt = info.ended_at ? new Date(info.ended_at) : undefined;
 		const last = stream.findLast(({ type }) => type === "update");
 		const length = last ? readHeader(new BitReader(last.data)).tick : frames.length;
 		const where = { roomId: info.room_id ?? "", queue: info.queue ?? "", endedAt };
-		return { ...where, match: start.match, length, frames, checksums, schema, stream, result: record.result };
+		return { ...where, match: start.match, length, frames, checksums, schema, stream, joiners, result: record.result };
 	}
 }

@@ -16,6 +16,8 @@ export class Room {
 	readonly seat: number;
 	/** That seat's team, or -1. */
 	readonly team: number;
+	/** Whether this player took over a leaver's seat, and so is not rated. */
+	readonly late: boolean;
 	readonly #link: Link;
 	readonly #queue: Queue;
 
@@ -28,6 +30,7 @@ export class Room {
 		this.match = link.match;
 		this.seat = link.entry.seat;
 		this.team = link.match.seats[this.seat]?.team ?? -1;
+		this.late = link.entry.late ?? false;
 	}
 
 	/** @internal */

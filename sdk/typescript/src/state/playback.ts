@@ -16,6 +16,7 @@ export class StatePlayback<Types extends StateTypes = Untyped> extends StateScen
 	readonly first: number;
 	readonly length: number;
 	readonly #schema: Schema;
+	readonly #replay: Replay;
 	readonly #stream: Replay["stream"];
 	/** The tick of each message of the stream. */
 	readonly #ticks: number[] = [];
@@ -29,7 +30,8 @@ export class StatePlayback<Types extends StateTypes = Untyped> extends StateScen
 		if (game) checkGame(game, replay.match);
 		if (!replay.schema) throw new SkirmishError("wrong_game", "the match is lockstep: hand the replay to a Playback");
 		const schema = parseSchema(replay.schema);
-		super(schema, replay.match, -1);
+		super(schema, { ...replay.match, seats: [...replay.match.seats] }, -1);
+		this.#replay = replay;
 		this.#schema = schema;
 		this.#stream = replay.stream;
 		this.#mirror = new Mirror(schema.entities, replay.match.frameRate);
@@ -67,6 +69,9 @@ export class StatePlayback<Types extends StateTypes = Untyped> extends StateScen
 			if (message?.type === "update") this.#mirror.apply(message.data);
 			else if (message && message.tick > eventsAfter) this.announce(message);
 		}
+		const seats = [...this.#replay.match.seats];
+		for (const { tick, seat, player } of this.#replay.joiners) if (tick <= moment) seats[seat] = player;
+		for (const [seat, player] of seats.entries()) this.reseat(seat, player);
 		this.#position = moment;
 		this.show(this.#mirror, moment, moment);
 	}

@@ -1,5 +1,5 @@
 import { Fifo } from "../lockstep/fifo.js";
-import type { Announcement, Match } from "../wire/messages.js";
+import type { Announcement, Match, Seat } from "../wire/messages.js";
 import { malformed } from "./bits.js";
 import { decodeRow } from "./delta.js";
 import type { Mirror } from "./mirror.js";
@@ -65,6 +65,8 @@ export abstract class StateScene<Types extends StateTypes = Untyped> {
 	readonly #actors = new Map<number, Actor>();
 	readonly #values: Map<Layout, Map<number, unknown>>;
 	readonly #listeners = new Map<Layout, Set<Listener>>();
+	readonly #listeners = new Map<Layout, Set<{ topic: Topic; call: (...parts: never[]) => void }>>();
+	readonly #joinListeners = new Set<(seat: number) => void>();
 	#events = new Fifo<{ tick: number; layout: Layout; row: Row }>();
 	#moment = 0;
 
@@ -115,6 +117,21 @@ export abstract class StateScene<Types extends StateTypes = Untyped> {
 	/** Listens for events, each of which comes when the scene reaches its tick. */
 	onEvent<Name extends NameIn<Types["events"]>>(name: Name, listener: (event: Types["events"][Name]) => void): () => void {
 		return this.#listen(named(this.#schema.events, name, "event"), "event", listener);
+	}
+
+	/** Listens for a new player taking over a leaver's seat. `match.seats` shows them already. */
+	onJoin(listener: (seat: number) => void): () => void {
+		this.#joinListeners.add(listener);
+		return () => void this.#joinListeners.delete(listener);
+	}
+
+	/** @internal */
+	protected reseat(seat: number, player: Seat): void {
+		const { seats } = this.match;
+		if (seat >= seats.length) throw malformed(`seat ${seat} has a new player, and the match has ${seats.length} seats`);
+		if (seats[seat]?.playerId === player.playerId) return;
+		seats[seat] = player;
+		for (const listener of [...this.#joinListeners]) listener(seat);
 	}
 
 	/** @internal */

@@ -22,6 +22,8 @@ export class StateSession<Types extends StateTypes = Untyped> extends StateScene
 	readonly #mirror: Mirror;
 	readonly #timing: Timing;
 	readonly #prediction: Prediction;
+	/** By seat, the tick of its latest change of player. */
+	readonly #joinedAt = new Map<number, number>();
 	/** There is one while a player is connected. */
 	#uplink: Uplink | undefined;
 	#controls: Row | undefined;
@@ -136,6 +138,10 @@ export class StateSession<Types extends StateTypes = Untyped> extends StateScene
 		if (message.type === "reply") this.#uplink?.answered(message);
 		// A spectator who reconnects gets the same recording again, from a keyframe.
 		if (message.type === "announcement" && (this.seat >= 0 || message.tick > this.#mirror.latest.tick)) this.announce(message);
+		if (message.type === "replacement" && message.tick > (this.#joinedAt.get(message.seat) ?? 0)) {
+			this.#joinedAt.set(message.seat, message.tick);
+			this.reseat(message.seat, message.player);
+		}
 	}
 
 	#apply({ data, sure }: Update, atMs: number): void {

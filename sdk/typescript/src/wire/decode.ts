@@ -20,6 +20,7 @@ const readers: Record<number, (r: Reader) => Message> = {
 	139: (r) => ({ type: "update", sure: true, data: r.bytes() }),
 	140: (r) => ({ type: "announcement", tick: r.u32(), kind: r.u8(), data: r.bytes() }),
 	141: (r) => ({ type: "reply", verdict: verdicts[r.u8()] ?? "rejected", reason: r.text() }),
+	142: (r) => ({ type: "replacement", tick: r.u32(), seat: r.u8(), player: readSeat(r) }),
 	143: (r) => ({ type: "pong", token: r.u32() }),
 };
 

@@ -113,6 +113,14 @@ export interface Announcement {
 	data: Uint8Array;
 }
 
+/** Says that a seat of state sync has a new player. It may be repeated. */
+export interface Replacement {
+	type: "replacement";
+	tick: number;
+	seat: number;
+	player: Seat;
+}
+
 /** Answers the oldest command that has no answer yet. */
 export interface Reply {
 	type: "reply";
@@ -124,6 +132,7 @@ export type Message =
 	| Update
 	| Announcement
 	| Reply
+	| Replacement
 	| { type: "schema"; json: Uint8Array }
 	| { type: "welcome"; welcome: Welcome }
 	| { type: "start"; match: Match }
