@@ -123,5 +123,6 @@ func (p *process) addNode(s nodeSetup) error {
 	admin := n.AdminHandler()
 	p.admin.Handle("/v1/capacity", admin)
 	p.admin.Handle("/v1/allocations/", admin)
+	p.admin.Handle("/v1/backfills/", admin)
 	return nil
 }

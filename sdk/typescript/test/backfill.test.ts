@@ -5,7 +5,7 @@ import { startServer, until } from "@skirmish/testing";
 
 const config = "queues: [{name: arena, game: arena, team_size: 2, backfill: true}]";
 
-test("a waiting player takes over a leaver's seat", async (t) => {
+test("a waiting player takes over a leaver's seat", { timeout: 30_000 }, async (t) => {
 	const server = await startServer(t, { config });
 	const clients = Array.from({ length: 6 }, () => new Client({ lobby: server.url }));
 	const [joiner, purist] = clients.splice(4);

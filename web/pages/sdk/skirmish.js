@@ -288,7 +288,7 @@ var Queue = class {
   /** The key of the last seat that is over for this player. The lobby may go on showing it for a moment. */
   spentKey = "";
   async enqueue(ticket, options) {
-    const body = { ...await this.#choice(ticket, options), queue: ticket.queue, no_bots: ticket.noBots };
+    const body = { ...await this.#choice(ticket, options), queue: ticket.queue, no_bots: ticket.noBots, no_backfill: ticket.noBackfill };
     return this.call("PUT", "/v1/me/ticket", { ...options, body });
   }
   async choose(ticket, options) {
@@ -339,12 +339,13 @@ var Queue = class {
         ...room && { roomId: room.id },
         ...room?.role && { role: room.role },
         ...room?.region && { region: room.region },
+        ...room?.late && { late: true },
         ...party && { party: toParty(party, this.http.playerId) },
         ...private_room && { privateRoom: toPrivateRoom(private_room, this.http.playerId) },
         ...ready_check && { readyCheck: toReadyCheck(ready_check) },
         ...cooldown_ms && { cooldownMs: cooldown_ms }
       },
-      entry: room && { roomId: room.id, key: room.key, websocket: room.websocket, seat: room.seat, spectator: "" }
+      entry: room && { roomId: room.id, key: room.key, websocket: room.websocket, seat: room.seat, spectator: "", late: room.late }
     };
   }
 };
@@ -363,7 +364,8 @@ async function readMatches(http, options = {}) {
     private: isPrivate,
     outcome,
     endedAt: new Date(ended_at),
-    seats: seats.map(({ player_id, hero_id, rating_change, ...rest }) => ({
+    seats: seats.map(({ player_id, hero_id, rating_change, joined_at, ...rest }) => ({
+      ...joined_at && { joinedAt: new Date(joined_at) },
       playerId: player_id,
       heroId: hero_id,
       ratingChange: rating_change,
@@ -400,7 +402,8 @@ var Regions = class {
       roles: reply.roles ?? [],
       regions: reply.regions?.map((region) => region.name) ?? [],
       readyCheckMs: reply.ready_check_ms ?? 0,
-      privateRooms: reply.private_rooms ?? false
+      privateRooms: reply.private_rooms ?? false,
+      backfill: reply.backfill ?? false
     };
   }
   async measure(queue, options) {
@@ -801,6 +804,7 @@ var readers = {
   139: (r) => ({ type: "update", sure: true, data: r.bytes() }),
   140: (r) => ({ type: "announcement", tick: r.u32(), kind: r.u8(), data: r.bytes() }),
   141: (r) => ({ type: "reply", verdict: verdicts[r.u8()] ?? "rejected", reason: r.text() }),
+  142: (r) => ({ type: "replacement", tick: r.u32(), seat: r.u8(), player: readSeat(r) }),
   143: (r) => ({ type: "pong", token: r.u32() })
 };
 function decode(data) {
@@ -1120,6 +1124,8 @@ var Room = class {
   seat;
   /** That seat's team, or -1. */
   team;
+  /** Whether this player took over a leaver's seat, and so is not rated. */
+  late;
   #link;
   #queue;
   /** @internal */
@@ -1131,6 +1137,7 @@ var Room = class {
     this.match = link.match;
     this.seat = link.entry.seat;
     this.team = link.match.seats[this.seat]?.team ?? -1;
+    this.late = link.entry.late ?? false;
   }
   /** @internal */
   get link() {
@@ -2435,6 +2442,8 @@ function readRecords(content) {
   const frames = [];
   const checksums = /* @__PURE__ */ new Map();
   const stream = [];
+  const joiners = [];
+  const joinedAt = /* @__PURE__ */ new Map();
   let schema;
   for (; ; ) {
     const record = decode(next());
@@ -2444,13 +2453,18 @@ function readRecords(content) {
     if (record?.type === "checksum") checksums.set(record.frame, record.sum);
     if (record?.type === "schema") schema = record.json;
     if (record?.type === "update" || record?.type === "announcement") stream.push(record);
+    if (record?.type === "replacement" && record.tick > (joinedAt.get(record.seat) ?? 0)) {
+      if (record.seat >= start.match.seats.length) throw damaged(`a player joins in seat ${record.seat}, which does not exist`);
+      joinedAt.set(record.seat, record.tick);
+      joiners.push(record);
+    }
     if (record?.type !== "end") continue;
     content.end();
     const endedAt = info.ended_at ? new Date(info.ended_at) : void 0;
     const last = stream.findLast(({ type }) => type === "update");
     const length = last ? readHeader(new BitReader(last.data)).tick : frames.length;
     const where = { roomId: info.room_id ?? "", queue: info.queue ?? "", endedAt };
-    return { ...where, match: start.match, length, frames, checksums, schema, stream, result: record.result };
+    return { ...where, match: start.match, length, frames, checksums, schema, stream, joiners, result: record.result };
   }
 }
 
@@ -2724,6 +2738,7 @@ var StateScene = class {
   #actors = /* @__PURE__ */ new Map();
   #values;
   #listeners = /* @__PURE__ */ new Map();
+  #joinListeners = /* @__PURE__ */ new Set();
   #events = new Fifo();
   #moment = 0;
   /** @internal */
@@ -2760,6 +2775,19 @@ var StateScene = class {
   /** Listens for events, each of which comes when the scene reaches its tick. */
   onEvent(name, listener) {
     return this.#listen(named(this.#schema.events, name, "event"), "event", listener);
+  }
+  /** Listens for a new player taking over a leaver's seat. `match.seats` shows them already. */
+  onJoin(listener) {
+    this.#joinListeners.add(listener);
+    return () => void this.#joinListeners.delete(listener);
+  }
+  /** @internal */
+  reseat(seat, player) {
+    const { seats } = this.match;
+    if (seat >= seats.length) throw malformed(`seat ${seat} has a new player, and the match has ${seats.length} seats`);
+    if (seats[seat]?.playerId === player.playerId) return;
+    seats[seat] = player;
+    for (const listener of [...this.#joinListeners]) listener(seat);
   }
   /** @internal */
   announce({ tick, kind, data }) {
@@ -2849,6 +2877,7 @@ var StatePlayback = class extends StateScene {
   first;
   length;
   #schema;
+  #replay;
   #stream;
   /** The tick of each message of the stream. */
   #ticks = [];
@@ -2861,7 +2890,8 @@ var StatePlayback = class extends StateScene {
     if (game) checkGame(game, replay.match);
     if (!replay.schema) throw new SkirmishError("wrong_game", "the match is lockstep: hand the replay to a Playback");
     const schema = parseSchema(replay.schema);
-    super(schema, replay.match, -1);
+    super(schema, { ...replay.match, seats: [...replay.match.seats] }, -1);
+    this.#replay = replay;
     this.#schema = schema;
     this.#stream = replay.stream;
     this.#mirror = new Mirror(schema.entities, replay.match.frameRate);
@@ -2895,6 +2925,9 @@ var StatePlayback = class extends StateScene {
       if (message2?.type === "update") this.#mirror.apply(message2.data);
       else if (message2 && message2.tick > eventsAfter) this.announce(message2);
     }
+    const seats = [...this.#replay.match.seats];
+    for (const { tick, seat, player } of this.#replay.joiners) if (tick <= moment) seats[seat] = player;
+    for (const [seat, player] of seats.entries()) this.reseat(seat, player);
     this.#position = moment;
     this.show(this.#mirror, moment, moment);
   }
@@ -3113,6 +3146,8 @@ var StateSession = class extends StateScene {
   #mirror;
   #timing;
   #prediction;
+  /** By seat, the tick of its latest change of player. */
+  #joinedAt = /* @__PURE__ */ new Map();
   /** There is one while a player is connected. */
   #uplink;
   #controls;
@@ -3212,6 +3247,10 @@ var StateSession = class extends StateScene {
     if (message2.type === "update") this.#apply(message2, atMs);
     if (message2.type === "reply") this.#uplink?.answered(message2);
     if (message2.type === "announcement" && (this.seat >= 0 || message2.tick > this.#mirror.latest.tick)) this.announce(message2);
+    if (message2.type === "replacement" && message2.tick > (this.#joinedAt.get(message2.seat) ?? 0)) {
+      this.#joinedAt.set(message2.seat, message2.tick);
+      this.reseat(message2.seat, message2.player);
+    }
   }
   #apply({ data, sure }, atMs) {
     const mirror = this.#mirror;

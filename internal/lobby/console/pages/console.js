@@ -634,7 +634,8 @@ function ruleFacts(rules) {
     Roles: rules.roles?.map((role) => `${role.count} ${role.name}`).join(", "),
     Heroes: rules.unique_heroes ? "None twice in a team" : void 0,
     Regions: rules.regions?.map((region) => region.name + (region.ping ? "" : " (no node to ping)")).join(", "),
-    "Ready check": rules.ready_check_ms ? duration(rules.ready_check_ms / 1e3) : void 0
+    "Ready check": rules.ready_check_ms ? duration(rules.ready_check_ms / 1e3) : void 0,
+    Backfill: rules.backfill ? "A leaver's seat goes to a waiting player" : void 0
   };
 }
 function playerFacts({ why, party: party2, private_room, cooldown }) {
@@ -655,6 +656,8 @@ var causes = {
   expired: "Stopped polling, so the ticket ended",
   queue_removed: "The queue was removed",
   reserved: "A room was formed",
+  backfill: "A leaver's seat in a running match was reserved",
+  seat_withdrawn: "The running match ended, or no longer wanted a player",
   activated: "The room became ready",
   rolled_back: "No node took the room",
   finished: "The match finished",
@@ -993,7 +996,10 @@ var tickets = {
   key: (ticket) => ticket.player_id,
   empty: "Nobody is waiting.",
   columns: [
-    { title: "Player", cell: (ticket) => [playerLink(ticket), " ", ticket.no_bots && badge("no_bots")] },
+    {
+      title: "Player",
+      cell: (ticket) => [playerLink(ticket), " ", ticket.no_bots && badge("no_bots"), " ", ticket.no_backfill && badge("no_backfill")]
+    },
     { title: "Waited", numeric: true, cell: (ticket) => duration(Math.floor(secondsSince(ticket.queued_at))) },
     { title: "Rating", numeric: true, cell: (ticket) => rating(ticket.rating) },
     { title: "Window", numeric: true, cell: (ticket) => `±${rating(ticket.window)}` },
@@ -1150,6 +1156,7 @@ async function roomDetail(route, id) {
     Queue: queueLink(room.queue),
     Game: `${room.game}, version ${room.logic_version}`,
     Region: room.region,
+    Backfill: backfill(room),
     Formed: date(room.created_at),
     [room.ended_at ? "Lasted" : "Age"]: duration(Math.round(seconds)),
     Rated: room.rated ? "Yes" : room.private ? "No, a private match" : "No",
@@ -1172,12 +1179,18 @@ async function roomDetail(route, id) {
     await actionsOn(route, { room_id: room.id })
   ];
 }
+function backfill({ vacant, joining }) {
+  if (joining) return [`Seat ${joining.seat} is reserved for `, playerLink(joining)];
+  return vacant && `Wants a player for seat ${vacant.join(", ")}`;
+}
 function seats({ seats: seats2, result, unaccepted }) {
-  const notes = ({ player_id, bot, left, role, party: party2, ready }) => [
+  const reported = (seat) => seats2.findLast((other) => other.seat === seat.seat) === seat ? result?.data?.[seat.seat] : void 0;
+  const notes = ({ player_id, bot, left, role, party: party2, ready, joined_at }) => [
     role && [badge(role, "plain"), " "],
     !!party2 && [badge(`party ${party2}`), " "],
     unaccepted && !bot && (ready ? badge("accepted", "good") : badge("not_accepted", "warn")),
     bot && badge("bot"),
+    joined_at && [h("span", { title: date(joined_at) }, badge("joined_late")), " "],
     left ? badge("left", "warn") : result?.forfeited?.includes(player_id) && badge("forfeited", "warn"),
     result?.absent?.includes(player_id) && badge("absent", "warn")
   ];
@@ -1186,13 +1199,13 @@ function seats({ seats: seats2, result, unaccepted }) {
     empty: "It has no seats.",
     columns: [
       { title: "Player", cell: (seat) => [seatName(seat), " ", notes(seat)] },
-      { title: "Seat", numeric: true, cell: (_, index) => index },
+      { title: "Seat", numeric: true, cell: (seat) => seat.seat },
       { title: "Team", numeric: true, cell: (seat) => seat.team },
       { title: "Hero", numeric: true, cell: (seat) => seat.hero_id },
       { title: "Rank", numeric: true, cell: (seat) => result?.ranks?.[seat.team] ?? none() },
       { title: "Rating", numeric: true, cell: (seat) => rating(seat.rating) },
       { title: "Change", numeric: true, cell: (seat) => ratingChange(seat.rating_change) },
-      { title: "Reported", cell: (_, index) => json(result?.data?.[index]) }
+      { title: "Reported", cell: (seat) => json(reported(seat)) }
     ]
   });
 }

@@ -46,6 +46,7 @@ export interface Rules {
 	roles?: { name: string; count: number }[];
 	regions?: { name: string; ping?: string }[];
 	ready_check_ms?: number;
+	backfill?: boolean;
 }
 
 export type Reason = "too_few_players" | "party_sizes" | "window" | "region" | "role" | "hero" | "no_capacity" | "matchable";
@@ -67,6 +68,7 @@ export interface Ticket {
 	hero_id: number;
 	logic_version: number;
 	no_bots?: boolean;
+	no_backfill?: boolean;
 	why?: Reason;
 	party?: string[];
 	roles?: string[];
@@ -95,6 +97,8 @@ export interface Seat {
 	name?: string;
 	bot?: boolean;
 	erased?: boolean;
+	seat: number;
+	joined_at?: string;
 	team: number;
 	hero_id: number;
 	rating: number;
@@ -129,6 +133,8 @@ export interface Room {
 	created_at: string;
 	ended_at?: string;
 	seats: Seat[];
+	vacant?: number[];
+	joining?: Seat;
 	attempts: { allocation_id: string; node_id: string; at: string; end?: string }[];
 	result?: Result;
 	replay_bytes?: number;

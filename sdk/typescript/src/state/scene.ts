@@ -65,7 +65,6 @@ export abstract class StateScene<Types extends StateTypes = Untyped> {
 	readonly #actors = new Map<number, Actor>();
 	readonly #values: Map<Layout, Map<number, unknown>>;
 	readonly #listeners = new Map<Layout, Set<Listener>>();
-	readonly #listeners = new Map<Layout, Set<{ topic: Topic; call: (...parts: never[]) => void }>>();
 	readonly #joinListeners = new Set<(seat: number) => void>();
 	#events = new Fifo<{ tick: number; layout: Layout; row: Row }>();
 	#moment = 0;

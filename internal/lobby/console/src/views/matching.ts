@@ -48,6 +48,7 @@ export function ruleFacts(rules: Rules): Record<string, Child> {
 		Heroes: rules.unique_heroes ? "None twice in a team" : undefined,
 		Regions: rules.regions?.map((region) => region.name + (region.ping ? "" : " (no node to ping)")).join(", "),
 		"Ready check": rules.ready_check_ms ? duration(rules.ready_check_ms / 1000) : undefined,
+		Backfill: rules.backfill ? "A leaver's seat goes to a waiting player" : undefined,
 	};
 }
 

@@ -20,7 +20,10 @@ const tickets: Table<Ticket> = {
 	key: (ticket) => ticket.player_id,
 	empty: "Nobody is waiting.",
 	columns: [
-		{ title: "Player", cell: (ticket) => [playerLink(ticket), " ", ticket.no_bots && badge("no_bots")] },
+		{
+			title: "Player",
+			cell: (ticket) => [playerLink(ticket), " ", ticket.no_bots && badge("no_bots"), " ", ticket.no_backfill && badge("no_backfill")],
+		},
 		{ title: "Waited", numeric: true, cell: (ticket) => duration(Math.floor(secondsSince(ticket.queued_at))) },
 		{ title: "Rating", numeric: true, cell: (ticket) => rating(ticket.rating) },
 		{ title: "Window", numeric: true, cell: (ticket) => `±${rating(ticket.window)}` },

@@ -53,6 +53,7 @@ export async function roomDetail(route: Route, id: string): Promise<Child> {
 		Queue: queueLink(room.queue),
 		Game: `${room.game}, version ${room.logic_version}`,
 		Region: room.region,
+		Backfill: backfill(room),
 		Formed: date(room.created_at),
 		[room.ended_at ? "Lasted" : "Age"]: duration(Math.round(seconds)),
 		Rated: room.rated ? "Yes" : room.private ? "No, a private match" : "No",
@@ -76,12 +77,21 @@ export async function roomDetail(route: Route, id: string): Promise<Child> {
 	];
 }
 
+function backfill({ vacant, joining }: Room): Child {
+	if (joining) return [`Seat ${joining.seat} is reserved for `, playerLink(joining)];
+	return vacant && `Wants a player for seat ${vacant.join(", ")}`;
+}
+
 function seats({ seats, result, unaccepted }: Room): Child {
-	const notes = ({ player_id, bot, left, role, party, ready }: Seat): Child => [
+	// The game reports on the last player of each seat.
+	const reported = (seat: Seat): unknown =>
+		seats.findLast((other) => other.seat === seat.seat) === seat ? result?.data?.[seat.seat] : undefined;
+	const notes = ({ player_id, bot, left, role, party, ready, joined_at }: Seat): Child => [
 		role && [badge(role, "plain"), " "],
 		!!party && [badge(`party ${party}`), " "],
 		unaccepted && !bot && (ready ? badge("accepted", "good") : badge("not_accepted", "warn")),
 		bot && badge("bot"),
+		joined_at && [h("span", { title: date(joined_at) }, badge("joined_late")), " "],
 		left ? badge("left", "warn") : result?.forfeited?.includes(player_id) && badge("forfeited", "warn"),
 		result?.absent?.includes(player_id) && badge("absent", "warn"),
 	];
@@ -90,13 +100,13 @@ function seats({ seats, result, unaccepted }: Room): Child {
 		empty: "It has no seats.",
 		columns: [
 			{ title: "Player", cell: (seat) => [seatName(seat), " ", notes(seat)] },
-			{ title: "Seat", numeric: true, cell: (_, index) => index },
+			{ title: "Seat", numeric: true, cell: (seat) => seat.seat },
 			{ title: "Team", numeric: true, cell: (seat) => seat.team },
 			{ title: "Hero", numeric: true, cell: (seat) => seat.hero_id },
 			{ title: "Rank", numeric: true, cell: (seat) => result?.ranks?.[seat.team] ?? none() },
 			{ title: "Rating", numeric: true, cell: (seat) => rating(seat.rating) },
 			{ title: "Change", numeric: true, cell: (seat) => ratingChange(seat.rating_change) },
-			{ title: "Reported", cell: (_, index) => json(result?.data?.[index]) },
+			{ title: "Reported", cell: (seat) => json(reported(seat)) },
 		],
 	});
 }

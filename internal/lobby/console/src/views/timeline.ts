@@ -16,6 +16,8 @@ const causes: Record<string, string> = {
 	expired: "Stopped polling, so the ticket ended",
 	queue_removed: "The queue was removed",
 	reserved: "A room was formed",
+	backfill: "A leaver's seat in a running match was reserved",
+	seat_withdrawn: "The running match ended, or no longer wanted a player",
 	activated: "The room became ready",
 	rolled_back: "No node took the room",
 	finished: "The match finished",
