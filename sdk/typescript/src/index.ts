@@ -20,10 +20,11 @@ export type { Leaderboard, MatchHistory, PageOptions, PastMatch, PastSeat, Stand
 export type { Pings, Rules } from "./lobby/regions.js";
 export type { PlayOptions } from "./lobby/search.js";
 export { Frames, maxInput } from "./lockstep/frames.js";
-export type { Game, GameName, Simulation, View } from "./lockstep/game.js";
+export type { Game, Simulation, View } from "./lockstep/game.js";
 export { Playback } from "./lockstep/playback.js";
-export { parseReplay, type Replay } from "./lockstep/replay.js";
 export { Session, type SessionOptions } from "./lockstep/session.js";
+export type { GameName } from "./playout/game.js";
+export { parseReplay, type Replay } from "./replay.js";
 export { type ChatLine, maxChat } from "./room/chat.js";
 export type { WebSocketClass } from "./room/connection.js";
 export { Room } from "./room/room.js";

@@ -595,6 +595,8 @@ function showReplay(layout, scene, replay, file) {
 }
 
 // sdk/typescript/src/shell/page.ts
+var replayTries = 4;
+var replayRetryMs = 500;
 async function runPage(game) {
   const queue = readAddress("queue") ?? game.ticket.queue;
   const deviceId = game.client?.deviceId ?? await tabDeviceId();
@@ -659,7 +661,14 @@ var Page = class {
   }
   async #download(roomId) {
     setAddress({ replay: roomId });
-    return this.#replay(await this.#client.replay(roomId));
+    for (let tries = 1; ; tries++) {
+      try {
+        return this.#replay(await this.#client.replay(roomId));
+      } catch (failure) {
+        if (tries === replayTries || !(failure instanceof SkirmishError3) || failure.code !== "no_replay") throw failure;
+        await new Promise((resolve) => setTimeout(resolve, replayRetryMs));
+      }
+    }
   }
   async #replay(file) {
     const replay = await parseReplay(file);

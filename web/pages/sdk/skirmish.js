@@ -1749,7 +1749,7 @@ function angle(v) {
   return atan2(v.y, v.x);
 }
 
-// sdk/typescript/src/lockstep/fifo.ts
+// sdk/typescript/src/playout/fifo.ts
 var Fifo = class {
   #front = [];
   // reversed
@@ -1892,41 +1892,7 @@ var Frames = class {
   }
 };
 
-// sdk/typescript/src/lockstep/game.ts
-function startGame(game, match) {
-  checkGame(game, match);
-  return game.start(match);
-}
-function checkGame(game, match) {
-  const version3 = game.logicVersion ?? 1;
-  if (match.game !== game.name || match.logicVersion !== version3) {
-    const detail = `the match is of ${match.game} at logic version ${match.logicVersion}, but this is ${game.name} at ${version3}`;
-    throw new SkirmishError("wrong_game", detail);
-  }
-}
-function copyOf(state) {
-  return state.clone?.() ?? state;
-}
-function encodeInput(game, input2) {
-  const out = new Writer();
-  game.writeInput(out, input2);
-  return out.finish();
-}
-function decodeFrame(game, frame) {
-  const events = frame.events.flatMap((event) => {
-    if (event.input === void 0) return event.kind === "desync" ? [] : [event];
-    try {
-      const from = new Reader(event.input);
-      const input2 = game.readInput(from);
-      return from.left === 0 ? [{ ...event, input: input2 }] : [];
-    } catch {
-      return [];
-    }
-  });
-  return { number: frame.number, events };
-}
-
-// sdk/typescript/src/lockstep/timing.ts
+// sdk/typescript/src/playout/timing.ts
 var maxDelayMs = 500;
 var maxLeadMs = 1e3;
 var memoryMs = 4e3;
@@ -1992,6 +1958,42 @@ var Timing = class {
   }
 };
 
+// sdk/typescript/src/playout/game.ts
+function checkGame(game, match) {
+  const version3 = game.logicVersion ?? 1;
+  if (match.game !== game.name || match.logicVersion !== version3) {
+    const detail = `the match is of ${match.game} at logic version ${match.logicVersion}, but this is ${game.name} at ${version3}`;
+    throw new SkirmishError("wrong_game", detail);
+  }
+}
+
+// sdk/typescript/src/lockstep/game.ts
+function startGame(game, match) {
+  checkGame(game, match);
+  return game.start(match);
+}
+function copyOf(state) {
+  return state.clone?.() ?? state;
+}
+function encodeInput(game, input2) {
+  const out = new Writer();
+  game.writeInput(out, input2);
+  return out.finish();
+}
+function decodeFrame(game, frame) {
+  const events = frame.events.flatMap((event) => {
+    if (event.input === void 0) return event.kind === "desync" ? [] : [event];
+    try {
+      const from = new Reader(event.input);
+      const input2 = game.readInput(from);
+      return from.left === 0 ? [{ ...event, input: input2 }] : [];
+    } catch {
+      return [];
+    }
+  });
+  return { number: frame.number, events };
+}
+
 // sdk/typescript/src/lockstep/playback.ts
 var maxKeyframes = 128;
 var Playback = class {
@@ -2044,6 +2046,199 @@ var Playback = class {
       "desync",
       `frame ${frame} differs: the checksum is ${sum.toString(16)}, and ${recorded.toString(16)} was recorded`
     );
+  }
+};
+
+// sdk/typescript/src/lockstep/playout.ts
+var maxSteps = 1024;
+var Playout = class {
+  constructor(game, config) {
+    this.game = game;
+    this.config = config;
+    const { match, seat, snapshot, welcome } = config;
+    this.confirmed = startGame(game, match);
+    if (config.predict && !this.confirmed.clone) throw new TypeError("prediction needs a clone method on the simulation");
+    if (snapshot && !this.confirmed.restore) {
+      throw new TypeError("the node sent a snapshot: give the simulation a restore method, or the client fromFirstFrame");
+    }
+    if (snapshot) this.confirmed.restore?.(snapshot.state);
+    this.#timing = new Timing(match.frameRate, config.roundTripMs);
+    this.#predicts = config.predict && seat >= 0;
+    this.#received = this.#stepped = this.#position = snapshot?.frame ?? 0;
+    this.#earlier = Math.max(0, welcome.inputs - (snapshot?.inputs[seat] ?? 0));
+    this.#view = this.#rest();
+  }
+  game;
+  config;
+  /** The state that every player agrees on. */
+  confirmed;
+  desynced = false;
+  #timing;
+  #predicts;
+  #queue = new Fifo();
+  #received;
+  #stepped;
+  #finished = false;
+  #nowMs = 0;
+  #position;
+  /** Whether the position follows the network yet. */
+  #paced = false;
+  #view;
+  /** Inputs from before a restart that have yet to come in a frame. */
+  #earlier;
+  /** Inputs that are sent and not confirmed, each with the frame in which it is expected. */
+  #pending = [];
+  /** Whether the view lacks something that prediction should show. */
+  #stale = false;
+  /** How many frames wait to be stepped. */
+  get queued() {
+    return this.#queue.length;
+  }
+  /** Whether the view has reached the last frame that arrived. */
+  get settled() {
+    return this.#queue.length === 0 && (this.#predicts || !this.#timing.known || this.#position >= this.#stepped);
+  }
+  receive(frame, atMs) {
+    this.#timing.arrived(++this.#received, atMs);
+    if (!this.#finished) this.#queue.push(frame);
+  }
+  /** Steps the frames that are due. */
+  update(nowMs) {
+    this.#pace(nowMs);
+    let due = Math.max(this.#received, this.config.welcome.frames);
+    if (!this.#predicts && due === this.#received) due = Math.min(due, this.#frame());
+    const previous = this.#confirm(Math.min(due, this.#received, this.#stepped + maxSteps)) ?? this.#view.previous;
+    if (this.#finished && (this.#predicts || this.#position >= this.#stepped)) this.#view = this.#rest();
+    else if (this.#stepped < due && !this.#finished) this.#view = { ...this.#rest(), behind: due - this.#stepped };
+    else if (this.#predicts) this.#predict();
+    else this.#view = { ...this.#rest(), previous };
+    return { ...this.#view, fraction: clamp2(this.#position - (this.#view.frame - 1), 0, 1) };
+  }
+  /** The view to end on, in which nothing is predicted. */
+  final() {
+    return this.#rest();
+  }
+  send(value, nowMs) {
+    const input2 = encodeInput(this.game, value);
+    this.config.uplink.send(input2);
+    if (!this.#predicts || this.#finished) return;
+    this.#pace(nowMs);
+    this.#pending.push({ input: input2, sentMs: nowMs, frame: this.#frame() });
+    this.#stale = true;
+  }
+  /** Shows the confirmed state alone. */
+  #rest() {
+    this.#stale = true;
+    return { previous: this.confirmed, current: this.confirmed, fraction: 1, frame: this.#stepped, behind: 0 };
+  }
+  /** The frame toward which the position moves. */
+  #frame() {
+    return Math.floor(this.#position) + 1;
+  }
+  /** Moves the position to now. It waits at the last frame that can be shown. */
+  #pace(nowMs) {
+    const timing = this.#timing;
+    const elapsedMs = Math.max(0, nowMs - this.#nowMs);
+    this.#nowMs = nowMs;
+    if (!timing.known) return;
+    const aim = this.#predicts ? timing.predicted(nowMs) : timing.buffered(nowMs);
+    const least = Math.max(this.#position, this.#predicts ? this.#received : this.#stepped - 1);
+    const most = this.#received + (this.#predicts ? Math.ceil(maxLeadMs / timing.intervalMs) : 0);
+    this.#position = clamp2(this.#paced ? timing.follow(this.#position, aim, elapsedMs) : aim, least, most);
+    this.#paced = true;
+  }
+  /** Steps the confirmed state up to a frame. Unless predicting, it returns the state before that one. */
+  #confirm(upTo) {
+    const { seat, match, uplink } = this.config;
+    let previous;
+    while (this.#stepped < upTo) {
+      const frame = this.#queue.shift();
+      if (!frame) break;
+      if (this.#stepped === upTo - 1 && !this.#predicts) previous = copyOf(this.confirmed);
+      this.confirmed.step(decodeFrame(this.game, frame));
+      this.#stepped++;
+      this.#stale = true;
+      const ranks = this.confirmed.ranks();
+      if (ranks) [this.#finished, this.#queue] = [true, new Fifo()];
+      if (seat < 0) continue;
+      this.#notice(frame);
+      if (ranks || this.#stepped % match.checksumEvery === 0) uplink.checksum(this.#stepped, this.confirmed.checksum());
+      if (ranks) uplink.vote(ranks);
+    }
+    return previous;
+  }
+  /** Reads what a confirmed frame says about this player. */
+  #notice(frame) {
+    for (const { kind, seat } of frame.events) {
+      if (seat !== this.config.seat) continue;
+      if (kind === "desync") this.desynced = frame.number > this.config.welcome.frames;
+      if (kind !== "input") continue;
+      const echoed = this.#earlier > 0 ? void 0 : this.#pending.shift();
+      this.#earlier = Math.max(0, this.#earlier - 1);
+      if (echoed) this.#timing.echoed(echoed.sentMs, frame.number);
+    }
+  }
+  /**
+   * Rolls back to the confirmed state and runs on from there, on the guess that this player's inputs arrive as expected
+   * and that nobody else sends any. One that is overdue is expected in the very next frame.
+   */
+  #predict() {
+    const upTo = this.#frame();
+    if (!this.#stale && this.#view.frame === upTo) return;
+    const current = copyOf(this.confirmed);
+    this.#view = { previous: current, current, fraction: 1, frame: upTo, behind: 0 };
+    this.#stale = false;
+    for (let number = this.#stepped + 1, next = 0; number <= upTo && !current.ranks(); number++) {
+      const events = [];
+      for (let sent = this.#pending[next]; sent && sent.frame <= number; sent = this.#pending[++next]) {
+        events.push({ kind: "input", seat: this.config.seat, input: sent.input });
+      }
+      if (number === upTo) this.#view.previous = copyOf(current);
+      current.step(decodeFrame(this.game, { number, events }));
+    }
+  }
+};
+
+// sdk/typescript/src/lockstep/session.ts
+var Session = class {
+  #room;
+  #frames;
+  #playout;
+  #over = false;
+  /** Starts the simulation, from the room's snapshot if it has one. It throws `wrong_game` if the match is of another game or version. */
+  constructor(room, game, { predict = false } = {}) {
+    const { match, seat, roundTripMs } = room;
+    const uplink = new Frames(room);
+    this.#room = room;
+    this.#frames = uplink;
+    this.#playout = new Playout(game, { match, seat, roundTripMs, predict, uplink, welcome: uplink.welcome, snapshot: uplink.snapshot });
+  }
+  /** The latest state that no prediction has touched. Changing it is a desync. */
+  get confirmed() {
+    return this.#playout.confirmed;
+  }
+  /** Whether the room has flagged this player's state as wrong. With snapshots, closing the room and resuming repairs it. */
+  get desynced() {
+    return this.#playout.desynced;
+  }
+  /** Whether the last `update` showed the room's last frame. The room's `result` then says why. */
+  get over() {
+    return this.#over;
+  }
+  /** Steps the frames that are due, at most 1,024, and returns what to draw. Call it once for each rendered frame. */
+  update() {
+    while (this.#playout.queued < maxUnread) {
+      const next = this.#frames.take();
+      if (!next) break;
+      this.#playout.receive(next.frame, next.atMs);
+    }
+    const view = this.#playout.update(performance.now());
+    this.#over = this.#room.ended && this.#playout.settled;
+    return this.#over ? this.#playout.final() : view;
+  }
+  /** Sends an input for the next frame, as `Frames.send` does. */
+  send(input2) {
+    if (!this.#room.ended) this.#playout.send(input2, performance.now());
   }
 };
 
@@ -2386,7 +2581,7 @@ function bit(index) {
   return index >= 0 && index < 32 ? 1 << index : 0;
 }
 
-// sdk/typescript/src/lockstep/replay.ts
+// sdk/typescript/src/replay.ts
 var magic = "SKIRMISH";
 var headerSize = magic.length + 2 + 4 + 4;
 var version2 = 1;
@@ -2467,199 +2662,6 @@ function readRecords(content) {
     return { ...where, match: start.match, length, frames, checksums, schema, stream, joiners, result: record.result };
   }
 }
-
-// sdk/typescript/src/lockstep/playout.ts
-var maxSteps = 1024;
-var Playout = class {
-  constructor(game, config) {
-    this.game = game;
-    this.config = config;
-    const { match, seat, snapshot, welcome } = config;
-    this.confirmed = startGame(game, match);
-    if (config.predict && !this.confirmed.clone) throw new TypeError("prediction needs a clone method on the simulation");
-    if (snapshot && !this.confirmed.restore) {
-      throw new TypeError("the node sent a snapshot: give the simulation a restore method, or the client fromFirstFrame");
-    }
-    if (snapshot) this.confirmed.restore?.(snapshot.state);
-    this.#timing = new Timing(match.frameRate, config.roundTripMs);
-    this.#predicts = config.predict && seat >= 0;
-    this.#received = this.#stepped = this.#position = snapshot?.frame ?? 0;
-    this.#earlier = Math.max(0, welcome.inputs - (snapshot?.inputs[seat] ?? 0));
-    this.#view = this.#rest();
-  }
-  game;
-  config;
-  /** The state that every player agrees on. */
-  confirmed;
-  desynced = false;
-  #timing;
-  #predicts;
-  #queue = new Fifo();
-  #received;
-  #stepped;
-  #finished = false;
-  #nowMs = 0;
-  #position;
-  /** Whether the position follows the network yet. */
-  #paced = false;
-  #view;
-  /** Inputs from before a restart that have yet to come in a frame. */
-  #earlier;
-  /** Inputs that are sent and not confirmed, each with the frame in which it is expected. */
-  #pending = [];
-  /** Whether the view lacks something that prediction should show. */
-  #stale = false;
-  /** How many frames wait to be stepped. */
-  get queued() {
-    return this.#queue.length;
-  }
-  /** Whether the view has reached the last frame that arrived. */
-  get settled() {
-    return this.#queue.length === 0 && (this.#predicts || !this.#timing.known || this.#position >= this.#stepped);
-  }
-  receive(frame, atMs) {
-    this.#timing.arrived(++this.#received, atMs);
-    if (!this.#finished) this.#queue.push(frame);
-  }
-  /** Steps the frames that are due. */
-  update(nowMs) {
-    this.#pace(nowMs);
-    let due = Math.max(this.#received, this.config.welcome.frames);
-    if (!this.#predicts && due === this.#received) due = Math.min(due, this.#frame());
-    const previous = this.#confirm(Math.min(due, this.#received, this.#stepped + maxSteps)) ?? this.#view.previous;
-    if (this.#finished && (this.#predicts || this.#position >= this.#stepped)) this.#view = this.#rest();
-    else if (this.#stepped < due && !this.#finished) this.#view = { ...this.#rest(), behind: due - this.#stepped };
-    else if (this.#predicts) this.#predict();
-    else this.#view = { ...this.#rest(), previous };
-    return { ...this.#view, fraction: clamp2(this.#position - (this.#view.frame - 1), 0, 1) };
-  }
-  /** The view to end on, in which nothing is predicted. */
-  final() {
-    return this.#rest();
-  }
-  send(value, nowMs) {
-    const input2 = encodeInput(this.game, value);
-    this.config.uplink.send(input2);
-    if (!this.#predicts || this.#finished) return;
-    this.#pace(nowMs);
-    this.#pending.push({ input: input2, sentMs: nowMs, frame: this.#frame() });
-    this.#stale = true;
-  }
-  /** Shows the confirmed state alone. */
-  #rest() {
-    this.#stale = true;
-    return { previous: this.confirmed, current: this.confirmed, fraction: 1, frame: this.#stepped, behind: 0 };
-  }
-  /** The frame toward which the position moves. */
-  #frame() {
-    return Math.floor(this.#position) + 1;
-  }
-  /** Moves the position to now. It waits at the last frame that can be shown. */
-  #pace(nowMs) {
-    const timing = this.#timing;
-    const elapsedMs = Math.max(0, nowMs - this.#nowMs);
-    this.#nowMs = nowMs;
-    if (!timing.known) return;
-    const aim = this.#predicts ? timing.predicted(nowMs) : timing.buffered(nowMs);
-    const least = Math.max(this.#position, this.#predicts ? this.#received : this.#stepped - 1);
-    const most = this.#received + (this.#predicts ? Math.ceil(maxLeadMs / timing.intervalMs) : 0);
-    this.#position = clamp2(this.#paced ? timing.follow(this.#position, aim, elapsedMs) : aim, least, most);
-    this.#paced = true;
-  }
-  /** Steps the confirmed state up to a frame. Unless predicting, it returns the state before that one. */
-  #confirm(upTo) {
-    const { seat, match, uplink } = this.config;
-    let previous;
-    while (this.#stepped < upTo) {
-      const frame = this.#queue.shift();
-      if (!frame) break;
-      if (this.#stepped === upTo - 1 && !this.#predicts) previous = copyOf(this.confirmed);
-      this.confirmed.step(decodeFrame(this.game, frame));
-      this.#stepped++;
-      this.#stale = true;
-      const ranks = this.confirmed.ranks();
-      if (ranks) [this.#finished, this.#queue] = [true, new Fifo()];
-      if (seat < 0) continue;
-      this.#notice(frame);
-      if (ranks || this.#stepped % match.checksumEvery === 0) uplink.checksum(this.#stepped, this.confirmed.checksum());
-      if (ranks) uplink.vote(ranks);
-    }
-    return previous;
-  }
-  /** Reads what a confirmed frame says about this player. */
-  #notice(frame) {
-    for (const { kind, seat } of frame.events) {
-      if (seat !== this.config.seat) continue;
-      if (kind === "desync") this.desynced = frame.number > this.config.welcome.frames;
-      if (kind !== "input") continue;
-      const echoed = this.#earlier > 0 ? void 0 : this.#pending.shift();
-      this.#earlier = Math.max(0, this.#earlier - 1);
-      if (echoed) this.#timing.echoed(echoed.sentMs, frame.number);
-    }
-  }
-  /**
-   * Rolls back to the confirmed state and runs on from there, on the guess that this player's inputs arrive as expected
-   * and that nobody else sends any. One that is overdue is expected in the very next frame.
-   */
-  #predict() {
-    const upTo = this.#frame();
-    if (!this.#stale && this.#view.frame === upTo) return;
-    const current = copyOf(this.confirmed);
-    this.#view = { previous: current, current, fraction: 1, frame: upTo, behind: 0 };
-    this.#stale = false;
-    for (let number = this.#stepped + 1, next = 0; number <= upTo && !current.ranks(); number++) {
-      const events = [];
-      for (let sent = this.#pending[next]; sent && sent.frame <= number; sent = this.#pending[++next]) {
-        events.push({ kind: "input", seat: this.config.seat, input: sent.input });
-      }
-      if (number === upTo) this.#view.previous = copyOf(current);
-      current.step(decodeFrame(this.game, { number, events }));
-    }
-  }
-};
-
-// sdk/typescript/src/lockstep/session.ts
-var Session = class {
-  #room;
-  #frames;
-  #playout;
-  #over = false;
-  /** Starts the simulation, from the room's snapshot if it has one. It throws `wrong_game` if the match is of another game or version. */
-  constructor(room, game, { predict = false } = {}) {
-    const { match, seat, roundTripMs } = room;
-    const uplink = new Frames(room);
-    this.#room = room;
-    this.#frames = uplink;
-    this.#playout = new Playout(game, { match, seat, roundTripMs, predict, uplink, welcome: uplink.welcome, snapshot: uplink.snapshot });
-  }
-  /** The latest state that no prediction has touched. Changing it is a desync. */
-  get confirmed() {
-    return this.#playout.confirmed;
-  }
-  /** Whether the room has flagged this player's state as wrong. With snapshots, closing the room and resuming repairs it. */
-  get desynced() {
-    return this.#playout.desynced;
-  }
-  /** Whether the last `update` showed the room's last frame. The room's `result` then says why. */
-  get over() {
-    return this.#over;
-  }
-  /** Steps the frames that are due, at most 1,024, and returns what to draw. Call it once for each rendered frame. */
-  update() {
-    while (this.#playout.queued < maxUnread) {
-      const next = this.#frames.take();
-      if (!next) break;
-      this.#playout.receive(next.frame, next.atMs);
-    }
-    const view = this.#playout.update(performance.now());
-    this.#over = this.#room.ended && this.#playout.settled;
-    return this.#over ? this.#playout.final() : view;
-  }
-  /** Sends an input for the next frame, as `Frames.send` does. */
-  send(input2) {
-    if (!this.#room.ended) this.#playout.send(input2, performance.now());
-  }
-};
 
 // sdk/typescript/src/state/schema.ts
 var maxWords = 2048;

@@ -1,9 +1,9 @@
 import { SkirmishError } from "../errors.js";
+import { Fifo } from "../playout/fifo.js";
 import { type Link, maxUnread } from "../room/link.js";
 import type { Room } from "../room/room.js";
 import * as encode from "../wire/encode.js";
 import type { Frame, Message, Snapshot, Welcome } from "../wire/messages.js";
-import { Fifo } from "./fifo.js";
 
 /** The most bytes in one input. */
 export const maxInput = 1024;

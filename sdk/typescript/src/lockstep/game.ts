@@ -1,4 +1,4 @@
-import { SkirmishError } from "../errors.js";
+import { checkGame } from "../playout/game.js";
 import { Reader, Writer } from "../wire/bytes.js";
 import type { Frame, FrameEvent, Match } from "../wire/messages.js";
 
@@ -46,20 +46,6 @@ export interface View<State> {
 export function startGame<State extends Simulation<Input>, Input>(game: Game<State, Input>, match: Match): State {
 	checkGame(game, match);
 	return game.start(match);
-}
-
-/** Names the game that a client is written for. The logic version is 1 by default. */
-export interface GameName {
-	name: string;
-	logicVersion?: number;
-}
-
-export function checkGame(game: GameName, match: Match): void {
-	const version = game.logicVersion ?? 1;
-	if (match.game !== game.name || match.logicVersion !== version) {
-		const detail = `the match is of ${match.game} at logic version ${match.logicVersion}, but this is ${game.name} at ${version}`;
-		throw new SkirmishError("wrong_game", detail);
-	}
 }
 
 /** Returns a copy if the simulation can make one, and else the simulation itself. */

@@ -1,7 +1,7 @@
 import { SkirmishError } from "../errors.js";
+import { clamp } from "../playout/timing.js";
+import type { Replay } from "../replay.js";
 import { copyOf, decodeFrame, type Game, type Simulation, startGame, type View } from "./game.js";
-import type { Replay } from "./replay.js";
-import { clamp } from "./timing.js";
 
 /** How many copies of the state are kept to seek from. */
 const maxKeyframes = 128;

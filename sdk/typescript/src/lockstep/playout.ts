@@ -1,7 +1,7 @@
+import { Fifo } from "../playout/fifo.js";
+import { clamp, maxLeadMs, Timing } from "../playout/timing.js";
 import type { Frame, FrameEvent, Match, Snapshot, Welcome } from "../wire/messages.js";
-import { Fifo } from "./fifo.js";
 import { copyOf, decodeFrame, encodeInput, type Game, type Simulation, startGame, type View } from "./game.js";
-import { clamp, maxLeadMs, Timing } from "./timing.js";
 
 /** The most frames that one update catches up by, so that a game can draw its progress. */
 const maxSteps = 1024;

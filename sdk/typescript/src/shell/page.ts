@@ -9,6 +9,10 @@ import { showSearch } from "./search.js";
 import { Layout } from "./stage.js";
 import { showReplay } from "./viewer.js";
 
+/** A busy node may upload a replay a moment after its result. */
+const replayTries = 4;
+const replayRetryMs = 500;
+
 /** One screen, which gives the next. */
 type Step = () => Promise<Step>;
 
@@ -86,7 +90,14 @@ class Page {
 
 	async #download(roomId: string): Promise<Step> {
 		setAddress({ replay: roomId });
-		return this.#replay(await this.#client.replay(roomId));
+		for (let tries = 1; ; tries++) {
+			try {
+				return this.#replay(await this.#client.replay(roomId));
+			} catch (failure) {
+				if (tries === replayTries || !(failure instanceof SkirmishError) || failure.code !== "no_replay") throw failure;
+				await new Promise((resolve) => setTimeout(resolve, replayRetryMs));
+			}
+		}
 	}
 
 	async #replay(file: Uint8Array): Promise<Step> {

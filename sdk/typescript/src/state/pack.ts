@@ -1,6 +1,6 @@
 // Objects as rows. The node refuses words that Go's Pack would not have made, so this rounds and clamps as it does.
 
-import { clamp } from "../lockstep/timing.js";
+import { clamp } from "../playout/timing.js";
 import { toUtf8 } from "../wire/bytes.js";
 import type { Layout, Numeric, Row, Struct, Type } from "./schema.js";
 import { shortest } from "./unpack.js";

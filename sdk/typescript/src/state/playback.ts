@@ -1,7 +1,7 @@
 import { SkirmishError } from "../errors.js";
-import { checkGame, type GameName } from "../lockstep/game.js";
-import type { Replay } from "../lockstep/replay.js";
-import { clamp } from "../lockstep/timing.js";
+import { checkGame, type GameName } from "../playout/game.js";
+import { clamp } from "../playout/timing.js";
+import type { Replay } from "../replay.js";
 import { BitReader } from "./bits.js";
 import { Mirror, readHeader } from "./mirror.js";
 import { StateScene, type StateTypes, type Untyped } from "./scene.js";

@@ -1,4 +1,4 @@
-import { Fifo } from "../lockstep/fifo.js";
+import { Fifo } from "../playout/fifo.js";
 import type { Announcement, Match, Seat } from "../wire/messages.js";
 import { malformed } from "./bits.js";
 import { decodeRow } from "./delta.js";

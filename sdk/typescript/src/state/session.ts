@@ -1,6 +1,6 @@
 import { SkirmishError } from "../errors.js";
-import { checkGame, type GameName } from "../lockstep/game.js";
-import { clamp, Timing } from "../lockstep/timing.js";
+import { checkGame, type GameName } from "../playout/game.js";
+import { clamp, Timing } from "../playout/timing.js";
 import type { Link } from "../room/link.js";
 import type { Room } from "../room/room.js";
 import type { Message, Update } from "../wire/messages.js";

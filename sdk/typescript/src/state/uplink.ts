@@ -1,7 +1,7 @@
 // What a player sends: one input a tick, acknowledgements and commands.
 
 import { SkirmishError } from "../errors.js";
-import { clamp } from "../lockstep/timing.js";
+import { clamp } from "../playout/timing.js";
 import * as encode from "../wire/encode.js";
 import type { Reply } from "../wire/messages.js";
 import { BitWriter, malformed } from "./bits.js";

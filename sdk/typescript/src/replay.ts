@@ -1,11 +1,11 @@
 // Reads the file that docs/replays.md specifies.
 
-import { SkirmishError } from "../errors.js";
-import { BitReader } from "../state/bits.js";
-import { readHeader } from "../state/mirror.js";
-import { fromUtf8, Reader } from "../wire/bytes.js";
-import { decode } from "../wire/decode.js";
-import type { Announcement, Frame, Match, Replacement, Result, Update } from "../wire/messages.js";
+import { SkirmishError } from "./errors.js";
+import { BitReader } from "./state/bits.js";
+import { readHeader } from "./state/mirror.js";
+import { fromUtf8, Reader } from "./wire/bytes.js";
+import { decode } from "./wire/decode.js";
+import type { Announcement, Frame, Match, Replacement, Result, Update } from "./wire/messages.js";
 
 const magic = "SKIRMISH";
 const headerSize = magic.length + 2 + 4 + 4;
