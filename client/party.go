@@ -57,7 +57,7 @@ func (c *Client) Choose(ctx context.Context, ticket Ticket) (Status, error) {
 			return Status{}, err
 		}
 	}
-	return c.status(ctx, request{method: http.MethodPut, path: "/v1/me/party/choice", body: ticket.body().Choice()})
+	return c.status(ctx, request{method: http.MethodPut, path: "/v1/me/party/choice", body: ticket.choice()})
 }
 
 func (c *Client) newParty(reply *protocol.Party) *Party {

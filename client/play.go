@@ -123,6 +123,9 @@ func (s *search) enqueue(ctx context.Context) error {
 		case protocol.CodeNotLeader:
 			status, err = s.client.Choose(ctx, s.ticket)
 			s.following = err == nil
+			if code := protocol.Code(Code(err)); code == protocol.CodeRulesNotMet || code == protocol.CodeInvalidRequest {
+				s.client.withdraw(ctx) // or the party would be matched with a member who has gone
+			}
 		case protocol.CodeInRoom:
 			refusal := err
 			if status, err = s.client.Status(ctx); err == nil && status.State == Idle && status.Party != nil {
@@ -187,7 +190,7 @@ func (c *Client) glance(ctx context.Context) (Status, error) {
 	return c.Status(ctx)
 }
 
-// withdraw cancels the ticket of a Play whose context has ended.
+// withdraw cancels the ticket of a Play that gives up.
 func (c *Client) withdraw(ctx context.Context) {
 	c.mu.Lock()
 	loggedIn := c.session.Token != ""

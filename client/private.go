@@ -143,8 +143,7 @@ func (c *Client) privateChoice(ctx context.Context, ticket Ticket) (choice proto
 	if ticket.Pings == nil && ticket.Queue != "" {
 		ticket.Pings, err = c.recentPings(ctx, ticket.Queue)
 	}
-	choice.Choice = ticket.body().Choice()
-	choice.HeroID = ticket.HeroID
+	choice.Choice = ticket.choice()
 	return choice, err
 }
 

@@ -61,7 +61,7 @@ func (s Status) holds(key string) bool { return s.seat != nil && s.seat.Key == k
 // Ticket asks for a match.
 type Ticket struct {
 	Queue string
-	// HeroID is passed to the other players. Zero means 1.
+	// HeroID is passed to the other players. Zero means 1, or for a member of a party or private room the first that is free.
 	HeroID int
 	// LogicVersion is the version of the game's rules; only equal ones share a room. Zero means 1.
 	LogicVersion int
@@ -88,6 +88,13 @@ func (t Ticket) body() protocol.Ticket {
 		body.Pings[region] = float64(ping.Milliseconds())
 	}
 	return body
+}
+
+// choice leaves a missing hero to the lobby, which knows what teammates have taken.
+func (t Ticket) choice() protocol.Choice {
+	choice := t.body().Choice()
+	choice.HeroID = t.HeroID
+	return choice
 }
 
 // Enqueue queues the player and any party that they lead, or refreshes their ticket. A ticket ends unless the

@@ -58,6 +58,13 @@ func TestPartiesRolesRegionsAndReadyChecks(t *testing.T) {
 		return len(pings) == 2 && pings["eu"] < 2*time.Second && pings["us"] < 2*time.Second
 	})
 	must(friend.JoinParty(ctx, strings.ToLower(must(leader.CreateParty(ctx)).Party.Code)))
+
+	// A member who names no hero gets a free one. One whose choice is refused leaves no ticket behind.
+	must(friend.Choose(ctx, ticket(0)))
+	must(leader.Enqueue(ctx, ticket(1)))
+	if _, err := friend.Play(ctx, ticket(1)); client.Code(err) != "rules_not_met" || must(leader.Status(ctx)).Cause != "party_withdrawn" {
+		t.Fatalf("choosing the leader's hero got %v, and left them %+v", err, must(leader.Status(ctx)))
+	}
 	must(friend.Choose(ctx, ticket(2, "tank")))
 
 	var playing errgroup.Group

@@ -42,6 +42,15 @@ test("parties, roles, regions and ready checks, against the real server", async 
 		for (const room of rooms) room.close();
 	});
 
+	await t.test("a member whose choice is refused leaves no ticket behind", async () => {
+		const [leader, friend] = await party();
+		assert.equal((await friend.choose(pairs)).party.members[1].heroId, undefined);
+		const search = assert.rejects(leader.play({ ...pairs, roles: ["tank"] }), { code: "party_withdrawn" });
+		await until("the ticket", async () => (await friend.status()).state === "queued");
+		await assert.rejects(friend.play({ ...pairs, roles: ["tank"] }), { code: "rules_not_met" });
+		await search;
+	});
+
 	await t.test("a kick ends both searches", async () => {
 		const [leader, friend] = await party();
 		const searches = [assert.rejects(leader.play(pairs), { code: "party_changed" })];

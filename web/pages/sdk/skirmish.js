@@ -292,7 +292,8 @@ var Queue = class {
     return this.call("PUT", "/v1/me/ticket", { ...options, body });
   }
   async choose(ticket, options) {
-    return this.call("PUT", "/v1/me/party/choice", { ...options, body: await this.#choice(ticket, options) });
+    const body = { ...await this.#choice(ticket, options), hero_id: ticket.heroId };
+    return this.call("PUT", "/v1/me/party/choice", { ...options, body });
   }
   /** Asks for the queue's regions ahead, since a browser would log the lobby's refusal as an error. */
   async #choice({ queue, heroId = 1, logicVersion = 1, data, roles, pings }, options) {
@@ -543,12 +544,13 @@ var Search = class {
   async #enqueue(ticket) {
     const { signal } = this.options;
     this.#enqueued = false;
+    const follows = this.#place.status.party?.leading === false;
     try {
-      const follows = this.#place.status.party?.leading === false;
       const place = await (follows ? this.queue.choose(ticket, { signal }) : this.queue.enqueue(ticket, { signal }));
       [this.#following, this.#enqueued] = [follows, !follows];
       return place;
     } catch (error) {
+      if (follows && hasCode(error, "rules_not_met", "invalid_request")) await this.#withdraw();
       if (!hasCode(error, "in_room", "not_leader", "no_party")) throw error;
       const place = await this.queue.now({ signal });
       if (place.status.state === "idle" && place.status.party?.leading) await this.#joins.wait(signal);

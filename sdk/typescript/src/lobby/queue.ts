@@ -101,7 +101,9 @@ export class Queue {
 	}
 
 	async choose(ticket: Partial<Ticket>, options?: CallOptions): Promise<Place> {
-		return this.call("PUT", "/v1/me/party/choice", { ...options, body: await this.#choice(ticket, options) });
+		// A missing hero is left to the lobby, which knows what teammates have taken.
+		const body = { ...(await this.#choice(ticket, options)), hero_id: ticket.heroId };
+		return this.call("PUT", "/v1/me/party/choice", { ...options, body });
 	}
 
 	/** Asks for the queue's regions ahead, since a browser would log the lobby's refusal as an error. */

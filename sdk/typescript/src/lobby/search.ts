@@ -107,12 +107,14 @@ export class Search {
 	async #enqueue(ticket: Ticket): Promise<Place> {
 		const { signal } = this.options;
 		this.#enqueued = false;
+		const follows = this.#place.status.party?.leading === false;
 		try {
-			const follows = this.#place.status.party?.leading === false;
 			const place = await (follows ? this.queue.choose(ticket, { signal }) : this.queue.enqueue(ticket, { signal }));
 			[this.#following, this.#enqueued] = [follows, !follows];
 			return place;
 		} catch (error) {
+			// Or the party would be matched with a member who has gone.
+			if (follows && hasCode(error, "rules_not_met", "invalid_request")) await this.#withdraw();
 			if (!hasCode(error, "in_room", "not_leader", "no_party")) throw error;
 			const place = await this.queue.now({ signal });
 			// Another member has yet to come out of their room.
