@@ -90,7 +90,7 @@ func describeRules(q *config.Queue) string {
 		rules = append(rules, "unique heroes")
 	}
 	if len(q.Regions) > 0 {
-		rules = append(rules, fmt.Sprintf("%s within %g to %g ms", strings.Join(q.Regions, ", "), q.Ping.Initial, q.Ping.Max))
+		rules = append(rules, fmt.Sprintf("%s within %g to %g ms", strings.Join(q.Regions, ", "), q.Ping.Initial, q.Ping.Widest()))
 	}
 	if q.ReadyCheck.Timeout > 0 {
 		rules = append(rules, fmt.Sprint("ready check of ", q.ReadyCheck.Timeout))

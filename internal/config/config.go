@@ -1,7 +1,10 @@
 // Package config owns the lobby's YAML file: its shape, its defaults and its limits.
 package config
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Config is the whole file, with defaults filled in.
 type Config struct {
@@ -73,6 +76,9 @@ type Window struct {
 func (w Window) At(waited time.Duration) float64 {
 	return min(w.Max, w.Initial+w.Step*float64(max(waited, 0)/w.Every))
 }
+
+// Widest is what the window comes to in the end. Without a step, that is not Max.
+func (w Window) Widest() float64 { return w.At(math.MaxInt64) }
 
 // Split is a way to divide a room's players into teams.
 type Split string

@@ -83,10 +83,10 @@ func (j *judge) reviewAnswers(before, r *store.Room) {
 	}
 }
 
-// reviewBlame wants a cooldown for those who declined or were given their time, and for nobody else.
+// reviewBlame wants a cooldown for those who declined, were given their time or dodged, and for nobody else.
 func (j *judge) reviewBlame(before, p *store.Player) {
 	w, name := j.world, j.names[p.ID]
-	blamed := p.State != before.State && (p.Cause == store.Declined || p.Cause == store.NotReady)
+	blamed := p.State != before.State && (p.Cause == store.Declined || p.Cause == store.NotReady || p.Cause == store.NoShow && j.dodged(before.RoomID))
 	if before.State == protocol.Idle && p.State == protocol.Queued && before.CooldownLeft(w.wall()) > 0 {
 		w.fail("%s was queued during their cooldown", name)
 	}
@@ -101,11 +101,20 @@ func (j *judge) reviewBlame(before, p *store.Player) {
 	// As with leases, a hiccup may pass for a quarter of one.
 	listened := now.time - then.time + time.Duration(now.hiccups-then.hiccups+1)*w.lobby.config.NodeLease/4
 	switch {
+	case p.Cause == store.NoShow:
+		w.reach("cooldown for a no-show")
 	case p.Cause == store.Declined && (j.asked.player != p.ID || j.asked.kind != "decline"):
 		w.fail("promise 2: %s is said to have declined, and did not", name)
 	case p.Cause == store.NotReady && (r.ReadyCheck(p.ID).Accepted || listened < r.Setup.ReadyCheck.Timeout):
 		w.fail("promise 2: %s is blamed for room %s, though they accepted or had only %v", name, short(r.ID), listened)
 	}
+}
+
+// dodged reports whether a room that all had accepted is void because some, but not all, stayed away.
+func (j *judge) dodged(room string) bool {
+	r := j.rooms[room]
+	accepted := len(slices.DeleteFunc(slices.Clone(r.Seats), func(s store.Seat) bool { return !s.Ready }))
+	return r.Result != nil && r.Result.Outcome == protocol.NoShow && len(r.Result.Absent) < accepted
 }
 
 func (j *judge) noteRefusal(err error) {

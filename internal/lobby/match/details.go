@@ -30,7 +30,7 @@ type Member struct {
 func PartyRating(members ...float64) float64 { return slices.Max(members) }
 
 // Unmeasured is the ping that stands for a missing one. It is allowed once the limit is at its widest.
-func Unmeasured(q *config.Queue) uint16 { return uint16(q.Ping.Max) }
+func Unmeasured(q *config.Queue) uint16 { return uint16(q.Ping.Widest()) }
 
 // Snapshot is a copy of a pool's tickets.
 type Snapshot struct {

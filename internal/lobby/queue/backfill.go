@@ -70,7 +70,7 @@ func (b *backfill) groups(now time.Time) (groups []store.Group, taken map[store.
 			continue
 		}
 		var best *store.Player
-		gap := func(p *store.Player) float64 { return math.Abs(p.Ticket.Rating - o.Leaver.Rating) }
+		gap := func(p *store.Player) float64 { return math.Abs(p.Ticket.Rating - o.Leaver.Rating - o.Leaver.Lift) }
 		better := func(p *store.Player) bool {
 			return best == nil || cmp.Or(cmp.Compare(gap(p), gap(best)), p.Ticket.QueuedAt.Compare(best.Ticket.QueuedAt), cmp.Compare(p.ID, best.ID)) < 0
 		}

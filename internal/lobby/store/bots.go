@@ -46,8 +46,8 @@ func (s Seat) ID() string {
 // rates reports whether the room's result changes the rating of whoever has the seat.
 func (r *Room) rates(s Seat) bool { return !r.Setup.Unrated && !s.IsBot() && s.Late == nil }
 
-// seatBots fills each team of a new room. The bots play at the mean rating of its
-// players, and take the open roles and the queue's heroes in turn.
+// seatBots fills each team of a new room. The bots play at the mean rating that its
+// players play at, and take the open roles and the queue's heroes in turn.
 func (r *Room) seatBots(q *config.Queue) {
 	players := len(r.Seats)
 	if players == q.Seats() {
@@ -56,7 +56,7 @@ func (r *Room) seatBots(q *config.Queue) {
 	sizes, mean := make([]int, q.Teams), 0.0
 	for _, seat := range r.Seats {
 		sizes[seat.Team]++
-		mean += seat.Rating / float64(players)
+		mean += (seat.Rating + seat.Lift) / float64(players)
 	}
 	for team, size := range sizes {
 		for place := size; place < q.TeamSize; place++ {

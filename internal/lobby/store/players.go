@@ -156,7 +156,7 @@ func (s *Store) History(ctx context.Context, id PlayerID) (events []Event, err e
 func (t *tx) history(id PlayerID) []Event {
 	return all(t, func(row Scanner, e *Event) error {
 		return row.Scan(instant{&e.At}, &e.State, &e.Cause, &e.Queue, &e.RoomID)
-	}, `SELECT at, state, cause, queue, room_id FROM history WHERE player_id = $1 ORDER BY revision`, int64(id))
+	}, `SELECT at, state, cause, queue, room_id FROM history WHERE player_id = $1 ORDER BY number`, int64(id))
 }
 
 const selectPlayers = `SELECT id, state, cause, revision, version,
@@ -230,10 +230,12 @@ func (t *tx) publishPlayer(p Player) {
 	t.changes.Players = append(t.changes.Players, PlayerChange{p, p.State})
 }
 
+// record numbers the transitions by themselves. Revisions also count news of parties and rooms, which must not push history out.
 func (t *tx) record(id PlayerID, revision int64, e Event) {
-	t.exec(`INSERT INTO history (player_id, revision, at, state, cause, queue, room_id) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		int64(id), revision, micros(t.now), string(e.State), string(e.Cause), e.Queue, e.RoomID)
-	if stale := revision - int64(t.options.Retention.History); stale > 0 {
-		t.exec(`DELETE FROM history WHERE player_id = $1 AND revision <= $2`, int64(id), stale)
+	const latest = `(SELECT coalesce(max(number), 0) FROM history WHERE player_id = $1)`
+	t.exec(`INSERT INTO history (player_id, number, at, state, cause, queue, room_id) VALUES ($1, `+latest+` + 1, $2, $3, $4, $5, $6)`,
+		int64(id), micros(t.now), string(e.State), string(e.Cause), e.Queue, e.RoomID)
+	if keep := int64(t.options.Retention.History); revision > keep {
+		t.exec(`DELETE FROM history WHERE player_id = $1 AND number <= `+latest+` - $2`, int64(id), keep)
 	}
 }

@@ -13,7 +13,7 @@ import (
 // Refusals of ready checks.
 var (
 	ErrNoReadyCheck = errors.New("that room is not waiting for the player's answer")
-	ErrCooldown     = errors.New("a ready check was declined or missed")
+	ErrCooldown     = errors.New("a room was declined or missed")
 )
 
 // Causes of ready checks.
@@ -28,7 +28,7 @@ const (
 // maxToldOfReady is the largest room whose players all hear of each acceptance, at a cost of its size squared.
 const maxToldOfReady = 24
 
-// Cooldown keeps a player who declined or missed a ready check out of every queue.
+// Cooldown keeps a player who declined or missed a room out of every queue.
 type Cooldown struct {
 	Until time.Time `json:"until"`
 	// Declines is how many there have been since the player was last forgiven.
@@ -111,9 +111,28 @@ func (s *Store) Answer(ctx context.Context, id PlayerID, roomID string, accept b
 // failReadyCheck rolls a room back. Those to blame go idle with a cooldown, and the others keep their waiting time.
 func (t *tx) failReadyCheck(r *Room, why Cause, blamed func(Seat) bool) {
 	t.closeRoom(r, RolledBack, why)
-	rules, out := r.Setup.ReadyCheck, map[PlayerID]Cause{}
-	t.eachSeated(r, func(seat int, p *Player) {
-		if !blamed(r.Seats[seat]) {
+	out := map[PlayerID]Cause{}
+	for _, seat := range r.Seats {
+		if blamed(seat) {
+			out[seat.Player] = why
+		}
+	}
+	t.coolDown(r, out)
+	t.requeue(r, OthersNotReady, out)
+}
+
+// dodged reports whether a room's no-shows had accepted it, and kept somebody waiting who came.
+// If nobody came, the fault may be the node's.
+func (r *Room) dodged() bool {
+	came := func(s Seat) bool { return !s.IsBot() && !slices.Contains(r.Result.Absent, s.ID()) }
+	return r.Setup.ReadyCheck.Timeout > 0 && slices.ContainsFunc(r.Seats, came)
+}
+
+// coolDown starts the next cooldown of each player in out. The caller moves them.
+func (t *tx) coolDown(r *Room, out map[PlayerID]Cause) {
+	rules := r.Setup.ReadyCheck
+	t.eachSeated(r, func(_ int, p *Player) {
+		if out[p.ID] == "" {
 			return
 		}
 		cooldown := Cooldown{Declines: 1}
@@ -122,8 +141,7 @@ func (t *tx) failReadyCheck(r *Room, why Cause, blamed func(Seat) bool) {
 		}
 		cooldown.Until = t.now.Add(rules.CooldownAfter(cooldown.Declines))
 		t.exec(`UPDATE players SET cooldown = $2 WHERE id = $1`, int64(p.ID), t.encode(cooldown))
-		p.Cooldown, out[p.ID] = &cooldown, why
-		t.written.players[p.ID] = *p // requeue stores the rest
+		p.Cooldown = &cooldown
+		t.written.players[p.ID] = *p
 	})
-	t.requeue(r, OthersNotReady, out)
 }

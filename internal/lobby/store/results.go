@@ -107,6 +107,9 @@ func (t *tx) settle(r *Room) {
 		for _, id := range r.Result.Absent {
 			absent[r.Seats[r.seatOf(id)].Player] = NoShow
 		}
+		if r.dodged() {
+			t.coolDown(r, absent)
+		}
 		t.requeue(r, OthersAbsent, absent)
 	case protocol.Void:
 		t.endRoom(r, Void, Voided, protocol.Idle)

@@ -74,8 +74,8 @@ func Details(q *config.Queue, players []Player) (*match.Details, error) {
 		return nil, fmt.Errorf("%w: two members chose hero %d, and a team has each hero once", ErrRulesNotMet, hero)
 	case len(players) > 1 && !match.RolesFit(q, d.Members):
 		return nil, fmt.Errorf("%w: the members' roles do not fit one team of %s", ErrRulesNotMet, q.Composition())
-	case len(q.Regions) > 0 && float64(slices.Min(d.Pings)) > q.Ping.Max:
-		return nil, fmt.Errorf("%w: no region is within the limit of %g ms; the best is %d ms", ErrRulesNotMet, q.Ping.Max, slices.Min(d.Pings))
+	case len(q.Regions) > 0 && float64(slices.Min(d.Pings)) > q.Ping.Widest():
+		return nil, fmt.Errorf("%w: no region is within the limit of %g ms; the best is %d ms", ErrRulesNotMet, q.Ping.Widest(), slices.Min(d.Pings))
 	}
 	return d, nil
 }

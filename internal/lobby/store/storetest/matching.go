@@ -167,6 +167,54 @@ var matchingTests = map[string]func(*fixture){
 		}
 	},
 
+	"accepting and staying away costs a cooldown, unless nobody came": func(f *fixture) {
+		f.queue.ReadyCheck = config.ReadyCheck{Timeout: time.Second, Cooldown: time.Minute, MaxCooldown: time.Hour, Forgive: time.Hour}
+		for absent, want := range map[int]time.Duration{1: time.Minute, 2: 0} {
+			r, result := f.reserve(f.group()), protocol.Result{Outcome: protocol.NoShow}
+			for _, seat := range r.Seats {
+				f.did(f.Answer(f.Context(), seat.Player, r.ID, true))
+				result.Absent = append(result.Absent, seat.ID())
+			}
+			result.Absent = result.Absent[:absent]
+			f.check(f.report(f.advance(f.room(r.ID), store.BeginAttempt, store.Activate), result))
+			first, second := f.player(r.Seats[0].Player), f.player(r.Seats[1].Player)
+			f.equal([]time.Duration{first.CooldownLeft(f.now), second.CooldownLeft(f.now)}, []time.Duration{want, 0})
+		}
+	},
+
+	"a ping limit that never widens takes no ticket that would wait for ever": func(f *fixture) {
+		f.queue.Regions, f.queue.Ping.Step = []string{"eu"}, 0
+		_, err := f.Enqueue(f.Context(), f.login(), &f.queue, protocol.Ticket{LogicVersion: 1, Pings: protocol.Pings{"eu": f.queue.Ping.Initial + 1}})
+		f.refused(err, store.ErrRulesNotMet)
+		g := f.group() // who have measured nothing
+		g.Region = "eu"
+		f.equal(f.reserve(g).State, store.Reserved)
+	},
+
+	"a weak friend does not bring weaker bots": func(f *fixture) {
+		f.queue.TeamSize, f.queue.MaxParty = 2, 2
+		ids, g := f.party(2), store.Group{Queue: &f.queue, LogicVersion: 1}
+		_, err := f.SetRating(f.Context(), ids[1], f.queue.Name, 500, "")
+		f.check(err)
+		f.enqueue(ids[0])
+		for _, id := range ids {
+			g.Picks = append(g.Picks, store.Pick{Player: id, Rating: 1500, QueuedAt: f.now})
+		}
+		f.equal(f.reserve(g).Seats[2].Rating, 1500.0)
+	},
+
+	"news of a party pushes no history out": func(f *fixture) {
+		ids := f.party(2)
+		for hero := range 2 * historyLimit {
+			f.did(f.Choose(f.Context(), ids[1], protocol.Choice{HeroID: hero}, func(string) *config.Queue { return nil }))
+		}
+		f.did(f.LeaveParty(f.Context(), ids[1]))
+		f.enqueue(ids[0])
+		events, err := f.History(f.Context(), ids[0])
+		f.check(err)
+		f.equal([]any{len(events), events[0].Cause}, []any{2, store.Registered})
+	},
+
 	"the audit finds broken parties and a skipped ready check": func(f *fixture) {
 		f.damaged = true
 		r := f.pairs(1500, 1500, 1500, 1500)

@@ -65,13 +65,13 @@ CREATE TABLE profiles (
 
 CREATE TABLE history (
     player_id INTEGER NOT NULL,
-    revision  INTEGER NOT NULL,
+    number    INTEGER NOT NULL,
     at        INTEGER NOT NULL,
     state     TEXT    NOT NULL,
     cause     TEXT    NOT NULL,
     queue     TEXT    NOT NULL,
     room_id   TEXT    NOT NULL,
-    PRIMARY KEY (player_id, revision)
+    PRIMARY KEY (player_id, number)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE rooms (
