@@ -83,11 +83,15 @@ func (p *player) regroup() {
 	}
 }
 
-// desert makes players leave their parties while their room is about to fall through.
+// desert makes players leave their parties, or get banned, while their room is about to fall through.
 func (w *world) desert(room string) {
 	for _, p := range w.players {
-		if stored := w.judge.players[p.id]; p.alive && stored.RoomID == room && stored.Party != nil && w.strikes(regrouping, 1) {
+		switch stored := w.judge.players[p.id]; {
+		case !p.alive || stored.RoomID != room:
+		case stored.Ticket.Party != nil && w.strikes(regrouping, 1.5):
 			p.ask("party", func(l *lobby.Lobby) (protocol.Status, error) { return l.LeaveParty(ctx, p.id) })
+		case w.strikes(banning, 2):
+			w.operator.suspend(p.id)
 		}
 	}
 }
@@ -117,6 +121,7 @@ func (p *player) answerReadyCheck() {
 	}
 	if p.world.strikes(dawdling, weight) {
 		p.ignored = check.RoomID
+		p.world.desert(check.RoomID)
 		return
 	}
 	answer, kind := protocol.Ready{RoomID: check.RoomID, Accept: true}, "accept"

@@ -84,7 +84,11 @@ func (p *player) join() {
 	if seat == nil || seat.Key == p.joined {
 		return
 	}
-	if p.world.strikes(vanishing, 1) {
+	weight := 1.0
+	if p.status.Party != nil { // few rooms hold one, and a no-show has many ways to end its ticket
+		weight = 4
+	}
+	if p.world.strikes(vanishing, weight) {
 		p.world.vanishPlayer(p)
 		p.world.desert(seat.ID)
 	} else if n := p.world.nodeAt(seat.WebSocket); n.running() && n.join(*seat) {

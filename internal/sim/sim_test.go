@@ -21,7 +21,7 @@ var (
 	oneSeed   = flag.Uint64("seed", 0, "run this seed alone and print its timeline")
 )
 
-// enoughSeeds is how many it takes for everything to be reached.
+// enoughSeeds is how many it nearly always takes for everything to be reached.
 const enoughSeeds = 300
 
 // mustReach is what the seeds must have exercised beside each fault and each legal move.
@@ -32,7 +32,7 @@ var mustReach = []string{
 	"result loaded from an outbox", "ticket refreshed", "enqueue refused in a room", "cancel ticket refused in a room",
 	"erased while idle", "erased while queued", "erasure refused in a room", "erased player returns",
 	"room with a party", "room with roles", "room in region east", "room in region west", "player told of their party or ready check",
-	"cooldown of 1s", "cooldown of 2s", "refused: " + store.ErrCooldown.Error(), "refused: " + store.ErrNotLeader.Error(),
+	"cooldown for a no-show", "cooldown of 1s", "cooldown of 2s", "refused: " + store.ErrCooldown.Error(), "refused: " + store.ErrNotLeader.Error(),
 	"refused: " + store.ErrPartyTooLarge.Error(), "refused: " + store.ErrRulesNotMet.Error(), "refused: " + store.ErrNoReadyCheck.Error(),
 	"private match", "private match with bots", "private match with empty seats", "private room joined from the queue", "private room left for the queue",
 	"private room left: private_left", "private room left: private_kicked", "private room left: private_expired", "private room left: no_show", "private room left: banned",
@@ -62,47 +62,71 @@ func TestSeeds(t *testing.T) {
 		return
 	}
 
+	total := tally{reached: map[string]int{}}
+	total.run(t, *seedCount)
+	// What is rare may miss these seeds by chance, after any change to the draws. What misses ten times as many is out of reach.
+	for !t.Failed() && enoughSeeds <= total.seeds && total.seeds < 10*enoughSeeds && total.missing() != nil {
+		t.Logf("%d seeds have not reached %q", total.seeds, total.missing())
+		total.run(t, enoughSeeds/3)
+	}
+	if t.Failed() {
+		return
+	}
+
+	var table strings.Builder
+	for _, what := range slices.Sorted(maps.Keys(total.reached)) {
+		fmt.Fprintf(&table, "%9d  %s\n", total.reached[what], what)
+	}
+	t.Logf("%d seeds passed in %d steps, and reached:\n%s", total.seeds, total.steps, &table)
+	if missing := total.missing(); missing != nil && total.seeds >= enoughSeeds {
+		t.Errorf("no seed reached %q", missing)
+	}
+}
+
+// tally is what the seeds have done so far.
+type tally struct {
+	seeds, steps int
+	reached      map[string]int
+}
+
+// run plays the next seeds.
+func (total *tally) run(t *testing.T, seeds int) {
 	var mu sync.Mutex
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	reached, steps := map[string]int{}, 0
 	for range runtime.GOMAXPROCS(0) {
 		db := newDB(t)
 		workers.Go(func() {
-			for i := next.Add(1) - 1; i < int64(*seedCount) && !t.Failed(); i = next.Add(1) - 1 {
-				seed := *firstSeed + uint64(i)
+			for i := next.Add(1) - 1; i < int64(seeds) && !t.Failed(); i = next.Add(1) - 1 {
+				seed := *firstSeed + uint64(total.seeds) + uint64(i)
 				w := simulate(db, seed, plant{})
 				if w.failure != nil {
 					t.Errorf("seed %d: %v\n%s\nRepeat it with: go test ./internal/sim -run TestSeeds -seed %d", seed, w.failure, w.timeline, seed)
 				}
 				mu.Lock()
 				for what, times := range w.reached {
-					reached[what] += times
+					total.reached[what] += times
 				}
-				steps += w.steps
+				total.steps += w.steps
 				mu.Unlock()
 			}
 		})
 	}
 	workers.Wait()
-	if t.Failed() {
-		return
-	}
+	total.seeds += seeds
+}
 
-	var table strings.Builder
-	for _, what := range slices.Sorted(maps.Keys(reached)) {
-		fmt.Fprintf(&table, "%9d  %s\n", reached[what], what)
-	}
-	t.Logf("%d seeds passed in %d steps, and reached:\n%s", *seedCount, steps, &table)
+func (total *tally) missing() (missing []string) {
 	wanted := slices.Concat(mustReach, playerMoves, roomMoves, backfillReach, backfillMoves)
 	for _, f := range worstOdds {
 		wanted = append(wanted, string(f.fault))
 	}
 	for _, what := range wanted {
-		if reached[what] == 0 && *seedCount >= enoughSeeds {
-			t.Errorf("no seed reached %q", what)
+		if total.reached[what] == 0 {
+			missing = append(missing, what)
 		}
 	}
+	return missing
 }
 
 func TestASeedRepeatsExactly(t *testing.T) {
