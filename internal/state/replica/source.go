@@ -62,6 +62,7 @@ type Entity struct {
 	changed [schema.Levels]uint32
 	patched uint32 // the tick for which patches holds
 	patches []patch
+	space   [3]patch // for the usual few, which then cost a large room no cache miss of their own
 }
 
 // patch is an encoded delta in Source.patches.
@@ -105,6 +106,9 @@ func (s *Source) Set(e *Entity, row schema.Row) bool {
 func (s *Source) patch(e *Entity, base uint32, level schema.Level) patch {
 	if e.patched != s.tick {
 		e.patched, e.patches = s.tick, e.patches[:0]
+		if e.patches == nil {
+			e.patches = e.space[:0]
+		}
 	}
 	level = min(level, e.Layout.Secrecy())
 	for _, p := range e.patches {

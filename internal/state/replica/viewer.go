@@ -109,6 +109,12 @@ func (v *Viewer) Update(view View, input uint32, send func(packet []byte) (taken
 
 // merge brings the entries in line with the view.
 func (v *Viewer) merge(view *View) {
+	if slices.EqualFunc(v.entries, view.Entities, func(e entry, entity *Entity) bool {
+		return e.Entity == entity && !e.leaving && e.level == view.level(entity)
+	}) { // as in most ticks
+		v.crowded = 0
+		return
+	}
 	old, merged := v.entries, v.source.merged[:0]
 	// A newcomer's head start is bounded, or a flood of them would starve the rest.
 	arrival := v.source.tick - min(v.source.tick, uint32(v.source.rate/4+1))

@@ -95,7 +95,7 @@ func (t *Type) floatBits(f float64) uint64 {
 func (t *Type) steps(f float64) float64 {
 	steps := math.Floor(f/t.Step + 0.5)
 	if t.Turn > 0 {
-		return shortest(math.Mod(max(-1e18, min(steps, 1e18)), float64(t.Turn)), float64(t.Turn))
+		return shortest(float64(int64(max(-1e18, min(steps, 1e18)))%int64(t.Turn)), float64(t.Turn))
 	}
 	low, high := t.stepRange()
 	return max(low, min(steps, high))

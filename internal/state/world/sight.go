@@ -1,7 +1,6 @@
 package world
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"reflect"
@@ -24,8 +23,9 @@ type sight struct {
 	asking     bool      // the game's Fog is running
 	unentered  bool      // some entity is not in the space yet
 
-	near    []*entity // scratch, like the next
-	visible []*replica.Entity
+	near, sorted []*entity // scratch, like the next two
+	order        []uint64
+	visible      []*replica.Entity
 }
 
 // eye is a seat's area of interest.
@@ -171,9 +171,16 @@ func (w *World) inSight(eye *eye) []*entity {
 	if eye.marker != nil {
 		near = w.space.AppendVisible(near, eye.marker)
 	}
-	slices.SortFunc(near, func(a, b *entity) int { return cmp.Compare(a.ID, b.ID) })
-	w.near = slices.Compact(near)
-	return w.near
+	// Sorting plain numbers is quicker, and reading the ids in one pass overlaps their cache misses.
+	w.near, w.order, w.sorted = near, w.order[:0], w.sorted[:0]
+	for i, e := range near {
+		w.order = append(w.order, uint64(e.ID)<<32|uint64(i))
+	}
+	slices.Sort(w.order)
+	for _, key := range w.order {
+		w.sorted = append(w.sorted, near[uint32(key)])
+	}
+	return slices.Compact(w.sorted)
 }
 
 // regroup drops the removed entities, and sorts the others into those that a seat sees from anywhere.
