@@ -50,8 +50,11 @@ func (b *bench) big(ctx context.Context) error {
 	}
 	meanMS, p99MS := 1000*grown["_sum"]/grown["_count"], 1000*upperBound(grown, 0.99)
 	b.Table(fmt.Sprintf("One room of %d drifters and %d players", plaza.Drifters, bigRoomSize),
-		[]string{"ticks", "mean, ms", "p99 is under, ms", "entities in sight", "node's RSS, MiB"},
-		[]string{fmt.Sprint(grown["_count"]), fmt.Sprintf("%.1f", meanMS), fmt.Sprintf("%.1f", p99MS), fmt.Sprintf("%.0f", mean.sees), fmt.Sprintf("%.0f", w.residentKiB/1024)})
+		[]string{"ticks", "mean, ms", "p99 is under, ms", "node's CPU a tick, ms", "entities in sight", "node's RSS, MiB"},
+		[]string{
+			fmt.Sprint(grown["_count"]), fmt.Sprintf("%.1f", meanMS), fmt.Sprintf("%.1f", p99MS),
+			fmt.Sprintf("%.1f", w.cpuMS/grown["_count"]), fmt.Sprintf("%.0f", mean.sees), fmt.Sprintf("%.0f", w.residentKiB/1024),
+		})
 	b.Figure("big_room_mean_tick_ms", meanMS)
 	b.Ratio("big_room_p99_over_tick", p99MS, float64(tick.Milliseconds()), 0.5)
 	return nil

@@ -20,15 +20,18 @@ func (b *bench) matches(ctx context.Context) error {
 	var cpu []float64
 	for _, server := range []struct {
 		name string
-		run  func(context.Context) (window[int], error) // counts the seats that were left
+		run  func(context.Context) (window[[]int], error) // counts each player's matches
 	}{{"colyseus", b.colyseusMatches}, {"skirmish", b.skirmishMatches}} {
 		w, err := server.run(ctx)
-		matches := float64(w.after-w.before) / 2
-		if err == nil && matches == 0 {
-			err = errors.New("no match was played")
-		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", server.name, err)
+		}
+		matches := 0.0
+		for player, played := range w.after {
+			if played == w.before[player] { // their idle room would be charged to the others' matches
+				return fmt.Errorf("%s: player %d is stuck, or the machine is busy", server.name, player)
+			}
+			matches += float64(played-w.before[player]) / 2
 		}
 		cpu = append(cpu, w.cpuMS/matches)
 		rows = append(rows, []string{server.name, fmt.Sprintf("%.2f", w.cpuMS/matches), fmt.Sprintf("%.0f", matches/w.elapsed.Seconds())})
@@ -39,7 +42,7 @@ func (b *bench) matches(ctx context.Context) error {
 	return nil
 }
 
-func (b *bench) colyseusMatches(ctx context.Context) (w window[int], _ error) {
+func (b *bench) colyseusMatches(ctx context.Context) (w window[[]int], _ error) {
 	server, url, err := startColyseus(ctx)
 	if err != nil {
 		return w, err
@@ -50,11 +53,11 @@ func (b *bench) colyseusMatches(ctx context.Context) (w window[int], _ error) {
 		return w, err
 	}
 	defer load.stop()
-	return measure(b.window, func() (int, error) { return ask[int](load) }, b.wait, server.cmd.Process.Pid)
+	return measure(b.window, func() ([]int, error) { return ask[[]int](load) }, b.wait, server.cmd.Process.Pid)
 }
 
 // skirmishMatches has the lobby and the node in one process, as Colyseus has.
-func (b *bench) skirmishMatches(ctx context.Context) (w window[int], _ error) {
+func (b *bench) skirmishMatches(ctx context.Context) (w window[[]int], _ error) {
 	base, err := b.configure("matches", plaza.Game.Name(), 2)
 	if err != nil {
 		return w, err
@@ -64,17 +67,22 @@ func (b *bench) skirmishMatches(ctx context.Context) (w window[int], _ error) {
 		return w, err
 	}
 	defer server.Stop()
-	var seatsLeft atomic.Int64
-	load := startTroop(ctx, duellists, client.Options{Lobby: server.Players}, func(ctx context.Context, _ int, c *client.Client) error {
+	var played [duellists]atomic.Int32
+	load := startTroop(ctx, duellists, client.Options{Lobby: server.Players}, func(ctx context.Context, number int, c *client.Client) error {
 		for {
 			if err := duel(ctx, c); err != nil {
 				return err
 			}
-			seatsLeft.Add(1)
+			played[number].Add(1)
 		}
 	})
 	defer load.stop()
-	return measure(b.window, func() (int, error) { return int(seatsLeft.Load()), load.err() }, b.watch(server, "matches"), server.PID())
+	return measure(b.window, func() (counts []int, _ error) {
+		for i := range played {
+			counts = append(counts, int(played[i].Load()))
+		}
+		return counts, load.err()
+	}, b.watch(server, "matches"), server.PID())
 }
 
 // duel is one player's match, up to its rated result. Seat 0 surrenders on seeing the other.

@@ -3,24 +3,24 @@ import { Client } from "@colyseus/sdk";
 import { answer } from "./answer.mjs";
 
 const [url, count] = process.argv.slice(2);
-let seatsLeft = 0;
+const played = Array(Number(count)).fill(0);
 
-// Whoever came first leaves on seeing the other, who then leaves too.
+// Whoever came first leaves on seeing the other, which ends the match.
 async function duel(client) {
 	const room = await client.joinOrCreate("duel");
-	await new Promise((resolve) => {
-		let second;
-		room.onStateChange(({ walkers }) => {
-			second ??= walkers.keys().next().value !== room.sessionId;
-			if (walkers.size === (second ? 1 : 2)) resolve();
-		});
+	let leaving = false;
+	room.onStateChange(({ walkers }) => {
+		if (!leaving && walkers.size === 2 && walkers.keys().next().value === room.sessionId) {
+			leaving = true;
+			void room.leave();
+		}
 	});
-	await room.leave();
+	await new Promise((resolve) => room.onLeave(resolve));
 }
 
-async function play() {
-	for (const client = new Client(url); ; seatsLeft++) await duel(client);
+async function play(number) {
+	for (const client = new Client(url); ; played[number]++) await duel(client);
 }
 
-for (let i = 0; i < Number(count); i++) void play(); // a failure ends the process
-await answer(() => seatsLeft);
+for (const number of played.keys()) void play(number); // a failure ends the process
+await answer(() => played);

@@ -38,9 +38,8 @@ class PlazaRoom extends Room {
 class DuelRoom extends PlazaRoom {
 	maxClients = 2;
 
-	onJoin(client) {
-		super.onJoin(client);
-		if (this.state.walkers.size === this.maxClients) this.lock(); // or a third would take the leaver's place
+	onLeave() {
+		if (this.clients.length > 0) void this.disconnect(); // the match is over for the other too
 	}
 }
 

@@ -11,8 +11,10 @@ import (
 const (
 	// Rate is the ticks a second.
 	Rate = 20
-	// Drifters is how many the big room has, and InSight about how many entities each of its players sees.
-	Drifters, InSight = 10_000, 50
+	// Drifters is how many the big room has.
+	Drifters = 10_000
+	// InSight is about how many entities each of its players sees.
+	InSight = 50
 
 	side   = 1024
 	stride = 0.25
