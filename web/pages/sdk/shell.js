@@ -296,6 +296,7 @@ function standings(game, room, result) {
 }
 async function showRating(line, client, room, signal) {
   const { cause } = await room.counted({ signal });
+  if (room.late) return line.replaceChildren("You joined late, so your rating is unchanged.");
   const [{ matches }, me] = await Promise.all([client.matches({ limit: 1, signal }), client.me({ signal })]);
   const match = matches.find(({ roomId }) => roomId === room.id);
   if (!match && cause === "left") return line.replaceChildren("If this match is rated, it counts as a loss when it ends.");

@@ -75,6 +75,7 @@ function standings(game: PageGame, room: Room, result: Result): [string, string]
 /** The change comes from the lobby's record, which alone knows whether the room was rated, and in which queue. */
 async function showRating(line: HTMLElement, client: Client, room: Room, signal: AbortSignal): Promise<void> {
 	const { cause } = await room.counted({ signal });
+	if (room.late) return line.replaceChildren("You joined late, so your rating is unchanged.");
 	const [{ matches }, me] = await Promise.all([client.matches({ limit: 1, signal }), client.me({ signal })]);
 	const match = matches.find(({ roomId }) => roomId === room.id);
 	if (!match && cause === "left") return line.replaceChildren("If this match is rated, it counts as a loss when it ends.");
