@@ -132,14 +132,11 @@ func (m *Match) note(kind wire.EventKind, seat int) {
 
 // Tick runs one step of the game. Once the match has ended it only moves the clock.
 func (m *Match) Tick() {
-	if m.started && m.end == nil {
-		forfeits := len(m.roster.Forfeits)
-		if m.conclude(m.roster.CountAway(m.spec.Frames(m.spec.AwayLimit), m.forfeit)); len(m.roster.Forfeits) > forfeits {
-			m.conclude(m.roster.Walkover())
-		}
-	}
 	if !m.started {
 		return
+	}
+	if m.end == nil {
+		m.countAway()
 	}
 	if m.ticks++; m.end != nil {
 		return
@@ -157,6 +154,15 @@ func (m *Match) Tick() {
 	m.tape.record()
 	m.conclude(m.verdict())
 	m.playBots()
+}
+
+// countAway forfeits those who have stayed away too long, which may end the match.
+func (m *Match) countAway() {
+	forfeits := len(m.roster.Forfeits)
+	m.conclude(m.roster.CountAway(m.spec.Frames(m.spec.AwayLimit), m.forfeit))
+	if len(m.roster.Forfeits) > forfeits {
+		m.conclude(m.roster.Walkover())
+	}
 }
 
 // gather adds a seat's comings and goings to the tick, and its inputs.
