@@ -78,6 +78,7 @@ type Result struct {
 	Joined       []string `json:"joined,omitempty" maxItems:"256" doc:"The backfills whose player took the seat"`
 	Flags        []Flag   `json:"flags,omitempty" maxItems:"512" doc:"Players whose checksums or votes disagreed with the room's"`
 	Reason       string   `json:"reason,omitempty" doc:"Why the match ended this way, for operators; the first 256 characters are kept"`
+	Damaged      bool     `json:"damaged,omitempty" doc:"If void: the room's checkpoint could not be restored"`
 
 	Data []json.RawMessage `json:"data,omitempty" maxItems:"256" doc:"If finished: what the game reports of each seat, in order; any JSON of at most 1,024 bytes, or null"`
 }
@@ -123,6 +124,8 @@ type Game struct {
 	LogicVersions []int  `json:"logic_versions"`
 	// Bots says that the node can play this game's empty seats.
 	Bots bool `json:"bots,omitempty"`
+	// Resumes says that the node sends checkpoints of this game's matches, and can go on from one.
+	Resumes bool `json:"resumes,omitempty"`
 }
 
 // Hosts reports whether the list has the game at that logic version.
@@ -155,6 +158,11 @@ type Create struct {
 	Settings json.RawMessage `json:"settings,omitempty"`
 	// Backfill says that the room may ask for players in its leavers' seats.
 	Backfill bool `json:"backfill,omitempty"`
+	// RoomKey seals the room's checkpoints: 256 bits in hex, the same for every attempt, and never shown to a player.
+	// It is missing if the lobby will not resume the room.
+	RoomKey string `json:"room_key,omitempty"`
+	// Resume is missing for a match that has not begun.
+	Resume *Resume `json:"resume,omitempty"`
 }
 
 // Seat is one player's place in a Create.

@@ -71,6 +71,8 @@ type Status struct {
 	QueuedAt time.Time `json:"queued_at,omitzero" required:"false" doc:"While queued: since when the ticket has waited"`
 	Window   *float64  `json:"window,omitempty" doc:"While queued: the largest rating gap that the ticket accepts now"`
 	Room     *Room     `json:"room,omitempty" doc:"While matched"`
+	Resuming string    `json:"resuming,omitempty" doc:"While allocating: the id of the room whose match was interrupted, and is about to go on"`
+	Void     string    `json:"void,omitempty" doc:"While idle because a match was void: why, in words"`
 
 	Party       *Party       `json:"party,omitempty" doc:"In any state"`
 	ReadyCheck  *ReadyCheck  `json:"ready_check,omitempty" doc:"While allocating, in a queue that has one"`
@@ -87,5 +89,7 @@ type Room struct {
 	Region string `json:"region,omitempty" doc:"In a queue that has regions"`
 	Late   bool   `json:"late,omitempty" doc:"The seat is a leaver's, in a running match that will not rate this player"`
 	Key    string `json:"key" doc:"The secret that opens this seat"`
+	// Resumes tells a newer attempt at the same room from the one that a client is in.
+	Resumes int `json:"resumes,omitempty" doc:"How often the match has been given a new attempt, each with its own key and addresses"`
 	Entry
 }
