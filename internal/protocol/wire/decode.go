@@ -29,7 +29,10 @@ func Decode(b []byte) (Message, error) {
 		if version := r.u8(); r.fault == "" && version != Version {
 			return nil, Refusef(BadVersion, "the client speaks room protocol %d; this node speaks %d", version, Version)
 		}
-		m = Join{Seat: r.u8(), Frames: r.u32(), Snapshot: r.bool(), Room: r.text(), Key: r.text(), Spectator: r.text()}
+		m = Join{
+			Seat: r.u8(), Frames: r.u32(), Snapshot: r.bool(), Room: r.text(), Key: r.text(), Spectator: r.text(),
+			Epoch: r.u32(), Carries: r.bool(),
+		}
 	case typeInput:
 		m = Input{Data: r.take(r.atMost(len(r.rest), MaxInput, "the input's size"))}
 	case typeVote:
@@ -52,6 +55,16 @@ func Decode(b []byte) (Message, error) {
 		m = Reply{Verdict: Verdict(r.u8()), Reason: r.text()}
 	case typeReplacement:
 		m = Replacement{Tick: r.u32(), Seat: r.u8(), Player: r.seat()}
+	case typeHold:
+		m = Hold{Still: r.bool(), Awaited: r.list(), WaitMS: r.u32()}
+	case typeCarry:
+		m = Carry{Serial: r.u64(), State: r.bool(), Data: r.take(len(r.rest))}
+	case typeForget:
+		m = Forget{Through: r.u64()}
+	case typeRecall:
+		m = Recall{}
+	case typeOffer:
+		m = Offer{Data: r.take(len(r.rest))}
 	case typePing:
 		m = Ping{Token: r.u32()}
 	case typePong:
@@ -65,7 +78,7 @@ func Decode(b []byte) (Message, error) {
 	case typeChatRefusal:
 		m = ChatRefusal{Code: ChatCode(r.u8()), WaitMS: r.u32(), Reason: r.text()}
 	case typeWelcome:
-		m = Welcome{Started: r.bool(), Inputs: r.u32(), Frames: r.u32()}
+		m = Welcome{Started: r.bool(), Inputs: r.u32(), Frames: r.u32(), Epoch: r.u32(), Keep: r.u32()}
 	case typeStart:
 		m = Start{
 			Mode: Mode(r.u8()), FrameRate: r.u8(), ChecksumEvery: r.u16(), LogicVersion: int(r.u32()), Seed: r.u64(),

@@ -12,7 +12,8 @@ var order = binary.BigEndian
 func (m Join) Append(b []byte) []byte {
 	b = append(b, typeJoin, Version, byte(m.Seat))
 	b = appendBool(order.AppendUint32(b, m.Frames), m.Snapshot)
-	return appendText(appendText(appendText(b, m.Room), m.Key), m.Spectator)
+	b = appendText(appendText(appendText(b, m.Room), m.Key), m.Spectator)
+	return appendBool(order.AppendUint32(b, m.Epoch), m.Carries)
 }
 
 // Append implements Message.
@@ -27,7 +28,8 @@ func (Leave) Append(b []byte) []byte { return append(b, typeLeave) }
 // Append implements Message.
 func (m Welcome) Append(b []byte) []byte {
 	b = appendBool(append(b, typeWelcome), m.Started)
-	return order.AppendUint32(order.AppendUint32(b, m.Inputs), m.Frames)
+	b = order.AppendUint32(order.AppendUint32(b, m.Inputs), m.Frames)
+	return order.AppendUint32(order.AppendUint32(b, m.Epoch), m.Keep)
 }
 
 // Append implements Message.

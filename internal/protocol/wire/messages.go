@@ -40,6 +40,7 @@ const (
 	typeChecksum     = 0x06
 	typeSteer        = 0x07
 	typeCommand      = 0x08
+	typeOffer        = 0x09
 	typePing         = 0x0f
 	typeWelcome      = 0x81
 	typeStart        = 0x82
@@ -56,6 +57,10 @@ const (
 	typeReply        = 0x8d
 	typeReplacement  = 0x8e
 	typePong         = 0x8f
+	typeHold         = 0x90
+	typeCarry        = 0x91
+	typeForget       = 0x92
+	typeRecall       = 0x93
 )
 
 // Message is one of the messages below.
@@ -75,6 +80,10 @@ type Join struct {
 	Key      string
 	// Spectator is the name on a spectator's pass, and empty for a player.
 	Spectator string
+	// Epoch is that of the last Welcome, to which the frames belong.
+	Epoch uint32
+	// Carries says that the player has pieces to offer.
+	Carries bool
 	// Lossy does not travel. The node's gateway sets it if the transport may lose an Update.
 	Lossy bool
 }
@@ -97,6 +106,11 @@ type Welcome struct {
 	// Frames is how many the match has now, so that a player can show how far they have
 	// to catch up. It is zero for a spectator.
 	Frames uint32
+	// Epoch names the timeline. It is zero at first, and a new number each time that the match is restored.
+	Epoch uint32
+	// Keep is how many of the Join's frames are of this timeline too, if the Join named
+	// another epoch. The player goes back to there, and the frames go on from there.
+	Keep uint32
 }
 
 // Mode is how a match keeps its players in step.
@@ -201,7 +215,7 @@ type End struct {
 // Code is why a connection is refused.
 type Code uint8
 
-// The codes. A player tries again only after Flooded.
+// The codes. A player tries again only after Flooded and Moved.
 const (
 	// Denied stands for an unknown room, an unknown seat and a wrong key alike.
 	Denied Code = iota + 1
@@ -210,6 +224,8 @@ const (
 	Replaced
 	Flooded
 	Full // of spectators
+	// Moved says that the match goes on elsewhere, or here once the node is back.
+	Moved
 )
 
 // Refusal ends a connection but not the match. It is also the error that calls for one.

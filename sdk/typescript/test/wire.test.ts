@@ -12,11 +12,13 @@ const cafe = unhex("cafe");
 const page = readFileSync(new URL("../../../docs/room-protocol.md", import.meta.url), "utf8");
 const documented = new Map([...page.matchAll(/^\| ([a-z ]+) \|.*\| `([0-9a-f ]+)` \|\r?$/gm)].map(([, name, hex]) => [name, unhex(hex)]));
 
-const join = { seat: 1, frames: 0, snapshot: false, roomId: "r7", key: "key", spectator: "" };
+const join = { seat: 1, frames: 0, snapshot: false, roomId: "r7", key: "key", spectator: "", epoch: 0, carries: false };
 const sent: Record<string, Uint8Array> = {
 	join: encode.join({ ...join, frames: 300 }),
 	restart: encode.join({ ...join, snapshot: true }),
 	watch: encode.join({ ...join, seat: 0, spectator: "c" }),
+	rejoin: encode.join({ ...join, frames: 300, epoch: 2, carries: true }),
+	offer: encode.offer(unhex("00000002 cafe")),
 	checksum: encode.checksum(15, 0xdeadbeef),
 	input: encode.input(cafe),
 	vote: encode.vote([2, 1]),
@@ -28,7 +30,13 @@ const sent: Record<string, Uint8Array> = {
 };
 
 const received: Record<string, Message> = {
-	welcome: { type: "welcome", welcome: { started: true, inputs: 258, frames: 300 } },
+	welcome: { type: "welcome", welcome: { started: true, inputs: 258, frames: 300, epoch: 0, keep: 0 } },
+	"go back": { type: "welcome", welcome: { started: true, inputs: 250, frames: 290, epoch: 3, keep: 290 } },
+	hold: { type: "hold", still: true, awaited: [1], waitMs: 750 },
+	"play on": { type: "hold", still: false, awaited: [], waitMs: 0 },
+	carry: { type: "carry", serial: 258n, state: true, data: cafe },
+	forget: { type: "forget", through: 258n },
+	recall: { type: "recall" },
 	snapshot: { type: "snapshot", snapshot: { frame: 300, inputs: [2, 7], state: cafe } },
 	start: {
 		type: "start",
@@ -88,7 +96,7 @@ test("the documented vectors", () => {
 test("unknown types and event kinds are skipped, and bad messages named", () => {
 	assert.equal(decode(unhex("ee 01")), undefined);
 	assert.deepEqual(decode(unhex("83 00000001 63 00 0001 ff")), received["empty frame"]);
-	assert.throws(() => decode(unhex("81 01 00000102 0000012c 00")), { code: "malformed", detail: /1 bytes follow/ });
+	assert.throws(() => decode(unhex("81 01 00000102 0000012c 00000000 00000000 00")), { code: "malformed", detail: /1 bytes follow/ });
 	assert.throws(() => decode(unhex("83 00000001 01 00 ffff 00")), { code: "malformed", detail: /stops short/ });
 	assert.throws(() => decode(unhex("84 01 0101")), { code: "malformed", detail: /257 items/ });
 });

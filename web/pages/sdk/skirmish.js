@@ -711,7 +711,7 @@ var modes = [void 0, "relay", "verified", "state_sync"];
 var eventKinds = [void 0, "input", "away", "back", "forfeit", "bot_in", "bot_out", "bot_input", "desync"];
 var outcomes = [void 0, "finished", "no_show", "void", "left"];
 var offences = [void 0, "desync", "false_result", "no_majority"];
-var refusalCodes = [void 0, "room_gone", "bad_version", "malformed", "replaced", "flooded", "full"];
+var refusalCodes = [void 0, "room_gone", "bad_version", "malformed", "replaced", "flooded", "full", "moved"];
 var chatCodes = [void 0, "rate_limited", "invalid_chat"];
 var verdicts = ["accepted", "rejected", "too_fast"];
 var audiences = ["all", "team"];
@@ -719,8 +719,9 @@ var audiences = ["all", "team"];
 // sdk/typescript/src/wire/encode.ts
 var version = 1;
 var message = (type) => new Writer().u8(type);
-function join({ seat, frames, snapshot, roomId, key, spectator }) {
-  return message(1).u8(version).u8(seat).u32(frames).bool(snapshot).text(roomId).text(key).text(spectator).finish();
+function join({ seat, frames, snapshot, roomId, key, spectator, epoch, carries }) {
+  const head = message(1).u8(version).u8(seat).u32(frames).bool(snapshot);
+  return head.text(roomId).text(key).text(spectator).u32(epoch).bool(carries).finish();
 }
 function input(data) {
   return message(2).bytes(data).finish();
@@ -793,7 +794,7 @@ function findFault(text, to2) {
 // sdk/typescript/src/wire/decode.ts
 var readers = {
   6: (r) => ({ type: "checksum", frame: r.u32(), sum: r.u32() }),
-  129: (r) => ({ type: "welcome", welcome: { started: r.bool(), inputs: r.u32(), frames: r.u32() } }),
+  129: (r) => ({ type: "welcome", welcome: { started: r.bool(), inputs: r.u32(), frames: r.u32(), epoch: r.u32(), keep: r.u32() } }),
   130: (r) => ({ type: "start", match: readMatch(r) }),
   131: (r) => ({ type: "frame", frame: readFrame(r) }),
   132: (r) => ({ type: "end", result: readResult(r) }),
@@ -807,7 +808,11 @@ var readers = {
   140: (r) => ({ type: "announcement", tick: r.u32(), kind: r.u8(), data: r.bytes() }),
   141: (r) => ({ type: "reply", verdict: verdicts[r.u8()] ?? "rejected", reason: r.text() }),
   142: (r) => ({ type: "replacement", tick: r.u32(), seat: r.u8(), player: readSeat(r) }),
-  143: (r) => ({ type: "pong", token: r.u32() })
+  143: (r) => ({ type: "pong", token: r.u32() }),
+  144: (r) => ({ type: "hold", still: r.bool(), awaited: r.list(() => r.u16()), waitMs: r.u32() }),
+  145: (r) => ({ type: "carry", serial: r.u64(), state: r.bool(), data: r.bytes() }),
+  146: (r) => ({ type: "forget", through: r.u64() }),
+  147: () => ({ type: "recall" })
 };
 function decode(data) {
   const r = new Reader(data);
@@ -1051,7 +1056,7 @@ var Link = class {
     const { entry, options } = this;
     const stream = this.#stream;
     const snapshot = options.wantsSnapshot && !stream;
-    const join2 = join({ ...entry, seat: Math.max(entry.seat, 0), frames: stream?.held() ?? 0, snapshot });
+    const join2 = join({ ...entry, seat: Math.max(entry.seat, 0), frames: stream?.held() ?? 0, snapshot, epoch: 0, carries: false });
     return new Promise((resolve, reject) => {
       const greeting = [];
       const connection = new Connection(options.WebSocket, entry.websocket, join2, (message2) => {

@@ -148,7 +148,7 @@ export class Link {
 		const { entry, options } = this;
 		const stream = this.#stream;
 		const snapshot = options.wantsSnapshot && !stream;
-		const join = encode.join({ ...entry, seat: Math.max(entry.seat, 0), frames: stream?.held() ?? 0, snapshot });
+		const join = encode.join({ ...entry, seat: Math.max(entry.seat, 0), frames: stream?.held() ?? 0, snapshot, epoch: 0, carries: false });
 		return new Promise((resolve, reject) => {
 			const greeting: Arrival[] = [];
 			const connection = new Connection(options.WebSocket, entry.websocket, join, (message) => {

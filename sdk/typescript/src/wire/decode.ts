@@ -7,7 +7,7 @@ import { audiences, chatCodes, eventKinds, modes, offences, outcomes, refusalCod
 
 const readers: Record<number, (r: Reader) => Message> = {
 	6: (r) => ({ type: "checksum", frame: r.u32(), sum: r.u32() }),
-	129: (r) => ({ type: "welcome", welcome: { started: r.bool(), inputs: r.u32(), frames: r.u32() } }),
+	129: (r) => ({ type: "welcome", welcome: { started: r.bool(), inputs: r.u32(), frames: r.u32(), epoch: r.u32(), keep: r.u32() } }),
 	130: (r) => ({ type: "start", match: readMatch(r) }),
 	131: (r) => ({ type: "frame", frame: readFrame(r) }),
 	132: (r) => ({ type: "end", result: readResult(r) }),
@@ -22,6 +22,10 @@ const readers: Record<number, (r: Reader) => Message> = {
 	141: (r) => ({ type: "reply", verdict: verdicts[r.u8()] ?? "rejected", reason: r.text() }),
 	142: (r) => ({ type: "replacement", tick: r.u32(), seat: r.u8(), player: readSeat(r) }),
 	143: (r) => ({ type: "pong", token: r.u32() }),
+	144: (r) => ({ type: "hold", still: r.bool(), awaited: r.list(() => r.u16()), waitMs: r.u32() }),
+	145: (r) => ({ type: "carry", serial: r.u64(), state: r.bool(), data: r.bytes() }),
+	146: (r) => ({ type: "forget", through: r.u64() }),
+	147: () => ({ type: "recall" }),
 };
 
 /** Returns undefined for a type that it does not know, and throws a SkirmishError for a message that it cannot read. */

@@ -12,12 +12,15 @@ export interface Join {
 	roomId: string;
 	key: string;
 	spectator: string;
+	epoch: number;
+	carries: boolean;
 }
 
 const message = (type: number): Writer => new Writer().u8(type);
 
-export function join({ seat, frames, snapshot, roomId, key, spectator }: Join): Uint8Array {
-	return message(0x01).u8(version).u8(seat).u32(frames).bool(snapshot).text(roomId).text(key).text(spectator).finish();
+export function join({ seat, frames, snapshot, roomId, key, spectator, epoch, carries }: Join): Uint8Array {
+	const head = message(0x01).u8(version).u8(seat).u32(frames).bool(snapshot);
+	return head.text(roomId).text(key).text(spectator).u32(epoch).bool(carries).finish();
 }
 
 export function input(data: Uint8Array): Uint8Array {
@@ -46,6 +49,10 @@ export function steer(data: Uint8Array): Uint8Array {
 
 export function command(kind: number, after: number, seen: number, data: Uint8Array): Uint8Array {
 	return message(0x08).u8(kind).u32(after).u32(seen).bytes(data).finish();
+}
+
+export function offer(data: Uint8Array): Uint8Array {
+	return message(0x09).bytes(data).finish();
 }
 
 export function ping(token: number): Uint8Array {

@@ -4,7 +4,7 @@ export const modes = [undefined, "relay", "verified", "state_sync"] as const;
 export const eventKinds = [undefined, "input", "away", "back", "forfeit", "bot_in", "bot_out", "bot_input", "desync"] as const;
 export const outcomes = [undefined, "finished", "no_show", "void", "left"] as const;
 export const offences = [undefined, "desync", "false_result", "no_majority"] as const;
-export const refusalCodes = [undefined, "room_gone", "bad_version", "malformed", "replaced", "flooded", "full"] as const;
+export const refusalCodes = [undefined, "room_gone", "bad_version", "malformed", "replaced", "flooded", "full", "moved"] as const;
 export const chatCodes = [undefined, "rate_limited", "invalid_chat"] as const;
 export const verdicts = ["accepted", "rejected", "too_fast"] as const;
 export const audiences = ["all", "team"] as const;
@@ -95,6 +95,19 @@ export interface Welcome {
 	inputs: number;
 	/** How many frames the match has now. */
 	frames: number;
+	/** Names the timeline: a new number each time that the match is restored. */
+	epoch: number;
+	/** If the Join named another epoch, how many of its frames are of this one too. */
+	keep: number;
+}
+
+/** A sealed piece of the match, for the player to keep. */
+export interface Carry {
+	type: "carry";
+	serial: bigint;
+	/** Whether it replaces the last piece so marked. */
+	state: boolean;
+	data: Uint8Array;
 }
 
 /** A packet of changes to entities. */
@@ -133,6 +146,10 @@ export type Message =
 	| Announcement
 	| Reply
 	| Replacement
+	| Carry
+	| { type: "forget"; through: bigint }
+	| { type: "recall" }
+	| { type: "hold"; still: boolean; awaited: number[]; waitMs: number }
 	| { type: "schema"; json: Uint8Array }
 	| { type: "welcome"; welcome: Welcome }
 	| { type: "start"; match: Match }
