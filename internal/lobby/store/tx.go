@@ -7,31 +7,6 @@ import (
 	"time"
 )
 
-// Database is an open database: one connection that writes and some that read.
-type Database struct {
-	Writer  Conn
-	Readers []Conn
-	// SoleWriter promises that nothing else changes the database, so that the store may keep rows in memory.
-	SoleWriter bool
-}
-
-// Conn is one connection, used by one goroutine at a time. Parameters are written $1, $2.
-type Conn interface {
-	// Begin starts a transaction that sees one state of the database throughout.
-	// On the writer, it also keeps other writers out.
-	Begin() error
-	Commit() error
-	Rollback() error
-	Exec(query string, args ...any) error
-	// Query calls row for each row of the answer.
-	Query(query string, args []any, row func(Scanner) error) error
-}
-
-// Scanner copies the columns of one row.
-type Scanner interface {
-	Scan(dest ...any) error
-}
-
 // tx is one operation's view of a transaction. Its first failure sticks: later
 // statements do nothing, later reads find nothing, and the operation fails whatever it returns.
 type tx struct {
