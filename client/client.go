@@ -14,11 +14,10 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/url"
-	"strings"
 	"sync"
 	"time"
 
+	"github.com/skirmish/skirmish/internal/failover"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
@@ -31,7 +30,8 @@ const (
 
 // Options describes a client. Only Lobby is required.
 type Options struct {
-	// Lobby is the URL of the lobby's player listener, such as http://127.0.0.1:7400.
+	// Lobby is the URL of the lobby's player listener, such as http://127.0.0.1:7400, or the
+	// URLs of several lobbies of one store with commas between. A call moves on from one that fails.
 	Lobby string
 	// DeviceID is a secret of 16 to 128 characters that stands for the player. Make
 	// one with crypto/rand.Text and keep it. Empty makes a new player each time.
@@ -40,7 +40,7 @@ type Options struct {
 	// It is called for each login, so also when the lobby's token has expired.
 	Token func(context.Context) (string, error)
 	// HTTPClient makes every call and opens every WebSocket. Nil means http.DefaultClient.
-	// Its Timeout, if any, must be above 20 seconds, the length of a long poll.
+	// Its Timeout, if any, must be above 15 seconds, the length of a long poll.
 	HTTPClient *http.Client
 	// Transport forces UDP or WebSocket. The default, Auto, tries both.
 	Transport Transport
@@ -62,9 +62,10 @@ type Options struct {
 // Client is one player. It is safe for concurrent use.
 //
 // Its methods log in when they need to. Play and Room's methods retry through
-// outages; the others make one attempt.
+// outages; the others try each lobby once.
 type Client struct {
 	options Options
+	lobbies *failover.Lobbies
 
 	mu      sync.Mutex
 	session protocol.Session
@@ -78,8 +79,9 @@ type Client struct {
 
 // New checks the options. It makes no call.
 func New(options Options) (*Client, error) {
-	if u, err := url.Parse(options.Lobby); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, fmt.Errorf("the lobby's URL is %q; it must look like http://host:port", options.Lobby)
+	lobbies, err := failover.Parse(options.Lobby)
+	if err != nil {
+		return nil, err
 	}
 	if t := options.Transport; t != Auto && t != UDP && t != WebSocket {
 		return nil, fmt.Errorf("the transport is %q; it must be %q, %q or empty", t, UDP, WebSocket)
@@ -87,10 +89,9 @@ func New(options Options) (*Client, error) {
 	if options.ListenUDP == nil {
 		options.ListenUDP = listenUDP
 	}
-	options.Lobby = strings.TrimRight(options.Lobby, "/")
 	options.DeviceID = cmp.Or(options.DeviceID, rand.Text())
 	options.HTTPClient = cmp.Or(options.HTTPClient, http.DefaultClient)
-	return &Client{options: options}, nil
+	return &Client{options: options, lobbies: lobbies}, nil
 }
 
 // Login gets a new token and returns the player's id.
@@ -148,9 +149,14 @@ func (c *Client) send(ctx context.Context, token string, r request, reply any) e
 			return &Error{Code: string(protocol.CodeInvalidRequest), Detail: err.Error()}
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout+r.wait)
-	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, r.method, c.options.Lobby+r.path, bytes.NewReader(body))
+	return c.lobbies.Try(ctx, failover.Call{
+		Timeout: callTimeout, Wait: r.wait, Final: sameEverywhere, Moving: c.options.OnRetry,
+		Send: func(ctx context.Context, lobby string) error { return c.exchange(ctx, lobby, token, r, body, reply) },
+	})
+}
+
+func (c *Client) exchange(ctx context.Context, lobby, token string, r request, body []byte, reply any) error {
+	req, err := http.NewRequestWithContext(ctx, r.method, lobby+r.path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}

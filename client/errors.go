@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/skirmish/skirmish/internal/failover"
 	"github.com/skirmish/skirmish/internal/playout"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
@@ -86,6 +87,12 @@ func roomError(refusal wire.Refusal) error {
 		code = "full"
 	}
 	return &Error{Code: code, Detail: refusal.Reason}
+}
+
+// sameEverywhere reports whether another lobby would refuse the call too.
+func sameEverywhere(err error) bool {
+	refusal, ok := errors.AsType[*Error](err)
+	return ok && !failover.Local(refusal.Status, protocol.Code(refusal.Code))
 }
 
 // passing reports whether the same call may succeed later.

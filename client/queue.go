@@ -11,8 +11,9 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
-// pollWait is the length of a long poll.
-const pollWait = 20 * time.Second
+// pollWait is the length of a long poll: with callTimeout, short enough to
+// leave a hung lobby before a ticket or a join deadline ends.
+const pollWait = 15 * time.Second
 
 // State is where a player is. A player is always in exactly one.
 type State string
@@ -124,7 +125,7 @@ func (c *Client) Status(ctx context.Context) (Status, error) {
 	return c.status(ctx, request{method: http.MethodGet, path: "/v1/me/status"})
 }
 
-// WaitStatus returns the status once its revision differs from since, or after 20 seconds.
+// WaitStatus returns the status once its revision differs from since, or after 15 seconds.
 func (c *Client) WaitStatus(ctx context.Context, since int64) (Status, error) {
 	return c.status(ctx, request{method: http.MethodGet, path: fmt.Sprintf("/v1/me/status?since=%d&wait=%v", since, pollWait), wait: pollWait})
 }

@@ -34,7 +34,7 @@ const (
 
 var login = exchange{"POST /v1/login", 200, `{"player_id":"ann","token":"t"}`}
 
-func poll(since int) string { return fmt.Sprintf("%s?since=%d&wait=20s", look, since) }
+func poll(since int) string { return fmt.Sprintf("%s?since=%d&wait=15s", look, since) }
 
 func is(request, state string, revision int, cause string) exchange {
 	return exchange{request, 200, fmt.Sprintf(`{"state":%q,"revision":%d,"cause":%q}`, state, revision, cause)}

@@ -50,7 +50,7 @@ func botsCommand(games []game.Definition) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.Lobby, "lobby", "http://"+lobbyListen, "the URL of the lobby's player listener")
+	flags.StringVar(&o.Lobby, "lobby", "http://"+lobbyListen, "the `URL` of the lobby's player listener, or those of several lobbies with commas between")
 	flags.StringVar(&o.Queue, "queue", "relay", "the queue to play in")
 	flags.IntVar(&o.Players, "players", 10, "how many clients; a multiple of the queue's room size")
 	flags.IntVar(&o.Matches, "matches", 1, "rounds, in each of which every client plays one match")

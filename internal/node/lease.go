@@ -21,11 +21,11 @@ func (n *Node) keepLease(ctx context.Context) {
 		case ctx.Err() != nil:
 			return
 		case err == nil && complaint != "":
-			n.log.Info("the lobby accepts this node", "lobby", n.lobby.url)
+			n.log.Info("the lobby accepts this node", "lobby", n.lobby.urls.Current())
 			complaint = ""
 		case err != nil && (diagnose(err) != complaint || time.Since(complainedAt) > remindEvery):
 			complaint, complainedAt = diagnose(err), time.Now()
-			n.log.Error(complaint, "lobby", n.lobby.url, "error", err)
+			n.log.Error(complaint, "lobby", n.lobby.urls.Current(), "error", err)
 		}
 		if !n.awaitBeat(ctx, sent) {
 			return

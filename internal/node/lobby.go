@@ -9,9 +9,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
 
+	"github.com/skirmish/skirmish/internal/failover"
 	"github.com/skirmish/skirmish/internal/node/admission"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
@@ -21,22 +21,23 @@ const (
 	maxDeliveries = 32
 	// deliveryTimeout allows for a lobby with a slow disk.
 	deliveryTimeout = 10 * time.Second
-	// uploadTimeout lets the largest replay through at a megabyte a second.
-	uploadTimeout = 40 * time.Second
+	// slowestUpload, in bytes a second, adds time for a long request such as a replay.
+	slowestUpload = 1 << 20
 	// maxReplyBytes is above a lease that names the most allocations with the longest ids.
 	maxReplyBytes = 8 << 20
 )
 
-// lobby makes the node's calls.
+// lobby makes the node's calls, to whichever lobby answers.
 type lobby struct {
-	url, nodeID, secret string
-	client              *http.Client
-	deliveries          chan struct{}
+	urls           *failover.Lobbies
+	nodeID, secret string
+	client         *http.Client
+	deliveries     chan struct{}
 }
 
-func newLobby(options Options) *lobby {
+func newLobby(options Options, urls *failover.Lobbies) *lobby {
 	return &lobby{
-		url:        strings.TrimRight(options.LobbyURL, "/"),
+		urls:       urls,
 		nodeID:     options.ID,
 		secret:     options.Secret,
 		deliveries: make(chan struct{}, maxDeliveries),
@@ -64,7 +65,7 @@ func (l *lobby) result(ctx context.Context, report admission.Report) error {
 
 func (l *lobby) replay(ctx context.Context, roomID, allocationID string, file []byte) error {
 	path := "/v1/rooms/" + url.PathEscape(roomID) + "/replay?allocation_id=" + url.QueryEscape(allocationID)
-	_, err := l.send(ctx, uploadTimeout, http.MethodPut, path, "application/octet-stream", file)
+	_, err := l.send(ctx, deliveryTimeout, http.MethodPut, path, "application/octet-stream", file)
 	return err
 }
 
@@ -78,9 +79,28 @@ func (l *lobby) call(ctx context.Context, timeout time.Duration, method, path st
 
 // send returns the body of a 200. Any other answer is a *protocol.Problem.
 func (l *lobby) send(ctx context.Context, timeout time.Duration, method, path, contentType string, body []byte) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, l.url+path, bytes.NewReader(body))
+	var reply []byte
+	err := l.urls.Try(ctx, failover.Call{
+		Timeout: timeout, Wait: time.Duration(len(body)) * time.Second / slowestUpload, Final: sameEverywhere,
+		Send: func(ctx context.Context, base string) (err error) {
+			reply, err = l.exchange(ctx, method, base+path, contentType, body)
+			if err != nil && !sameEverywhere(err) {
+				l.client.CloseIdleConnections() // behind a load balancer, they may all lead to the lobby that failed
+			}
+			return err
+		},
+	})
+	return reply, err
+}
+
+// sameEverywhere is false for a refused secret, since lobbies may differ in theirs while it is replaced.
+func sameEverywhere(err error) bool {
+	status, code := answerOf(err)
+	return status != 0 && !failover.Local(status, code) && status != http.StatusUnauthorized && code != protocol.CodeNotFound
+}
+
+func (l *lobby) exchange(ctx context.Context, method, address, contentType string, body []byte) ([]byte, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/failover"
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/node/admission"
 	"github.com/skirmish/skirmish/internal/node/gateway"
@@ -46,6 +47,7 @@ type Options struct {
 	ID      string
 	DataDir string
 	// LobbyURL and AdminURL are the base URLs of the lobby's admin listener and of this node's.
+	// LobbyURL may list several, with commas between.
 	LobbyURL string
 	AdminURL string
 	// Secret is the bearer token between lobby and node, both ways.
@@ -102,6 +104,10 @@ func New(options Options) (*Node, error) {
 	if err := options.validate(); err != nil {
 		return nil, err
 	}
+	lobbies, err := failover.Parse(options.LobbyURL)
+	if err != nil {
+		return nil, err
+	}
 	specs, err := gamedef.Specs(options.Games)
 	if err != nil {
 		return nil, err
@@ -113,7 +119,7 @@ func New(options Options) (*Node, error) {
 		newMatch:   newMatch,
 		words:      options.Words,
 		began:      time.Now(),
-		lobby:      newLobby(options),
+		lobby:      newLobby(options, lobbies),
 		rooms:      map[string]*hosted{},
 		doors:      map[string][]*hosted{},
 		uploads:    make(chan struct{}, maxUploads),
@@ -170,7 +176,7 @@ func (o Options) validate() error {
 	case o.JoinTimeout < 0:
 		return fmt.Errorf("the join timeout is %v; it must be above zero", o.JoinTimeout)
 	}
-	return errors.Join(checkURL("the lobby's URL", o.LobbyURL), checkURL("the node's admin URL", o.AdminURL))
+	return checkURL("the node's admin URL", o.AdminURL)
 }
 
 func checkURL(what, address string) error {

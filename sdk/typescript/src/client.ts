@@ -1,5 +1,6 @@
 import { hasCode, isPassing, SkirmishError } from "./errors.js";
 import { type CallOptions, Http } from "./lobby/http.js";
+import { Lobbies } from "./lobby/lobbies.js";
 import { type Player, readPlayer, setName } from "./lobby/player.js";
 import { PrivateRooms, type StartOptions } from "./lobby/private.js";
 import { type Entry, Queue, type Status, type Ticket } from "./lobby/queue.js";
@@ -15,8 +16,11 @@ import { Room } from "./room/room.js";
 const downloadMs = 120_000;
 
 export interface ClientOptions {
-	/** The URL of the lobby's player listener. In a browser the default is the page's origin. */
-	lobby?: string;
+	/**
+	 * The URL of the lobby's player listener, or those of several lobbies of one store: a call moves on
+	 * from one that fails. In a browser the default is the page's origin.
+	 */
+	lobby?: string | readonly string[];
 	/** A secret of 16 to 128 characters that stands for the player: see {@link newDeviceId}. Without it, each client is a new player. */
 	deviceId?: string;
 	/** Returns a current JWT of the studio's own accounts, in place of `deviceId`. It is called for each login. */
@@ -36,7 +40,7 @@ export function newDeviceId(): string {
 
 /**
  * One player. Its methods log in when they need to. `play`, `resume` and a room's
- * methods retry through outages; the others make one attempt.
+ * methods retry through outages; the others try each lobby once.
  */
 export class Client {
 	readonly #options: ClientOptions;
@@ -46,12 +50,9 @@ export class Client {
 	readonly #private: PrivateRooms;
 
 	constructor(options: ClientOptions = {}) {
-		const lobby = options.lobby ?? globalThis.location?.origin;
-		if (!/^https?:\/\/[^/]/i.test(lobby)) {
-			throw new TypeError(`the lobby's URL is ${JSON.stringify(lobby)}; it must look like http://host:port`);
-		}
+		const lobbies = new Lobbies(options.lobby ?? globalThis.location?.origin ?? "", options.onRetry);
 		this.#options = options;
-		this.#http = new Http(lobby.replace(/\/+$/, ""), options.token ?? options.deviceId ?? newDeviceId(), options.onRetry);
+		this.#http = new Http(lobbies, options.token ?? options.deviceId ?? newDeviceId(), options.onRetry);
 		this.#regions = new Regions(this.#http, () => this.#webSocket());
 		this.#queue = new Queue(this.#http, this.#regions);
 		this.#private = new PrivateRooms(this.#queue, this.#regions);
@@ -168,7 +169,7 @@ export class Client {
 		return (await this.#queue.now(options)).status;
 	}
 
-	/** Returns the status once its revision differs from `since`, or after 20 seconds. */
+	/** Returns the status once its revision differs from `since`, or after 15 seconds. */
 	async waitStatus(since: number, options?: CallOptions): Promise<Status> {
 		return (await this.#queue.after(since, options)).status;
 	}

@@ -69,14 +69,13 @@ async function within(ms, signal, task) {
 }
 
 // sdk/typescript/src/lobby/http.ts
-var callTimeoutMs = 1e4;
 var Http = class {
-  constructor(url, proof, onRetry) {
-    this.url = url;
+  constructor(lobbies, proof, onRetry) {
+    this.lobbies = lobbies;
     this.proof = proof;
     this.onRetry = onRetry;
   }
-  url;
+  lobbies;
   proof;
   onRetry;
   #login;
@@ -92,7 +91,7 @@ var Http = class {
     this.#login = parse("/v1/login", await this.#send("POST", "/v1/login", { body, signal }));
     return this.#login.player_id;
   }
-  /** Makes one attempt, and returns the answer's JSON, or undefined for an empty one. */
+  /** Tries each lobby once, and returns the answer's JSON, or undefined for an empty one. */
   async json(method, path2, request = {}) {
     const body = await this.bytes(method, path2, request);
     return body.length === 0 ? void 0 : parse(path2, body);
@@ -118,22 +117,23 @@ var Http = class {
       }
     }
   }
-  async #send(method, path2, request, token) {
+  #send(method, path2, request, token) {
     const body = JSON.stringify(request.body);
     const headers = { ...token && { Authorization: `Bearer ${token}` }, ...body && { "Content-Type": "application/json" } };
-    const [response, reply] = await within(callTimeoutMs + (request.waitMs ?? 0), request.signal, async (signal) => {
+    return this.lobbies.try(request.waitMs ?? 0, request.signal, async (url, signal) => {
+      let response;
+      let reply;
       try {
-        const response2 = await fetch(this.url + path2, { method, headers, body, signal, cache: "no-store" });
-        return [response2, new Uint8Array(await response2.arrayBuffer())];
+        response = await fetch(url + path2, { method, headers, body, signal, cache: "no-store" });
+        reply = new Uint8Array(await response.arrayBuffer());
       } catch (cause) {
-        request.signal?.throwIfAborted();
-        const foreign = globalThis.location !== void 0 && !this.url.startsWith(location.origin);
+        const foreign = globalThis.location !== void 0 && !url.startsWith(location.origin);
         const hint = foreign ? `, or its --allow-origin lacks ${location.origin}` : "";
-        throw new SkirmishError("unreachable", `the lobby at ${this.url} did not answer${hint}`, { cause });
+        throw new SkirmishError("unreachable", `the lobby at ${url} did not answer${hint}`, { cause });
       }
+      if (!response.ok) throw refusal(response, reply);
+      return reply;
     });
-    if (!response.ok) throw refusal(response, reply);
-    return reply;
   }
 };
 function parse(path2, body) {
@@ -151,6 +151,47 @@ function refusal(response, body) {
   }
   const retryAfterMs = 1e3 * (Number(response.headers.get("Retry-After")) || 0);
   return new SkirmishError(problem?.code ?? "", problem?.detail ?? response.statusText, { status: response.status, retryAfterMs });
+}
+
+// sdk/typescript/src/lobby/lobbies.ts
+var callTimeoutMs = 1e4;
+var patienceMs = 4e3;
+var maxLobbies = 32;
+var Lobbies = class {
+  constructor(list, onRetry) {
+    this.onRetry = onRetry;
+    const given = String(list).match(/[^\s,]+/g) ?? [""];
+    const bad = given.find((url) => !/^https?:\/\/[^/]/i.test(url));
+    if (bad !== void 0) throw new TypeError(`the lobby's URL is ${JSON.stringify(bad)}; it must look like http://host:port`);
+    this.#urls = [...new Set(given.map((url) => url.replace(/\/+$/, "")))];
+    if (this.#urls.length > maxLobbies) throw new TypeError(`there are ${this.#urls.length} lobby URLs; the limit is ${maxLobbies}`);
+    this.#current = Math.floor(Math.random() * this.#urls.length);
+  }
+  onRetry;
+  #urls;
+  #current;
+  /** Sends a call to each lobby at most once, from the one in use, until one gives a final answer. */
+  async try(waitMs, signal, send) {
+    signal?.throwIfAborted();
+    const count = this.#urls.length;
+    for (let at = this.#current, left = count - 1; ; at = (at + 1) % count, left--) {
+      const url = this.#urls[at];
+      try {
+        return await within((left > 0 ? patienceMs : callTimeoutMs) + waitMs, signal, (signal2) => send(url, signal2));
+      } catch (failure) {
+        if (!isOfOneLobby(failure)) throw failure;
+        const withdrawn = signal?.aborted && signal.reason?.name !== "TimeoutError";
+        if (!withdrawn && this.#current === at) this.#current = (at + 1) % count;
+        signal?.throwIfAborted();
+        if (left === 0) throw failure;
+        this.onRetry?.(failure);
+      }
+    }
+  }
+};
+function isOfOneLobby(failure) {
+  if (!(failure instanceof SkirmishError)) return false;
+  return failure.code === "unreachable" || failure.status >= 500 && ["", "unavailable", "internal"].includes(failure.code);
 }
 
 // sdk/typescript/src/lobby/player.ts
@@ -277,7 +318,7 @@ var Prompt = class {
 };
 
 // sdk/typescript/src/lobby/queue.ts
-var pollWaitMs = 2e4;
+var pollWaitMs = 15e3;
 var Queue = class {
   constructor(http, regions) {
     this.http = http;
@@ -1212,12 +1253,9 @@ var Client = class {
   #queue;
   #private;
   constructor(options = {}) {
-    const lobby = options.lobby ?? globalThis.location?.origin;
-    if (!/^https?:\/\/[^/]/i.test(lobby)) {
-      throw new TypeError(`the lobby's URL is ${JSON.stringify(lobby)}; it must look like http://host:port`);
-    }
+    const lobbies = new Lobbies(options.lobby ?? globalThis.location?.origin ?? "", options.onRetry);
     this.#options = options;
-    this.#http = new Http(lobby.replace(/\/+$/, ""), options.token ?? options.deviceId ?? newDeviceId(), options.onRetry);
+    this.#http = new Http(lobbies, options.token ?? options.deviceId ?? newDeviceId(), options.onRetry);
     this.#regions = new Regions(this.#http, () => this.#webSocket());
     this.#queue = new Queue(this.#http, this.#regions);
     this.#private = new PrivateRooms(this.#queue, this.#regions);
@@ -1310,7 +1348,7 @@ var Client = class {
   async status(options) {
     return (await this.#queue.now(options)).status;
   }
-  /** Returns the status once its revision differs from `since`, or after 20 seconds. */
+  /** Returns the status once its revision differs from `since`, or after 15 seconds. */
   async waitStatus(since, options) {
     return (await this.#queue.after(since, options)).status;
   }

@@ -1,8 +1,6 @@
 import { SkirmishError } from "../errors.js";
-import { Backoff, type OnRetry, within } from "../retry.js";
-
-/** How long the lobby has to answer, beyond a poll's wait. */
-const callTimeoutMs = 10_000;
+import { Backoff, type OnRetry } from "../retry.js";
+import type { Lobbies } from "./lobbies.js";
 
 export interface CallOptions {
 	/** Aborts the call, which then throws the signal's reason. */
@@ -25,7 +23,7 @@ export class Http {
 	#login: Login | undefined;
 
 	constructor(
-		private readonly url: string,
+		private readonly lobbies: Lobbies,
 		/** A device id, or a source of the studio's tokens. */
 		private readonly proof: string | (() => string | Promise<string>),
 		readonly onRetry: OnRetry | undefined,
@@ -46,7 +44,7 @@ export class Http {
 		return this.#login.player_id;
 	}
 
-	/** Makes one attempt, and returns the answer's JSON, or undefined for an empty one. */
+	/** Tries each lobby once, and returns the answer's JSON, or undefined for an empty one. */
 	async json<Reply>(method: string, path: string, request: Request = {}): Promise<Reply> {
 		const body = await this.bytes(method, path, request);
 		return body.length === 0 ? (undefined as Reply) : parse(path, body);
@@ -75,23 +73,24 @@ export class Http {
 		}
 	}
 
-	async #send(method: string, path: string, request: Request, token?: string): Promise<Uint8Array> {
+	#send(method: string, path: string, request: Request, token?: string): Promise<Uint8Array> {
 		const body = JSON.stringify(request.body);
 		const headers = { ...(token && { Authorization: `Bearer ${token}` }), ...(body && { "Content-Type": "application/json" }) };
-		const [response, reply] = await within(callTimeoutMs + (request.waitMs ?? 0), request.signal, async (signal) => {
+		return this.lobbies.try(request.waitMs ?? 0, request.signal, async (url, signal) => {
+			let response: Response;
+			let reply: Uint8Array;
 			try {
 				// Through its cache, a browser makes one tab's poll wait for another's at the same URL.
-				const response = await fetch(this.url + path, { method, headers, body, signal, cache: "no-store" });
-				return [response, new Uint8Array(await response.arrayBuffer())] as const;
+				response = await fetch(url + path, { method, headers, body, signal, cache: "no-store" });
+				reply = new Uint8Array(await response.arrayBuffer());
 			} catch (cause) {
-				request.signal?.throwIfAborted();
-				const foreign = globalThis.location !== undefined && !this.url.startsWith(location.origin);
+				const foreign = globalThis.location !== undefined && !url.startsWith(location.origin);
 				const hint = foreign ? `, or its --allow-origin lacks ${location.origin}` : "";
-				throw new SkirmishError("unreachable", `the lobby at ${this.url} did not answer${hint}`, { cause });
+				throw new SkirmishError("unreachable", `the lobby at ${url} did not answer${hint}`, { cause });
 			}
+			if (!response.ok) throw refusal(response, reply);
+			return reply;
 		});
-		if (!response.ok) throw refusal(response, reply);
-		return reply;
 	}
 }
 

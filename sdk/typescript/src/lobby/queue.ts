@@ -5,7 +5,8 @@ import { type PrivateRoom, type PrivateRoomReply, toPrivateRoom } from "./privat
 import { type ReadyCheck, type ReadyCheckReply, toReadyCheck } from "./ready.js";
 import type { Pings, Regions } from "./regions.js";
 
-const pollWaitMs = 20_000;
+/** Short enough to leave a hung lobby before a ticket or a join deadline ends. */
+const pollWaitMs = 15_000;
 
 /** Asks for a match. */
 export interface Ticket {
