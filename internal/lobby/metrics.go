@@ -92,6 +92,7 @@ var (
 	wideningsDesc   = describe("window_widenings_total", "Steps by which the windows of waiting tickets have grown.", "queue")
 	nodesDesc       = describe("nodes", "Nodes that hold a lease.")
 	unreachableDesc = describe("unreachable_nodes", "Nodes that hold a lease and do not answer the lobby.")
+	freeDesc        = describe("free_rooms", "How many more rooms the nodes would take, together. Each lobby reports them all.")
 	longestWaitDesc = describe("longest_wait_seconds", "How long the oldest ticket has waited.", "queue")
 	reservedDesc    = describe("reserved_rooms", "Rooms that are reserved or cancelling.")
 	unconfirmedDesc = describe("unconfirmed_allocations", "Attempts whose create has had no definite answer.")
@@ -106,7 +107,7 @@ type gauges struct {
 }
 
 func (g *gauges) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{ticketsDesc, wideningsDesc, nodesDesc, unreachableDesc, longestWaitDesc, reservedDesc, unconfirmedDesc} {
+	for _, desc := range []*prometheus.Desc{ticketsDesc, wideningsDesc, nodesDesc, unreachableDesc, freeDesc, longestWaitDesc, reservedDesc, unconfirmedDesc} {
 		out <- desc
 	}
 }
@@ -118,6 +119,7 @@ func (g *gauges) Collect(out chan<- prometheus.Metric) {
 	queues, rooms := g.stats()
 	gauge(nodesDesc, rooms.Nodes)
 	gauge(unreachableDesc, rooms.Unreachable)
+	gauge(freeDesc, rooms.Free)
 	gauge(reservedDesc, rooms.Reserved)
 	gauge(unconfirmedDesc, rooms.Unconfirmed)
 	for name, versions := range queues.Tickets {

@@ -52,8 +52,12 @@ func (m *monitor) observeNode(n store.Node) {
 	switch _, live := m.unreachable[n.ID]; {
 	case live && n.Lost:
 		delete(m.unreachable, n.ID)
-		m.nodesLost.Inc()
 		m.creates.DeletePartialMatch(prometheus.Labels{"node": n.ID})
+		if n.Phase == protocol.Stopped {
+			m.log.Info("node stopped", "node", n.ID)
+			break
+		}
+		m.nodesLost.Inc()
 		m.log.Warn("node lost: silent for a whole lease", "node", n.ID)
 	case live && n.URL == "":
 		if !m.unreachable[n.ID] {

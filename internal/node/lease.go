@@ -48,6 +48,7 @@ func (n *Node) beat(ctx context.Context) error {
 		return err
 	}
 	effects := n.admission.Leased(n.now(), beat, lease)
+	n.noteDrain()
 	for _, id := range effects.Close {
 		n.rooms[id].abandon("the lobby no longer counts the room")
 	}

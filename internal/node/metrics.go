@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/skirmish/skirmish/internal/protocol"
 )
 
 type metrics struct {
@@ -48,6 +50,13 @@ func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 		opts.ConstLabels = prometheus.Labels{"reason": reason}
 		return prometheus.NewCounterFunc(opts, func() float64 { return float64(count()) })
 	}
+	admitting := func(name, help string, read func(protocol.Capacity) int) prometheus.Collector {
+		return prometheus.NewGaugeFunc(gauge(name, help), func() float64 {
+			n.mu.Lock()
+			defer n.mu.Unlock()
+			return float64(read(n.admission.Capacity(n.now())))
+		})
+	}
 	for _, collector := range []prometheus.Collector{
 		m.players, m.tickTime, m.overruns, m.failedBeats, m.failedWrites, m.results, m.refusals, m.flags, m.lostReplays,
 		prometheus.NewGaugeFunc(gauge("replays_waiting", "Replays that the lobby has not answered."), func() float64 { return float64(n.replays.Len()) }),
@@ -62,6 +71,14 @@ func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 		prometheus.NewGaugeFunc(gauge("rooms", "Rooms that wait for players or play."), func() float64 {
 			rooms, _ := n.counts()
 			return float64(rooms)
+		}),
+		admitting("max_rooms", "The room limit.", func(c protocol.Capacity) int { return c.MaxRooms }),
+		admitting("free_rooms", "How many more rooms the node would take; none while it drains.", protocol.Capacity.Free),
+		admitting("draining", "1 while the node drains.", func(protocol.Capacity) int {
+			if n.admission.Draining() {
+				return 1
+			}
+			return 0
 		}),
 		prometheus.NewGaugeFunc(gauge("outbox_depth", "Results that the lobby has not answered."), func() float64 {
 			_, reports := n.counts()

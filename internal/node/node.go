@@ -54,6 +54,8 @@ type Options struct {
 	Secret      string
 	MaxRooms    int
 	JoinTimeout time.Duration
+	// DrainTimeout is how long a drain waits for matches to end. Zero does not wait.
+	DrainTimeout time.Duration
 	// Entry is the addresses that players are given.
 	Entry protocol.Entry
 	// Region is where the node stands, for queues that have regions. It may be empty.
@@ -89,10 +91,12 @@ type Node struct {
 	rooms     map[string]*hosted   // by allocation id, until the room's goroutine ends
 	doors     map[string][]*hosted // the same by room id, which two attempts may share
 
-	inherited  []admission.Report // from the outbox, until Run
-	beatSooner chan struct{}
-	hosting    sync.WaitGroup
-	delivering sync.WaitGroup
+	inherited    []admission.Report // from the outbox, until Run
+	beatSooner   chan struct{}
+	draining     chan struct{} // closed when a drain begins
+	drainTimeout time.Duration
+	hosting      sync.WaitGroup
+	delivering   sync.WaitGroup
 	// alive outlasts Run's context by the shutdown grace.
 	alive context.Context
 	die   context.CancelFunc
@@ -113,17 +117,19 @@ func New(options Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{
-		secret:     options.Secret,
-		log:        cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("node", options.ID),
-		games:      map[string]gamedef.Spec{},
-		newMatch:   newMatch,
-		words:      options.Words,
-		began:      time.Now(),
-		lobby:      newLobby(options, lobbies),
-		rooms:      map[string]*hosted{},
-		doors:      map[string][]*hosted{},
-		uploads:    make(chan struct{}, maxUploads),
-		beatSooner: make(chan struct{}, 1),
+		secret:       options.Secret,
+		log:          cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("node", options.ID),
+		games:        map[string]gamedef.Spec{},
+		newMatch:     newMatch,
+		words:        options.Words,
+		began:        time.Now(),
+		lobby:        newLobby(options, lobbies),
+		rooms:        map[string]*hosted{},
+		doors:        map[string][]*hosted{},
+		uploads:      make(chan struct{}, maxUploads),
+		beatSooner:   make(chan struct{}, 1),
+		draining:     make(chan struct{}),
+		drainTimeout: options.DrainTimeout,
 	}
 	var games protocol.Games
 	for _, spec := range specs {
@@ -217,7 +223,7 @@ func (n *Node) Ready() bool {
 	return n.alive.Err() == nil && n.admission.Registered(n.now())
 }
 
-// Run keeps the lease and delivers results until ctx ends. Then it voids the rooms
+// Run keeps the lease and delivers results until ctx ends or a drain is over. Then it voids the rooms
 // that still run, tells whoever it can reach and closes the node.
 func (n *Node) Run(ctx context.Context) error {
 	n.log.Info("node started", "starts", n.folder.Starts, "undelivered_results", len(n.inherited))
@@ -226,7 +232,12 @@ func (n *Node) Run(ctx context.Context) error {
 	}
 	n.inherited = nil
 
+	ctx, stop := context.WithCancel(ctx)
 	var background sync.WaitGroup
+	background.Go(func() {
+		defer stop()
+		n.awaitDrain(ctx)
+	})
 	background.Go(func() { n.tendOutbox(ctx) })
 	background.Go(func() { n.tendReplays(ctx) })
 	n.keepLease(ctx)
@@ -238,6 +249,7 @@ func (n *Node) Run(ctx context.Context) error {
 	n.gateway.Close(n.alive)
 	n.udp.Close(n.alive)
 	n.delivering.Wait()
+	n.farewell()
 	return n.Close()
 }
 

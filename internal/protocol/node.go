@@ -39,6 +39,7 @@ type Heartbeat struct {
 	Starts      int64    `json:"starts" minimum:"0" doc:"How often that instance has started"`
 	Allocations []string `json:"allocations" required:"false" maxItems:"50000" doc:"The allocations that the node holds"`
 	Left        []Leaver `json:"left,omitempty" maxItems:"50000" doc:"Players who gave up a match that goes on; repeat each until a heartbeat is answered"`
+	Phase       Phase    `json:"phase,omitempty" enum:"draining,stopped" doc:"Missing while the node takes rooms. Stopped gives up the lease, and any room with it"`
 
 	Vacancies []Vacancy `json:"vacancies,omitempty" maxItems:"4096" doc:"All the seats for which rooms want a player now"`
 	Joiners   []Joiner  `json:"joiners,omitempty" maxItems:"4096" doc:"Backfills whose player has not connected; repeat each that is given up until a heartbeat is answered"`
@@ -55,7 +56,7 @@ type Lease struct {
 	LeaseMS int64    `json:"lease_ms" doc:"How long the node may stay silent"`
 	Active  []string `json:"active" doc:"Allocations and backfills whose players have been given their keys"`
 	Drop    []string `json:"drop" doc:"Allocations and backfills that do not count and must be closed"`
-	Drain   bool     `json:"drain" doc:"Whether the node should refuse new rooms"`
+	Drain   bool     `json:"drain" doc:"Whether the node should refuse new rooms, finish the others and exit"`
 }
 
 // Outcome is how a match ended.
@@ -113,6 +114,14 @@ type Capacity struct {
 	// Region is where the node stands, and Ping the ws:// or wss:// URL at which players measure their way to it.
 	Region string `json:"region,omitempty"`
 	Ping   string `json:"ping,omitempty"`
+}
+
+// Free is how many more rooms the node would take.
+func (c Capacity) Free() int {
+	if !c.Accepting || c.MaxRooms <= c.ActiveRooms {
+		return 0
+	}
+	return c.MaxRooms - c.ActiveRooms
 }
 
 // Games is what a node can host.

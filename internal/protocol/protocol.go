@@ -26,6 +26,7 @@ const (
 const (
 	CodeUnknownQueue    Code = "unknown_queue"
 	CodeUnknownPlayer   Code = "unknown_player"
+	CodeUnknownNode     Code = "unknown_node"
 	CodeUnknownRoom     Code = "unknown_room"
 	CodeNoReplay        Code = "no_replay"
 	CodeNotWatchable    Code = "not_watchable"

@@ -12,6 +12,7 @@ import (
 
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby/store"
+	"github.com/skirmish/skirmish/internal/protocol"
 )
 
 const (
@@ -103,6 +104,7 @@ func (m *Machine) sweepEvery() time.Duration { return min(m.lease/sweepsPerLease
 type Stats struct {
 	Nodes       int // that hold a lease
 	Unreachable int // of those, the ones that did not answer the last question
+	Free        int // rooms that the others would take
 	Reserved    int // rooms that are reserved or cancelling
 	Unconfirmed int // attempts whose create got no definite answer
 }
@@ -113,6 +115,8 @@ func (m *Machine) Stats() Stats {
 	for _, n := range m.nodes {
 		if n.unreachable {
 			s.Unreachable++
+		} else if n.Phase == protocol.Serving {
+			s.Free += n.capacity.Free()
 		}
 	}
 	for _, j := range m.byID {

@@ -143,7 +143,7 @@ func TestConfirmsBackOffToFiveSecondsAndAreBounded(t *testing.T) {
 	}
 
 	r.reserve(99, store.Attempt{ID: "y", Node: "a"})
-	if got := len(next[*Confirm](r)); got != maxQuestions || r.Stats() != (Stats{Nodes: 1, Reserved: 100, Unconfirmed: 100}) {
+	if got := len(next[*Confirm](r)); got != maxQuestions || r.Stats() != (Stats{Nodes: 1, Free: 100, Reserved: 100, Unconfirmed: 100}) {
 		t.Errorf("%d confirms at once, and %+v", got, r.Stats())
 	}
 }

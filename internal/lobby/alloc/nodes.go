@@ -63,8 +63,10 @@ func (m *Machine) observeNode(stored store.Node) {
 		}
 	case !found:
 		m.nodes = slices.Insert(m.nodes, i, &node{Node: stored})
-	case m.nodes[i].Node != stored: // it has restarted or moved, so its stamp is worthless
-		m.nodes[i] = &node{Node: stored}
+	case m.nodes[i].Instance != stored.Instance || m.nodes[i].Starts != stored.Starts || m.nodes[i].URL != stored.URL:
+		m.nodes[i] = &node{Node: stored} // it has restarted or moved, so its stamp is worthless
+	default:
+		m.nodes[i].Phase = stored.Phase
 	}
 }
 
@@ -91,7 +93,7 @@ func (n *node) load() int { return n.capacity.ActiveRooms + n.chosen + n.sent - 
 
 // free is how many more rooms the node is believed to take.
 func (n *node) free(now time.Duration) int {
-	if now >= n.expires || now < n.rest.until || !n.capacity.Accepting {
+	if now >= n.expires || now < n.rest.until || !n.capacity.Accepting || n.Phase != protocol.Serving {
 		return 0
 	}
 	free := max(n.capacity.MaxRooms, n.load()) - n.load()

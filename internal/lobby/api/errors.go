@@ -56,6 +56,7 @@ var refusals = []struct {
 	{store.ErrInvalidResult, http.StatusUnprocessableEntity, protocol.CodeInvalidRequest},
 	{lobby.ErrUnknownQueue, http.StatusNotFound, protocol.CodeUnknownQueue},
 	{store.ErrUnknownPlayer, http.StatusNotFound, protocol.CodeUnknownPlayer},
+	{store.ErrUnknownNode, http.StatusNotFound, protocol.CodeUnknownNode},
 	{store.ErrUnknownRoom, http.StatusNotFound, protocol.CodeUnknownRoom},
 	{store.ErrNoReplay, http.StatusNotFound, protocol.CodeNoReplay},
 	{store.ErrNotWatchable, http.StatusConflict, protocol.CodeNotWatchable},

@@ -20,6 +20,7 @@ const (
 	Unban      ActionKind = "unban"
 	Rename     ActionKind = "rename"
 	SetProfile ActionKind = "set_profile"
+	DrainNode  ActionKind = "drain_node"
 )
 
 // Action is one entry in the log of what operators did. It is written in the transaction that does it.
@@ -30,6 +31,7 @@ type Action struct {
 	Reason string        `json:"reason,omitempty"`
 	Player PlayerID      `json:"player_id,string,omitempty"`
 	RoomID string        `json:"room_id,omitempty"`
+	NodeID string        `json:"node_id,omitempty"`
 	Queue  string        `json:"queue,omitempty"`
 	Rating *RatingChange `json:"rating,omitempty"`
 	Name   *NameChange   `json:"name,omitempty"`
@@ -55,8 +57,8 @@ type RatingChange struct {
 }
 
 func (t *tx) logAction(a Action) {
-	t.exec(`INSERT INTO actions (at, kind, reason, player_id, room_id, queue, rating, name) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		micros(t.now), string(a.Kind), a.Reason, int64(a.Player), a.RoomID, a.Queue, encodeUnlessNil(t, a.Rating), encodeUnlessNil(t, a.Name))
+	t.exec(`INSERT INTO actions (at, kind, reason, player_id, room_id, queue, rating, name, node_id) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		micros(t.now), string(a.Kind), a.Reason, int64(a.Player), a.RoomID, a.Queue, encodeUnlessNil(t, a.Rating), encodeUnlessNil(t, a.Name), a.NodeID)
 }
 
 // Actions lists the log, newest first.
@@ -84,8 +86,8 @@ func (t *tx) actions(filter ActionFilter, before int64, limit int) []Action {
 	narrow(filter.RoomID != "", "room_id", filter.RoomID)
 	narrow(filter.Kind != "", "kind", string(filter.Kind))
 	return all(t, func(row Scanner, a *Action) error {
-		return row.Scan(&a.ID, instant{&a.At}, (*string)(&a.Kind), &a.Reason, (*int64)(&a.Player), &a.RoomID, &a.Queue, decoded{&a.Rating}, decoded{&a.Name})
-	}, `SELECT id, at, kind, reason, player_id, room_id, queue, rating, name FROM actions WHERE `+where+` ORDER BY id DESC LIMIT $2`, args...)
+		return row.Scan(&a.ID, instant{&a.At}, (*string)(&a.Kind), &a.Reason, (*int64)(&a.Player), &a.RoomID, &a.Queue, decoded{&a.Rating}, decoded{&a.Name}, &a.NodeID)
+	}, `SELECT id, at, kind, reason, player_id, room_id, queue, rating, name, node_id FROM actions WHERE `+where+` ORDER BY id DESC LIMIT $2`, args...)
 }
 
 // deleteActions deletes those of a player's entries that are stale.

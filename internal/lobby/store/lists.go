@@ -200,10 +200,10 @@ func (s *Store) Nodes(ctx context.Context, paging Paging) (page Page[NodeLease],
 	err = s.read(ctx, func(t *tx) error {
 		nodes := all(t, func(row Scanner, n *NodeLease) error {
 			var silence int64
-			err := row.Scan(&n.ID, &n.URL, &n.Starts, &n.Lost, instant{&n.HeardAt}, &silence, &n.Rooms)
+			err := row.Scan(&n.ID, &n.URL, &n.Starts, &n.Lost, (*string)(&n.Phase), instant{&n.HeardAt}, &silence, &n.Rooms)
 			n.Silence = time.Duration(silence) * time.Microsecond
 			return err
-		}, `SELECT id, url, starts, lost, heard_at, coalesce(silence, 0),
+		}, `SELECT id, url, starts, lost, phase, heard_at, coalesce(silence, 0),
 			(SELECT count(*) FROM rooms WHERE node_id = nodes.id AND node_id <> '') FROM nodes WHERE id > $1 ORDER BY id LIMIT $2`,
 			after.ID, paging.Limit+1)
 		page = paged(nodes, paging.Limit, func(n *NodeLease) position { return position{ID: n.ID} })

@@ -18,23 +18,27 @@ type Node struct {
 	URL      string
 	Instance string
 	Starts   int64
-	Lost     bool
+	// Lost is a node without a lease: it was silent for too long, or has stopped.
+	Lost  bool
+	Phase protocol.Phase
 }
 
-const selectNodes = `SELECT id, url, instance, starts, lost FROM nodes `
+const selectNodes = `SELECT id, url, instance, starts, lost, phase FROM nodes `
 
 func scanNode(row Scanner, n *Node) error {
-	return row.Scan(&n.ID, &n.URL, &n.Instance, &n.Starts, &n.Lost)
+	return row.Scan(&n.ID, &n.URL, &n.Instance, &n.Starts, &n.Lost, (*string)(&n.Phase))
 }
 
 // Heartbeat renews a node's lease, frees the players who left its rooms, and
 // says which of its allocations are active and which do not count.
 func (s *Store) Heartbeat(ctx context.Context, id string, beat protocol.Heartbeat) (lease protocol.Lease, err error) {
 	err = s.write(ctx, func(t *tx) error {
-		if err := t.renew(Node{ID: id, URL: beat.URL, Instance: beat.Instance, Starts: beat.Starts}); err != nil {
+		n := Node{ID: id, URL: beat.URL, Instance: beat.Instance, Starts: beat.Starts, Phase: beat.Phase}
+		if err := t.renew(&n); err != nil {
 			return err
 		}
 		lease = t.reconcile(id, beat)
+		lease.Drain = n.Phase != protocol.Serving
 		return nil
 	})
 	if err != nil {
@@ -43,7 +47,7 @@ func (s *Store) Heartbeat(ctx context.Context, id string, beat protocol.Heartbea
 	return lease, nil
 }
 
-func (t *tx) renew(n Node) error {
+func (t *tx) renew(n *Node) error {
 	known, found := one(t, scanNode, selectNodes+`WHERE id = $1`, n.ID)
 	switch {
 	case !found:
@@ -57,13 +61,14 @@ func (t *tx) renew(n Node) error {
 	case known.Starts == n.Starts && known.URL != n.URL && known.URL != "" && !known.Lost:
 		return fmt.Errorf("%w: a node at another address holds its lease, with a copy of the same data folder", ErrNodeIDTaken)
 	}
+	n.follow(known)
 	if known.URL != n.URL {
 		t.displace(n.URL)
 	}
-	t.exec(`INSERT INTO nodes (id, url, instance, starts, lost, silence, heard_at) VALUES ($1, $2, $3, $4, FALSE, NULL, $5)
-		ON CONFLICT (id) DO UPDATE SET url = $2, instance = $3, starts = $4, lost = FALSE, silence = NULL, heard_at = $5`,
-		n.ID, n.URL, n.Instance, n.Starts, micros(t.now))
-	t.changes.Nodes = append(t.changes.Nodes, n)
+	t.exec(`INSERT INTO nodes (id, url, instance, starts, lost, silence, heard_at, phase) VALUES ($1, $2, $3, $4, $6, NULL, $5, $7)
+		ON CONFLICT (id) DO UPDATE SET url = $2, instance = $3, starts = $4, lost = $6, silence = NULL, heard_at = $5, phase = $7`,
+		n.ID, n.URL, n.Instance, n.Starts, micros(t.now), n.Lost, string(n.Phase))
+	t.changes.Nodes = append(t.changes.Nodes, *n)
 	return nil
 }
 

@@ -9,11 +9,13 @@ const (
 	maxPrunedSeats = 20_000
 	// forgetNodeAfter is how long a lost node stays known.
 	forgetNodeAfter = 24 * time.Hour
+	// forgetStoppedAfter is shorter, since an autoscaler may stop many nodes in a day and there is nothing to look into.
+	forgetStoppedAfter = time.Hour
 )
 
 // prune deletes what is past its retention. Rating changes stay, since a rating is their sum.
 func (t *tx) prune(lease time.Duration) {
-	t.exec(`DELETE FROM nodes WHERE silence > $1`, (lease + forgetNodeAfter).Microseconds())
+	t.exec(`DELETE FROM nodes WHERE silence > $1 OR (phase = 'stopped' AND silence > $2)`, (lease + forgetNodeAfter).Microseconds(), forgetStoppedAfter.Microseconds())
 	keep := t.options.Retention
 	gone := all(t, func(row Scanner, r *Room) error {
 		_ = row.Scan(&r.ID, decoded{&r.Seats}) // a damaged room goes too, and must not fail every sweep

@@ -43,8 +43,7 @@ type Machine struct {
 	joiners  map[string]*joiner // by backfill id
 	unseated []protocol.Joiner  // given up, and like leavers not yet carried
 
-	draining      bool // by the node's own wish, for good
-	lobbyDraining bool // by the last lease
+	draining bool // for good
 	pulse
 }
 
@@ -153,7 +152,7 @@ func (m *Machine) Cancel(now time.Duration, id string) (closed bool) {
 func (m *Machine) Drain() { m.draining = true }
 
 // Draining reports whether the node or the lobby wants no new rooms here.
-func (m *Machine) Draining() bool { return m.draining || m.lobbyDraining }
+func (m *Machine) Draining() bool { return m.draining }
 
 // Running lists the allocations whose rooms run, in order.
 func (m *Machine) Running() []string { return slices.Sorted(maps.Keys(m.rooms)) }

@@ -101,18 +101,18 @@ func TestEveryRefusalIsAFence(t *testing.T) {
 	other.LogicVersion = 2
 	s.want(s.Create(s.now, "version", other).Refusal, protocol.CodeUnsupported)
 	s.want(s.Create(s.now, "stamp", creation("stamp", "junk")).Refusal, protocol.CodeStaleStamp)
-	s.Leased(s.now, s.Heartbeat(), protocol.Lease{Drain: true})
-	s.want(s.Capacity(s.now).Accepting, false)
-	s.create("draining", protocol.CodeDraining)
-	s.beats(1)
 	s.create("a", "")
 	s.create("b", "")
 	s.create("full", protocol.CodeFull)
 	s.Cancel(s.now, "a")
-	for _, id := range []string{"version", "stamp", "draining", "full"} {
+	for _, id := range []string{"version", "stamp", "full"} {
 		s.create(id, protocol.CodeFenced)
 	}
 	s.create("c", "")
+	s.Leased(s.now, s.Heartbeat(), protocol.Lease{Drain: true})
+	s.want(s.Capacity(s.now).Accepting, false)
+	s.create("draining", protocol.CodeDraining)
+	s.create("draining", protocol.CodeFenced)
 }
 
 func TestEveryCloseIsAFence(t *testing.T) {
@@ -145,6 +145,7 @@ func TestALeaseCannotUndoALocalDrain(t *testing.T) {
 	s := newScript(t)
 	s.Drain()
 	s.beats(1)
+	s.want(s.Heartbeat().Body.Phase, protocol.Draining)
 	s.create("a", protocol.CodeDraining)
 }
 

@@ -61,6 +61,9 @@ func (m *Machine) Heartbeat() Beat {
 		Allocations: ids,
 		Left:        slices.Clone(m.leavers[:min(len(m.leavers), protocol.MaxNodeRooms)]),
 	}}
+	if m.draining {
+		beat.Body.Phase = protocol.Draining
+	}
 	m.addBackfill(&beat.Body)
 	return beat
 }
@@ -86,7 +89,7 @@ func (m *Machine) Leased(now time.Duration, beat Beat, lease protocol.Lease) Eff
 	m.leases++
 	m.leasedAt, m.failures = now, 0
 	m.lease = time.Duration(lease.LeaseMS) * time.Millisecond
-	m.lobbyDraining = lease.Drain
+	m.draining = m.draining || lease.Drain
 	m.leavers, m.unseated = unheard(m.leavers, beat.Body.Left), unheard(m.unseated, beat.Body.Joiners)
 
 	var effects Effects

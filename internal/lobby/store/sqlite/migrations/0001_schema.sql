@@ -194,6 +194,7 @@ CREATE TABLE actions (
     reason    TEXT    NOT NULL,
     player_id INTEGER NOT NULL, -- or 0
     room_id   TEXT    NOT NULL,
+    node_id   TEXT    NOT NULL DEFAULT '',
     queue     TEXT    NOT NULL,
     rating    TEXT,             -- JSON
     name      TEXT              -- JSON
@@ -211,6 +212,7 @@ CREATE TABLE nodes (
     instance TEXT    NOT NULL,
     starts   INTEGER NOT NULL,
     lost     INTEGER NOT NULL,
+    phase    TEXT    NOT NULL DEFAULT '', -- or draining or stopped, for this start
     silence  INTEGER, -- microseconds; NULL if heard since the last sweep
     heard_at INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
