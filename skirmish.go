@@ -7,10 +7,8 @@ package skirmish
 import (
 	"context"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
-	"syscall"
 
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/cli"
@@ -18,15 +16,15 @@ import (
 
 // Main runs the command in the program's arguments and exits with its code. An
 // interrupt or SIGTERM stops a server in good order, and a second one stops it at once.
+// SIGHUP reloads a lobby's queues.
 func Main(games ...game.Definition) {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-	os.Exit(Run(ctx, os.Args[1:], games...))
+	os.Exit(Run(cli.UntilSignal(), os.Args[1:], games...))
 }
 
 // Run is Main for a program that has other things to do. It runs the command in
-// args until that is done or ctx ends. It returns 0 for success, 1 for a failed
-// check or bad input and 2 for bad usage, having said why on standard error.
+// args until that is done or ctx ends, which a server takes as it would SIGTERM. It returns 0
+// for success, 1 for a failed check or bad input and 2 for bad usage, having said why on
+// standard error.
 func Run(ctx context.Context, args []string, games ...game.Definition) int {
 	program := strings.TrimSuffix(filepath.Base(os.Args[0]), ".exe")
 	return cli.Run(ctx, program, args, cli.Streams{In: os.Stdin, Out: os.Stdout, Err: os.Stderr}, games)

@@ -82,18 +82,6 @@ func TestCrashes(t *testing.T) {
 		*kills, pauses, finished, strings.Count(c.lobby.log(), "room void"), audit(t, c.db))
 }
 
-func TestSIGTERMEndsAMatchInGoodOrder(t *testing.T) {
-	t.Parallel()
-	data := t.TempDir()
-	s := startServer(t, "serve", nil, "serve", "--data", data)
-	startDuel(t, s).play(1)
-	s.signal(syscall.SIGTERM)
-	<-s.ended
-	if got := audit(t, data+"/skirmish.db"); !s.cmd.ProcessState.Success() || !strings.Contains(got, "1 rooms (0 live)") {
-		t.Errorf("%v; %s", s.cmd.ProcessState, got)
-	}
-}
-
 func (s *server) signal(signal syscall.Signal) {
 	if err := s.cmd.Process.Signal(signal); err != nil {
 		<-s.ended

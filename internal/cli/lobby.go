@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -29,6 +30,7 @@ const (
 type lobbySetup struct {
 	configPath      string
 	loginsPerMinute int
+	stopDelay       time.Duration
 
 	games                  []game.Definition
 	config                 config.Config
@@ -38,7 +40,8 @@ type lobbySetup struct {
 }
 
 func (s *lobbySetup) add(flags *pflag.FlagSet) {
-	flags.StringVar(&s.configPath, "config", "", "the YAML file of queues")
+	flags.StringVar(&s.configPath, "config", "", "the YAML file of queues; SIGHUP reloads them")
+	flags.DurationVar(&s.stopDelay, "stop-delay", 0, "how long a stopping lobby serves on while /readyz fails, for a load balancer to notice")
 	flags.IntVar(&s.loginsPerMinute, "logins-per-minute", 120, "logins from one address; loopback is spared")
 }
 
@@ -89,16 +92,16 @@ func (p *process) addLobby(ctx context.Context, s lobbySetup) error {
 	if s.loginsPerMinute < 1 {
 		return usagef("--logins-per-minute is %d, and must be above 0", s.loginsPerMinute)
 	}
+	if s.stopDelay < 0 {
+		return usagef("--stop-delay is %s, and must not be below 0", s.stopDelay)
+	}
 	if err := web.Mount(p.players, s.games...); err != nil {
 		return err
 	}
 	nodes := nodeclient.New(s.nodeSecret, s.config.Allocation)
 	l := lobby.New(lobby.Options{Config: s.config, Database: s.db.Database, Nodes: nodes, Logger: p.log, Metrics: p.metrics})
-	p.parts = append(p.parts, part{ready: l.Ready, run: func(ctx context.Context) error {
-		defer nodes.Close()
-		l.Run(ctx)
-		return nil
-	}})
+	p.onClose(func() error { nodes.Close(); return nil })
+	p.parts, p.reload = append(p.parts, p.lobbyPart(l, s.stopDelay)), p.reloader(l, s)
 	console.Mount(p.admin)
 	return api.Mount(ctx, p.players, p.admin, api.Options{
 		Lobby: l, NodeSecret: s.nodeSecret, AdminToken: s.adminToken,

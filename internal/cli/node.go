@@ -23,11 +23,14 @@ type nodeSetup struct {
 	node.Options
 	advertise, webSocketURL string
 	lists                   wordLists
+	// hasty makes an interrupt void the running matches, and not wait for them.
+	hasty bool
 }
 
 func (s *nodeSetup) add(flags *pflag.FlagSet) {
 	flags.IntVar(&s.MaxRooms, "max-rooms", node.DefaultMaxRooms, "rooms at once")
 	flags.DurationVar(&s.JoinTimeout, "join-timeout", node.DefaultJoinTimeout, "how long matched players have to join")
+	flags.DurationVar(&s.DrainTimeout, "drain-timeout", node.DefaultDrainTimeout, "how long a stopping node waits for its matches to end")
 	flags.StringVar(&s.advertise, "advertise", "", "the `HOST[:PORT]` that players are given (default: those of --listen)")
 	flags.StringVar(&s.webSocketURL, "websocket-url", "", "the ws:// or wss:// `URL` that players are given, if a proxy passes it on to "+node.PlayPath)
 	flags.StringVar(&s.Region, "region", "", "the `NAME` of the region that this node is in, for queues that have regions")
@@ -41,6 +44,8 @@ func (s *nodeSetup) check() (err error) {
 		return usagef("--max-rooms is %d, and must be from 1 to %d", s.MaxRooms, protocol.MaxNodeRooms)
 	case s.JoinTimeout < time.Second:
 		return usagef("--join-timeout is %s, and must be 1s or more", s.JoinTimeout)
+	case s.DrainTimeout < 0:
+		return usagef("--drain-timeout is %s, and must not be below 0", s.DrainTimeout)
 	case s.Region != "" && !config.ValidName(s.Region):
 		return usagef("--region is %q, and must be 1 to 64 ASCII letters, digits, '.', '_' or '-', starting with a letter or digit", s.Region)
 	case s.advertise != "" && !validAdvertised(s.advertise):
@@ -118,7 +123,7 @@ func (p *process) addNode(s nodeSetup) error {
 		return err
 	}
 	p.onClose(n.Close)
-	p.parts = append(p.parts, part{run: n.Run, ready: n.Ready})
+	p.parts = append(p.parts, p.nodePart(n, s))
 	p.players.Handle(node.PlayPath, n.PlayerHandler())
 	admin := n.AdminHandler()
 	p.admin.Handle("/v1/capacity", admin)

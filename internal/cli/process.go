@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -48,6 +49,7 @@ func (f *processFlags) add(flags *pflag.FlagSet, listen, adminListen string) {
 // process is the two listeners of a server, and the parts that answer on them.
 type process struct {
 	log     *slog.Logger
+	stderr  io.Writer
 	metrics *prometheus.Registry
 	proxies httpd.Proxies
 	origins *httpd.Origins
@@ -57,6 +59,7 @@ type process struct {
 	players, admin                *http.ServeMux
 
 	parts   []part
+	reload  func() // nil without a lobby
 	closers []func() error
 }
 
@@ -68,7 +71,7 @@ type part struct {
 
 // newProcess binds the listeners. The caller closes it.
 func newProcess(cmd *cobra.Command, f processFlags) (*process, error) {
-	p := &process{metrics: prometheus.NewRegistry(), players: httpd.NewMux(), admin: httpd.NewMux()}
+	p := &process{stderr: cmd.ErrOrStderr(), metrics: prometheus.NewRegistry(), players: httpd.NewMux(), admin: httpd.NewMux()}
 	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	switch options := (&slog.HandlerOptions{Level: f.logLevel}); f.logFormat {
 	case "text":
@@ -139,6 +142,14 @@ func (p *process) run(ctx context.Context, adminToken string) error {
 	for _, part := range p.parts {
 		runs = append(runs, part.run)
 	}
+	ctx, stop := onHangup(ctx, p.stderr, func() {
+		if p.reload == nil {
+			p.log.Info("a node has no file to reload")
+			return
+		}
+		p.reload()
+	})
+	defer stop()
 	p.log.Info("listening", "players", p.playerListener.Addr().String(), "admin", p.adminListener.Addr().String())
 	return runNested(ctx, runs)
 }

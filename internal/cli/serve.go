@@ -52,6 +52,7 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 		}
 	}
 	s.lobby.words = s.node.Words
+	s.node.hasty = !cmd.Flags().Changed("drain-timeout") // a developer who presses Ctrl-C wants the prompt back
 	specs, err := gamedef.Specs(s.node.Games)
 	if err != nil {
 		return err

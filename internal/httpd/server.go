@@ -23,8 +23,23 @@ const (
 	shutdownGrace = 3 * time.Second
 )
 
-// Serve answers requests until ctx ends, which also ends each request's context, and then lets them finish.
+// servingKey finds, in a request's context, the context of Serve.
+type servingKey struct{}
+
+// Poll returns the context of a request's long poll. It ends after wait, or as soon as the server stops.
+func Poll(request context.Context, wait time.Duration) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(request, wait)
+	serving, ok := request.Value(servingKey{}).(context.Context)
+	if !ok {
+		return ctx, cancel
+	}
+	forget := context.AfterFunc(serving, cancel)
+	return ctx, func() { forget(); cancel() }
+}
+
+// Serve answers requests until ctx ends. Then it ends the long polls, and lets the other requests finish.
 func Serve(ctx context.Context, listener *Listener, handler http.Handler, log *slog.Logger) error {
+	requests := context.WithValue(context.WithoutCancel(ctx), servingKey{}, ctx)
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: listener.readTimeout,
@@ -32,7 +47,7 @@ func Serve(ctx context.Context, listener *Listener, handler http.Handler, log *s
 		WriteTimeout:      writeTimeout,
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
-		BaseContext:       func(net.Listener) context.Context { return ctx },
+		BaseContext:       func(net.Listener) context.Context { return requests },
 		ConnState:         func(c net.Conn, state http.ConnState) { c.(*conn).enter(state) },
 		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}

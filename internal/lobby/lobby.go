@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	mathrand "math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -47,7 +48,7 @@ type Options struct {
 
 // Lobby is safe for concurrent use.
 type Lobby struct {
-	config  config.Config
+	config  atomic.Pointer[config.Config]
 	store   *store.Store
 	nodes   Nodes
 	clock   func() queue.Now
@@ -69,19 +70,19 @@ type Lobby struct {
 func New(o Options) *Lobby {
 	o.fillDefaults()
 	l := &Lobby{
-		config:  o.Config,
 		nodes:   o.Nodes,
 		clock:   o.Clock,
-		trends:  newTrends(o.Config),
+		trends:  trend.NewRecorder(queueNames(o.Config.Queues)...),
 		wake:    make(chan struct{}, 1),
 		queues:  queue.New(o.Config),
 		alloc:   alloc.New(o.Config),
 		watches: map[store.PlayerID]*watch{},
 	}
+	l.config.Store(&o.Config)
 	l.monitor = newMonitor(o.Logger, o.Metrics, l.stats)
 	l.store = store.New(o.Database, store.Options{
 		Retention: o.Config.Retention,
-		Queues:    o.Config.Queues,
+		Queues:    func() []config.Queue { return l.Config().Queues },
 		Now:       func() time.Time { return l.clock().Wall },
 		Random:    o.Random,
 		Publish:   l.observe,

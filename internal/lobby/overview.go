@@ -12,7 +12,7 @@ import (
 )
 
 // Config returns the lobby's configuration, which must not be changed.
-func (l *Lobby) Config() *config.Config { return &l.config }
+func (l *Lobby) Config() *config.Config { return l.config.Load() }
 
 // Queue returns the settings of one queue.
 func (l *Lobby) Queue(name string) (*config.Queue, error) { return l.queue(name) }
@@ -32,14 +32,6 @@ func (l *Lobby) NodeHealth() map[string]alloc.Health {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.alloc.Health()
-}
-
-func newTrends(c config.Config) *trend.Recorder {
-	names := make([]string, len(c.Queues))
-	for i, q := range c.Queues {
-		names[i] = q.Name
-	}
-	return trend.NewRecorder(names...)
 }
 
 func (l *Lobby) noteMatches(c store.Changes, now time.Time) {

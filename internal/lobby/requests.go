@@ -57,7 +57,7 @@ func (l *Lobby) Leaderboard(ctx context.Context, queue string, player store.Play
 // Heartbeat renews a node's lease.
 func (l *Lobby) Heartbeat(ctx context.Context, node string, beat protocol.Heartbeat) (protocol.Lease, error) {
 	lease, err := l.store.Heartbeat(ctx, node, beat)
-	lease.LeaseMS = l.config.NodeLease.Milliseconds()
+	lease.LeaseMS = l.Config().NodeLease.Milliseconds()
 	return lease, err
 }
 

@@ -12,11 +12,13 @@ import (
 
 func (s *server) mountOperatorNodes(d door) {
 	register(d, route{http.MethodGet, "/v1/admin/nodes", "list_nodes", "List the nodes with their load and lease", nil}, s.listNodes)
+	register(d, route{http.MethodPost, "/v1/admin/nodes/{id}/drain", "drain_node", "Have a node refuse new rooms, finish its matches and exit",
+		map[int]string{404: "unknown_node"}}, s.drainNode)
 }
 
 type nodeRecord struct {
 	ID          string         `json:"id"`
-	State       string         `json:"state" enum:"accepting,full,refusing,unreachable,lost"`
+	State       string         `json:"state" enum:"accepting,full,refusing,draining,unreachable,stopped,lost"`
 	URL         string         `json:"url" doc:"Empty once another node has been heard from that address"`
 	Starts      int64          `json:"starts"`
 	HeardAt     time.Time      `json:"heard_at" doc:"Its last heartbeat"`
@@ -43,12 +45,29 @@ func (s *server) listNodes(ctx context.Context, in *PageQuery) (page[nodeRecord]
 	}), err
 }
 
+type drainRequest struct {
+	ID   string `path:"id" maxLength:"128"`
+	Body *Justification
+}
+
+type drainReceipt struct {
+	NodeID string `json:"node_id"`
+}
+
+func (s *server) drainNode(ctx context.Context, in *drainRequest) (drainReceipt, error) {
+	return drainReceipt{in.ID}, s.Lobby.Store().Drain(ctx, in.ID, in.Body.text())
+}
+
 func nodeState(n store.Node, h alloc.Health) string {
 	switch c := h.Capacity; {
+	case n.Phase == protocol.Stopped:
+		return "stopped"
 	case n.Lost:
 		return "lost"
 	case h.Unreachable || n.URL == "":
 		return "unreachable"
+	case n.Phase == protocol.Draining:
+		return "draining"
 	case c.MaxRooms > 0 && c.ActiveRooms >= c.MaxRooms:
 		return "full"
 	case !c.Accepting || c.MaxRooms <= 0:

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
@@ -58,7 +59,7 @@ func (s *server) status(ctx context.Context, in *statusQuery) (protocol.Status, 
 	if in.Since == 0 { // revisions start at 1
 		return s.Lobby.Status(ctx, playerOf(ctx))
 	}
-	ctx, cancel := context.WithTimeout(ctx, min(wait, protocol.MaxWait))
+	ctx, cancel := httpd.Poll(ctx, min(wait, protocol.MaxWait))
 	defer cancel()
 	return s.Lobby.Await(ctx, playerOf(ctx), in.Since)
 }

@@ -7,6 +7,7 @@ package queue
 
 import (
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/config"
@@ -29,7 +30,7 @@ type Now struct {
 // Machine is the queues of one lobby.
 type Machine struct {
 	tick   time.Duration
-	queues map[string]*config.Queue
+	queues atomic.Pointer[map[string]*config.Queue]
 
 	tickets map[store.PlayerID]*ticket
 	pools   map[poolKey]*pool
@@ -40,6 +41,8 @@ type Machine struct {
 	vacancyTurn int
 	// current is false until the tickets are loaded, and again after a commit of unknown outcome.
 	current bool
+	// loadOutdated says that the load under way began before the settings last changed.
+	loadOutdated bool
 
 	presence  presence
 	widenings map[string]int
@@ -95,21 +98,15 @@ func (s *schedule) ready(now time.Duration, again *time.Duration) bool {
 func New(c config.Config) *Machine {
 	m := &Machine{
 		tick:      c.Tick,
-		queues:    map[string]*config.Queue{},
 		tickets:   map[store.PlayerID]*ticket{},
 		pools:     map[poolKey]*pool{},
 		presence:  presence{polls: map[store.PlayerID]int{}},
 		widenings: map[string]int{},
 		vacancies: map[string][]store.Vacancy{},
 	}
-	for i := range c.Queues {
-		m.queues[c.Queues[i].Name] = &c.Queues[i]
-	}
+	m.SetQueues(c.Queues)
 	return m
 }
-
-// Settings returns a queue's configuration, or nil. It is safe without the caller's lock.
-func (m *Machine) Settings(queue string) *config.Queue { return m.queues[queue] }
 
 // Observe takes in the store's feed.
 func (m *Machine) Observe(c store.Changes, now Now) {
@@ -119,7 +116,7 @@ func (m *Machine) Observe(c store.Changes, now Now) {
 	}
 	before := m.tickets
 	if c.AllTickets {
-		m.current = true
+		m.current = !m.loadOutdated
 		m.tickets, m.turns = make(map[store.PlayerID]*ticket, len(c.Players)), nil
 		clear(m.pools)
 	}
@@ -169,7 +166,7 @@ func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {
 func (m *Machine) pool(key poolKey) *pool {
 	p := m.pools[key]
 	if p == nil {
-		p = &pool{poolKey: key, settings: m.queues[key.queue], joiners: map[store.PlayerID]*store.Player{}}
+		p = &pool{poolKey: key, settings: m.Settings(key.queue), joiners: map[store.PlayerID]*store.Player{}}
 		m.pools[key], m.turns = p, append(m.turns, p)
 	}
 	return p

@@ -19,7 +19,7 @@ type Stats struct {
 // Stats counts the tickets.
 func (m *Machine) Stats(wall time.Time) Stats {
 	s := Stats{Tickets: map[string]map[int]int{}, LongestWait: map[string]time.Duration{}, Widenings: maps.Clone(m.widenings)}
-	for name := range m.queues {
+	for name := range *m.queues.Load() {
 		s.Tickets[name] = map[int]int{}
 	}
 	for key, p := range m.pools {

@@ -15,5 +15,5 @@ type Evict struct {
 	Evictions []store.Eviction
 }
 
-func (*Load) done(m *Machine)  { m.load.running = false }
+func (*Load) done(m *Machine)  { m.load.running, m.loadOutdated = false, false }
 func (*Evict) done(m *Machine) { m.evict.running = false }

@@ -209,8 +209,9 @@ func (s *Store) PrivateRooms(ctx context.Context, paging Paging) (page Page[Show
 
 func (t *tx) showPrivate(r *PrivateRoom) ShownPrivateRoom {
 	shown := protocol.PrivateRoom{Code: r.Code, Queue: r.Queue, RoomID: r.RoomID, LeftMS: r.Left.Milliseconds()}
-	if i := slices.IndexFunc(t.options.Queues, func(q config.Queue) bool { return q.Name == r.Queue }); i >= 0 {
-		shown.Teams, shown.TeamSize = t.options.Queues[i].Teams, t.options.Queues[i].TeamSize
+	queues := t.options.Queues()
+	if i := slices.IndexFunc(queues, func(q config.Queue) bool { return q.Name == r.Queue }); i >= 0 {
+		shown.Teams, shown.TeamSize = queues[i].Teams, queues[i].TeamSize
 	}
 	names := map[PlayerID]string{}
 	t.each(func(row Scanner) error {

@@ -152,8 +152,9 @@ func (t *tx) rerateTicket(id PlayerID, queue string, value float64) {
 
 // ladder names the ratings that a queue uses now.
 func (t *tx) ladder(queue string) string {
-	for i := range t.options.Queues {
-		if q := &t.options.Queues[i]; q.Name == queue {
+	queues := t.options.Queues()
+	for i := range queues {
+		if q := &queues[i]; q.Name == queue {
 			return q.Rating.Ladder(queue)
 		}
 	}
@@ -169,7 +170,7 @@ func queueOf(ladder string) string {
 // since the last start. Those of players in rooms move too, as they may be queued again.
 func (t *tx) adoptLadders() {
 	inUse := all(t, scanValue[string], `SELECT ladder FROM ladders`)
-	for _, q := range t.options.Queues {
+	for _, q := range t.options.Queues() {
 		ladder := q.Rating.Ladder(q.Name)
 		if slices.Contains(inUse, ladder) {
 			continue

@@ -69,8 +69,8 @@ type RoomChange struct {
 // Options are what a Store needs beside its database.
 type Options struct {
 	Retention config.Retention
-	// Queues says which ratings each queue uses.
-	Queues []config.Queue
+	// Queues returns the queues in force, which a reload may replace at any time.
+	Queues func() []config.Queue
 	Now    func() time.Time
 	// Random yields ids, seeds and seat keys, so outside tests it must be
 	// cryptographically strong. One goroutine uses it at a time.
@@ -91,6 +91,9 @@ type Store struct {
 
 // New returns a store on a database whose schema is current.
 func New(db Database, options Options) *Store {
+	if options.Queues == nil {
+		options.Queues = func() []config.Queue { return nil }
+	}
 	s := &Store{options: options, readers: make(chan Conn, len(db.Readers)), writer: writer{conn: db.Writer}}
 	if db.SoleWriter {
 		s.recent = &recent{}

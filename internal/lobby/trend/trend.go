@@ -3,6 +3,7 @@
 package trend
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -47,11 +48,20 @@ type series struct {
 
 // NewRecorder returns a recorder of those queues. It ignores any other.
 func NewRecorder(queues ...string) *Recorder {
-	r := &Recorder{queues: map[string]*series{}}
-	for _, name := range queues {
-		r.queues[name] = &series{}
-	}
+	r := &Recorder{}
+	r.Keep(queues...)
 	return r
+}
+
+// Keep records those queues from now on, and forgets any other.
+func (r *Recorder) Keep(queues ...string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	kept := make(map[string]*series, len(queues))
+	for _, name := range queues {
+		kept[name] = cmp.Or(r.queues[name], &series{})
+	}
+	r.queues = kept
 }
 
 // Matched notes a player who got a room.
@@ -66,7 +76,10 @@ func (r *Recorder) Matched(queue string, p Player) {
 
 // Record adds a sample to each queue.
 func (r *Recorder) Record(at time.Time, waiting map[string][]Player) {
-	for name, s := range r.queues {
+	r.mu.Lock()
+	queues := r.queues // Keep replaces the map, and never changes it
+	r.mu.Unlock()
+	for name, s := range queues {
 		r.mu.Lock()
 		count, matched := s.matched, slices.Clone(last(s.recent, s.matched))
 		s.matched = 0

@@ -61,7 +61,7 @@ func newFixture(t *testing.T, db store.Database) *fixture {
 	f.onDisk = store.New(store.Database{Readers: db.Readers}, store.Options{})
 	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers, SoleWriter: db.SoleWriter}, store.Options{
 		Retention: config.Retention{History: historyLimit, Rooms: roomRetention, Replays: roomRetention / 2, Actions: 2 * roomRetention},
-		Queues:    f.queues,
+		Queues:    func() []config.Queue { return f.queues },
 		Random:    rand.NewPCG(1, 2),
 		Now:       func() time.Time { return f.pass(0) },
 		Publish: func(c store.Changes) {
