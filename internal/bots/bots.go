@@ -5,6 +5,7 @@ package bots
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -34,7 +35,7 @@ const (
 
 // Options describes a run. Those from Frames on may be zero.
 type Options struct {
-	// Lobby is the URL of the lobby's player listener.
+	// Lobby is the URL of the lobby's player listener, or several with commas between.
 	Lobby   string
 	Queue   string
 	Players int
@@ -53,6 +54,8 @@ type Options struct {
 	Games []game.Definition
 	// Patience is how long the run may go with nobody playing before it fails.
 	Patience time.Duration
+	// TLS says whose certificates are believed.
+	TLS *tls.Config
 	// Progress gets a progress bar.
 	Progress io.Writer
 }
@@ -97,7 +100,7 @@ func Run(ctx context.Context, options Options) (Summary, error) {
 	ctx, r.abort = context.WithCancelCause(ctx)
 	defer r.abort(nil)
 
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: options.Players}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: options.TLS, MaxIdleConnsPerHost: options.Players}
 	defer transport.CloseIdleConnections()
 	go r.watch(ctx)
 

@@ -14,6 +14,7 @@ import (
 	"github.com/skirmish/skirmish/client"
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/lobby"
 	"github.com/skirmish/skirmish/internal/lobby/api"
 	"github.com/skirmish/skirmish/internal/lobby/nodeclient"
@@ -51,9 +52,9 @@ func serve(t *testing.T) string {
 	settings.Queues[4].BotFill.After = time.Millisecond
 	settings.Queues[2].Spectators.Delay, settings.Queues[3].Teams = 200*time.Millisecond, 3
 	settings.Tick, settings.Queues[1].TeamSize = 10*time.Millisecond, 2
-	l := lobby.New(lobby.Options{Config: settings, Database: db.Database, Nodes: nodeclient.New(secret, settings.Allocation)})
+	l := lobby.New(lobby.Options{Config: settings, Database: db.Database, Nodes: nodeclient.New(httpd.Sharing(secret), settings.Allocation)})
 	players, admin, nodeMux := http.NewServeMux(), http.NewServeMux(), http.NewServeMux()
-	must(t, api.Mount(t.Context(), players, admin, api.Options{Lobby: l, NodeSecret: secret, AdminToken: secret, LoginsPerMinute: 1}))
+	must(t, api.Mount(t.Context(), players, admin, api.Options{Lobby: l, Nodes: httpd.Sharing(secret), AdminToken: secret, LoginsPerMinute: 1}))
 
 	socket, err := net.ListenPacket("udp", "127.0.0.1:0")
 	must(t, err)
@@ -61,7 +62,7 @@ func serve(t *testing.T) string {
 	must(t, err)
 	nodeURL := listen(nodeMux)
 	n, err := node.New(node.Options{
-		ID: "n1", DataDir: dir, LobbyURL: listen(admin), AdminURL: nodeURL, Secret: secret, UDP: socket, Words: words,
+		ID: "n1", DataDir: dir, LobbyURL: listen(admin), AdminURL: nodeURL, Peers: httpd.Sharing(secret), UDP: socket, Words: words,
 		Entry: protocol.Entry{UDP: socket.LocalAddr().String(), WebSocket: "ws" + strings.TrimPrefix(nodeURL, "http") + node.PlayPath},
 		Games: []game.Definition{game.Relay("relay", game.FrameRate(100)), fastTanks, trio, dashGame, brokenGame},
 	})

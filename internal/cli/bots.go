@@ -20,7 +20,7 @@ const defaultRebind = time.Second
 func botsCommand(games []game.Definition) *cobra.Command {
 	o := bots.Options{Games: games}
 	var asJSON bool
-	var loss, rebind string
+	var loss, rebind, authorities string
 	cmd := &cobra.Command{
 		Use:   "bots",
 		Short: "Play matches with real clients, to try a server or to load it",
@@ -37,7 +37,11 @@ func botsCommand(games []game.Definition) *cobra.Command {
 			if err := readNetwork(&o.Network, loss, rebind); err != nil {
 				return usageError{err}
 			}
-			o.Progress = cmd.ErrOrStderr()
+			trust, err := loadTrust(authorities)
+			if err != nil {
+				return err
+			}
+			o.TLS, o.Progress = trust.Config(), cmd.ErrOrStderr()
 			summary, err := bots.Run(cmd.Context(), o)
 			if err == nil && summary.Errors > 0 {
 				err = fmt.Errorf("%d errors, the first: %s", summary.Errors, summary.FirstErrors[0])
@@ -65,6 +69,7 @@ func botsCommand(games []game.Definition) *cobra.Command {
 	flags.IntVar(&o.Party, "party", 1, "how many clients queue together; it must divide the queue's team size")
 	flags.IntVar(&o.LogicVersion, "logic-version", 0, "the logic version on each ticket (default: the latest of the game with the queue's name, or 1)")
 	flags.DurationVar(&o.Patience, "patience", bots.DefaultPatience, "how long nobody may be playing before the run fails")
+	addAuthoritiesFlag(flags, &authorities)
 	flags.BoolVar(&asJSON, "json", false, "print the summary as one JSON object")
 	return cmd
 }

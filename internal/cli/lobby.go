@@ -12,6 +12,7 @@ import (
 
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/lobby"
 	"github.com/skirmish/skirmish/internal/lobby/api"
 	"github.com/skirmish/skirmish/internal/lobby/console"
@@ -32,11 +33,12 @@ type lobbySetup struct {
 	loginsPerMinute int
 	stopDelay       time.Duration
 
-	games                  []game.Definition
-	config                 config.Config
-	db                     *sqlite.DB
-	nodeSecret, adminToken string
-	words                  *wordfilter.Filter
+	games      []game.Definition
+	config     config.Config
+	db         *sqlite.DB
+	peers      httpd.Peers
+	adminToken string
+	words      *wordfilter.Filter
 }
 
 func (s *lobbySetup) add(flags *pflag.FlagSet) {
@@ -57,8 +59,9 @@ func lobbyCommand(games []game.Definition) *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			var errs [4]error
+			var secrets nodeSecrets
 			setup.config, errs[0] = loadConfig(setup.configPath, games)
-			setup.nodeSecret, errs[1] = nodeSecret.required()
+			secrets, errs[1] = loadNodeSecrets(flags.nodeSecretFile, "")
 			setup.adminToken, errs[2] = adminToken.required()
 			setup.words, errs[3] = lists.load()
 			if err := errors.Join(errs[:]...); err != nil {
@@ -73,6 +76,7 @@ func lobbyCommand(games []game.Definition) *cobra.Command {
 				return err
 			}
 			defer p.close()
+			setup.peers = p.peers(secrets)
 			if err := p.addLobby(cmd.Context(), setup); err != nil {
 				return err
 			}
@@ -98,13 +102,13 @@ func (p *process) addLobby(ctx context.Context, s lobbySetup) error {
 	if err := web.Mount(p.players, s.games...); err != nil {
 		return err
 	}
-	nodes := nodeclient.New(s.nodeSecret, s.config.Allocation)
+	nodes := nodeclient.New(s.peers, s.config.Allocation)
 	l := lobby.New(lobby.Options{Config: s.config, Database: s.db.Database, Nodes: nodes, Logger: p.log, Metrics: p.metrics})
 	p.onClose(func() error { nodes.Close(); return nil })
 	p.parts, p.reload = append(p.parts, p.lobbyPart(l, s.stopDelay)), p.reloader(l, s)
 	console.Mount(p.admin)
 	return api.Mount(ctx, p.players, p.admin, api.Options{
-		Lobby: l, NodeSecret: s.nodeSecret, AdminToken: s.adminToken,
+		Lobby: l, Nodes: s.peers, AdminToken: s.adminToken,
 		LoginsPerMinute: s.loginsPerMinute, Words: s.words, Proxies: p.proxies, Logger: p.log,
 	})
 }

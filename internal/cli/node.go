@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"net"
 	"net/url"
@@ -32,7 +31,7 @@ func (s *nodeSetup) add(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.JoinTimeout, "join-timeout", node.DefaultJoinTimeout, "how long matched players have to join")
 	flags.DurationVar(&s.DrainTimeout, "drain-timeout", node.DefaultDrainTimeout, "how long a stopping node waits for its matches to end")
 	flags.StringVar(&s.advertise, "advertise", "", "the `HOST[:PORT]` that players are given (default: those of --listen)")
-	flags.StringVar(&s.webSocketURL, "websocket-url", "", "the ws:// or wss:// `URL` that players are given, if a proxy passes it on to "+node.PlayPath)
+	flags.StringVar(&s.webSocketURL, "websocket-url", "", "the ws:// or wss:// `URL` that players are given, if a proxy passes it on to "+node.PlayPath+" or below")
 	flags.StringVar(&s.Region, "region", "", "the `NAME` of the region that this node is in, for queues that have regions")
 	s.lists.add(flags)
 }
@@ -84,7 +83,7 @@ func nodeCommand(games []game.Definition) *cobra.Command {
 			if !protocol.ValidNodeID(setup.ID) {
 				return usagef("--id is %q, and must be %s", setup.ID, protocol.NodeIDRule)
 			}
-			secret, secretErr := nodeSecret.required()
+			secrets, secretErr := loadNodeSecrets(flags.nodeSecretFile, "")
 			token, tokenErr := adminToken.optional()
 			if err := errors.Join(setup.check(), secretErr, tokenErr); err != nil {
 				return err
@@ -94,8 +93,11 @@ func nodeCommand(games []game.Definition) *cobra.Command {
 				return err
 			}
 			defer p.close()
-			setup.Secret = secret
-			setup.AdminURL = cmp.Or(setup.AdminURL, "http://"+reachable(p.adminListener, ""))
+			setup.Peers = p.peers(secrets)
+			if setup.AdminURL == "" {
+				setup.AdminURL = urlOf(p.adminListener, "http", reachable(p.adminListener, ""))
+				p.checkNamed(p.adminPair, setup.AdminURL, "set --admin-url, --admin-tls-cert or --admin-plain")
+			}
 			if err := p.addNode(setup); err != nil {
 				return err
 			}
@@ -116,7 +118,11 @@ func nodeCommand(games []game.Definition) *cobra.Command {
 func (p *process) addNode(s nodeSetup) error {
 	address := reachable(p.playerListener, s.advertise)
 	p.origins.Own(address)
-	s.Entry = protocol.Entry{UDP: address, WebSocket: cmp.Or(s.webSocketURL, "ws://"+address+node.PlayPath)}
+	if s.webSocketURL == "" {
+		s.webSocketURL = urlOf(p.playerListener, "ws", address) + node.PlayPath
+		p.checkNamed(p.playerPair, s.webSocketURL, "set --advertise")
+	}
+	s.Entry = protocol.Entry{UDP: address, WebSocket: s.webSocketURL}
 	s.UDP, s.Logger, s.Metrics = p.playerSocket, p.log, p.metrics
 	n, err := node.New(s.Options)
 	if err != nil {
@@ -125,6 +131,7 @@ func (p *process) addNode(s nodeSetup) error {
 	p.onClose(n.Close)
 	p.parts = append(p.parts, p.nodePart(n, s))
 	p.players.Handle(node.PlayPath, n.PlayerHandler())
+	p.players.Handle(node.PlayPath+"/", n.PlayerHandler())
 	admin := n.AdminHandler()
 	p.admin.Handle("/v1/capacity", admin)
 	p.admin.Handle("/v1/allocations/", admin)

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/skirmish/skirmish/internal/certs"
 	"github.com/skirmish/skirmish/internal/httpd"
 )
 
@@ -32,6 +33,8 @@ type processFlags struct {
 	proxies, origins        []string
 	logLevel                slog.Level
 	logFormat               string
+	tls                     tlsFlags
+	nodeSecretFile          string
 	udp                     bool // the command hosts rooms, so --listen is for UDP too
 }
 
@@ -44,6 +47,8 @@ func (f *processFlags) add(flags *pflag.FlagSet, listen, adminListen string) {
 	flags.StringSliceVar(&f.origins, "allow-origin", nil, "the origins of other sites whose pages may play, such as https://example.com")
 	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
+	flags.StringVar(&f.nodeSecretFile, "node-secret-file", "", "a `FILE` of secrets in place of "+nodeSecret.variable+", one a line: the first is sent, all are accepted; it is read again when it changes")
+	f.tls.add(flags)
 }
 
 // process is the two listeners of a server, and the parts that answer on them.
@@ -53,8 +58,10 @@ type process struct {
 	metrics *prometheus.Registry
 	proxies httpd.Proxies
 	origins *httpd.Origins
+	trust   certs.Trust
 
 	playerListener, adminListener *httpd.Listener
+	playerPair, adminPair         *certs.Pair    // nil without TLS
 	playerSocket                  net.PacketConn // nil without a node
 	players, admin                *http.ServeMux
 
@@ -100,6 +107,10 @@ func newProcess(cmd *cobra.Command, f processFlags) (*process, error) {
 		return nil, fmt.Errorf("--admin-listen: %w", err)
 	}
 	p.onClose(p.adminListener.Close)
+	if err = p.secure(f.tls); err != nil {
+		p.close()
+		return nil, err
+	}
 	return p, nil
 }
 

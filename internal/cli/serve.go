@@ -12,6 +12,7 @@ import (
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 	"github.com/skirmish/skirmish/internal/node"
 	"github.com/skirmish/skirmish/kit/wordfilter"
@@ -69,7 +70,8 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 	if s.lobby.adminToken, tokenSource, err = adminToken.keptIn(s.dir); err != nil {
 		return err
 	}
-	if s.lobby.nodeSecret, _, err = nodeSecret.keptIn(s.dir); err != nil {
+	secrets, err := loadNodeSecrets(s.flags.nodeSecretFile, s.dir)
+	if err != nil {
 		return err
 	}
 
@@ -79,7 +81,8 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 	}
 	defer p.close()
 	adminURL := localURL(p.adminListener)
-	s.node.DataDir, s.node.Secret = filepath.Join(s.dir, "node"), s.lobby.nodeSecret
+	s.lobby.peers = p.peers(secrets)
+	s.node.DataDir, s.node.Peers = filepath.Join(s.dir, "node"), s.lobby.peers
 	s.node.LobbyURL, s.node.AdminURL = adminURL, adminURL
 	if err := errors.Join(p.addLobby(cmd.Context(), s.lobby), p.addNode(s.node)); err != nil {
 		return err
@@ -93,13 +96,17 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 		}
 	}
 
+	playURL, botsURL := urlOf(p.playerListener, "http", reachable(p.playerListener, s.node.advertise)), localURL(p.playerListener)
+	if p.playerPair != nil { // which may not name loopback
+		botsURL = playURL
+	}
 	first := s.lobby.config.Queues[0]
 	fmt.Fprintf(cmd.OutOrStdout(), `Skirmish is up.
-  play     http://%s/
+  play     %s/
   console  %s
   try      %s bots --lobby %s --queue %s --players %d
-`, reachable(p.playerListener, s.node.advertise), consoleLink(cmd.OutOrStdout(), adminURL, s.lobby.adminToken, tokenSource),
-		cmd.Root().Name(), localURL(p.playerListener), first.Name, 5*first.Seats())
+`, playURL, consoleLink(cmd.OutOrStdout(), adminURL, s.lobby.adminToken, tokenSource),
+		cmd.Root().Name(), botsURL, first.Name, 5*first.Seats())
 	defer paceGC(lobbyGC)()
 	return p.run(cmd.Context(), s.lobby.adminToken)
 }
@@ -120,10 +127,14 @@ func configFor(path string, games []game.Definition) (config.Config, error) {
 }
 
 // localURL is where this machine reaches one of its own listeners.
-func localURL(listener net.Listener) string {
+func localURL(listener *httpd.Listener) string {
+	return urlOf(listener, "http", localAddress(listener))
+}
+
+func localAddress(listener net.Listener) string {
 	host := ""
 	if listener.Addr().(*net.TCPAddr).IP.IsUnspecified() {
 		host = "127.0.0.1"
 	}
-	return "http://" + reachable(listener, host)
+	return reachable(listener, host)
 }

@@ -32,12 +32,4 @@ func Unauthenticated(w http.ResponseWriter) {
 }
 
 // Guard lets only requests that bear the secret reach next.
-func Guard(secret string, next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !SameSecret(Bearer(r.Header.Get("Authorization")), secret) {
-			Unauthenticated(w)
-			return
-		}
-		next.ServeHTTP(w, r)
-	})
-}
+func Guard(secret string, next http.Handler) http.Handler { return Sharing(secret).Guard(next) }

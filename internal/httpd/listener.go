@@ -1,16 +1,12 @@
 package httpd
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
+	"crypto/tls"
 	"io"
 	"net"
 	"net/http"
 	"net/netip"
-	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/protocol"
@@ -35,6 +31,9 @@ type Limits struct {
 // Listener is a TCP listener that says why when it turns a connection away.
 type Listener struct {
 	*net.TCPListener
+	// TLS, if it is set before Serve, is spoken on every connection.
+	TLS *tls.Config
+
 	limits      Limits
 	readTimeout time.Duration
 	refusals    chan struct{}
@@ -66,12 +65,16 @@ func (l *Listener) Accept() (net.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
+		var s stream = tcp
+		if l.TLS != nil {
+			s = tls.Server(tcp, l.TLS)
+		}
 		origin := l.limits.Proxies.origin(tcp.RemoteAddr().(*net.TCPAddr).AddrPort().Addr())
 		if problem := l.admit(origin); problem != nil {
-			l.turnAway(tcp, problem)
+			l.turnAway(tcp, s, problem)
 			continue
 		}
-		return &conn{TCPConn: tcp, release: sync.OnceFunc(func() { l.release(origin) })}, nil
+		return &conn{stream: s, release: sync.OnceFunc(func() { l.release(origin) })}, nil
 	}
 }
 
@@ -98,56 +101,17 @@ func (l *Listener) release(origin netip.Addr) {
 	}
 }
 
-func (l *Listener) turnAway(tcp *net.TCPConn, problem *protocol.Problem) {
+func (l *Listener) turnAway(tcp *net.TCPConn, s stream, problem *protocol.Problem) {
 	select {
 	case l.refusals <- struct{}{}:
 		go func() {
 			defer func() { <-l.refusals }()
 			defer tcp.Close()
-			answerRaw(tcp, problem)
+			answerRaw(s, problem)
 			_ = tcp.SetReadDeadline(time.Now().Add(refusalLinger))
 			_, _ = io.CopyN(io.Discard, tcp, maxHeaderBytes)
 		}()
 	default:
 		_ = tcp.Close()
 	}
-}
-
-// answerRaw is the last word on a connection that has no request to answer. The peer may be gone, so errors mean nothing.
-func answerRaw(tcp *net.TCPConn, problem *protocol.Problem) {
-	body, _ := json.Marshal(problem)
-	_ = tcp.SetWriteDeadline(time.Now().Add(refusalLinger))
-	_, _ = fmt.Fprintf(tcp, "HTTP/1.1 %d %s\r\nContent-Type: %s\r\nContent-Length: %d\r\nRetry-After: 1\r\nConnection: close\r\n\r\n%s",
-		problem.Status, problem.Title, ProblemType, len(body), body)
-	_ = tcp.CloseWrite()
-}
-
-// conn answers 408 when headers come too slowly, where net/http would hang up without a word.
-type conn struct {
-	*net.TCPConn
-	release func()
-	// begun is set once a request's first bytes are in, and handling once all of its headers are.
-	begun, handling atomic.Bool
-}
-
-func (c *conn) enter(state http.ConnState) {
-	c.handling.Store(state != http.StateNew && state != http.StateIdle)
-	c.begun.Store(false)
-}
-
-func (c *conn) Read(p []byte) (int, error) {
-	n, err := c.TCPConn.Read(p)
-	switch {
-	case c.handling.Load():
-	case n > 0:
-		c.begun.Store(true)
-	case errors.Is(err, os.ErrDeadlineExceeded) && c.begun.Swap(false):
-		answerRaw(c.TCPConn, Problemf(http.StatusRequestTimeout, protocol.CodeTimeout, "the request's headers took over %s", ReadTimeout))
-	}
-	return n, err
-}
-
-func (c *conn) Close() error {
-	c.release()
-	return c.TCPConn.Close()
 }

@@ -20,7 +20,7 @@ func (n *Node) AdminHandler() http.Handler {
 	mux.HandleFunc("PUT /v1/backfills/{id}", withID(n.backfill))
 	mux.HandleFunc("POST /v1/allocations/{id}/confirm", withID(n.confirm))
 	mux.HandleFunc("DELETE /v1/allocations/{id}", withID(n.cancel))
-	return httpd.Guard(n.secret, mux)
+	return n.peers.Guard(mux)
 }
 
 func newMux() *http.ServeMux {

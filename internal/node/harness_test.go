@@ -148,7 +148,7 @@ func (b *lockedBuffer) has(text string) bool {
 func prepare(t *testing.T, fake *fakeLobby, adjust ...func(*Options)) *rig {
 	r := &rig{t: t, fake: fake}
 	r.options = Options{
-		ID: "n1", DataDir: t.TempDir(), LobbyURL: fake.URL, AdminURL: "http://127.0.0.1:1", Secret: secret,
+		ID: "n1", DataDir: t.TempDir(), LobbyURL: fake.URL, AdminURL: "http://127.0.0.1:1", Peers: httpd.Sharing(secret),
 		Entry:   protocol.Entry{WebSocket: "ws://advertised" + PlayPath},
 		UDP:     loopbackUDP(t),
 		Games:   []game.Definition{game.Relay("relay", game.FrameRate(100))},

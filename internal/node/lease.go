@@ -2,6 +2,8 @@ package node
 
 import (
 	"context"
+	"crypto/tls"
+	"errors"
 	"net/http"
 	"time"
 
@@ -78,6 +80,10 @@ func diagnose(err error) string {
 		return "the lobby refuses this node's secret: SKIRMISH_NODE_SECRET must be the same on both; retrying"
 	case code == protocol.CodeNodeIDTaken:
 		return "another node holds this id: give each node its own, or wait for the other's lease to end; retrying"
+	case code == protocol.CodeTLSRequired || errors.Is(err, http.ErrSchemeMismatch) || errors.As(err, new(tls.RecordHeaderError)):
+		return "the lobby's URL must begin with https:// if its admin listener has a certificate, and with http:// if not; retrying"
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return "the lobby's certificate is refused: it must name the host in --lobby, and a private authority needs --tls-ca; retrying"
 	case status == http.StatusNotFound:
 		return "the lobby has no node routes at this URL: use its admin listener, not the players'; retrying"
 	}

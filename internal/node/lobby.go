@@ -23,28 +23,24 @@ const (
 	deliveryTimeout = 10 * time.Second
 	// slowestUpload, in bytes a second, adds time for a long request such as a replay.
 	slowestUpload = 1 << 20
-	// maxReplyBytes is above a lease that names the most allocations with the longest ids.
-	maxReplyBytes = 8 << 20
+	// maxReplyBytes is above the longest answer, a checkpoint.
+	maxReplyBytes = 48 << 20
 )
 
 // lobby makes the node's calls, to whichever lobby answers.
 type lobby struct {
-	urls           *failover.Lobbies
-	nodeID, secret string
-	client         *http.Client
-	deliveries     chan struct{}
+	urls       *failover.Lobbies
+	nodeID     string
+	client     *http.Client
+	deliveries chan struct{}
 }
 
 func newLobby(options Options, urls *failover.Lobbies) *lobby {
 	return &lobby{
 		urls:       urls,
 		nodeID:     options.ID,
-		secret:     options.Secret,
 		deliveries: make(chan struct{}, maxDeliveries),
-		client: &http.Client{
-			Transport:     &http.Transport{MaxIdleConnsPerHost: maxDeliveries + maxUploads + 2, IdleConnTimeout: 30 * time.Second},
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
+		client:     options.Peers.Client(maxDeliveries + maxUploads + 2),
 	}
 }
 
@@ -104,7 +100,6 @@ func (l *lobby) exchange(ctx context.Context, method, address, contentType strin
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Authorization", "Bearer "+l.secret)
 	request.Header.Set("Content-Type", contentType)
 	response, err := l.client.Do(request)
 	if err != nil {

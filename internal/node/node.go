@@ -21,6 +21,7 @@ import (
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/failover"
 	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/node/admission"
 	"github.com/skirmish/skirmish/internal/node/gateway"
 	"github.com/skirmish/skirmish/internal/node/outbox"
@@ -50,8 +51,8 @@ type Options struct {
 	// LobbyURL may list several, with commas between.
 	LobbyURL string
 	AdminURL string
-	// Secret is the bearer token between lobby and node, both ways.
-	Secret      string
+	// Peers is how the node and its lobbies know each other.
+	Peers       httpd.Peers
 	MaxRooms    int
 	JoinTimeout time.Duration
 	// DrainTimeout is how long a drain waits for matches to end. Zero does not wait.
@@ -71,7 +72,7 @@ type Options struct {
 
 // Node is one start of a battle node.
 type Node struct {
-	secret   string
+	peers    httpd.Peers
 	log      *slog.Logger
 	games    map[string]gamedef.Spec
 	newMatch func(gamedef.Spec, protocol.Create, *slog.Logger) room.Match
@@ -117,7 +118,7 @@ func New(options Options) (*Node, error) {
 		return nil, err
 	}
 	n := &Node{
-		secret:       options.Secret,
+		peers:        options.Peers,
 		log:          cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("node", options.ID),
 		games:        map[string]gamedef.Spec{},
 		newMatch:     newMatch,
@@ -171,7 +172,7 @@ func (o Options) validate() error {
 		return errors.New("the node needs an id")
 	case o.DataDir == "":
 		return errors.New("the node needs a data folder")
-	case o.Secret == "":
+	case o.Peers.Secrets == nil:
 		return errors.New("the node needs the secret that it shares with the lobby")
 	case len(o.Games) == 0:
 		return errors.New("the node has no game to host")
@@ -209,10 +210,11 @@ func (n *Node) load(dir string) (err error) {
 	return nil
 }
 
-// PlayerHandler serves the WebSocket at PlayPath.
+// PlayerHandler serves the WebSocket at PlayPath and below it, where an ingress can tell nodes apart by path.
 func (n *Node) PlayerHandler() http.Handler {
 	mux := newMux()
 	mux.Handle(PlayPath, n.gateway)
+	mux.Handle(PlayPath+"/", n.gateway)
 	return mux
 }
 

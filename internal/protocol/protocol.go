@@ -13,6 +13,7 @@ const (
 	CodeInvalidRequest   Code = "invalid_request"
 	CodeUnauthenticated  Code = "unauthenticated"
 	CodeOriginNotAllowed Code = "origin_not_allowed"
+	CodeTLSRequired      Code = "tls_required"
 	CodeNotFound         Code = "not_found"
 	CodeMethodNotAllowed Code = "method_not_allowed"
 	CodeTooLarge         Code = "too_large"

@@ -34,7 +34,7 @@ const (
 // Options are what the routes need.
 type Options struct {
 	Lobby      *lobby.Lobby
-	NodeSecret string
+	Nodes      httpd.Peers
 	AdminToken string
 	// LoginsPerMinute is for each address.
 	LoginsPerMinute int
@@ -69,8 +69,8 @@ func Mount(ctx context.Context, players, admin *http.ServeMux, o Options) error 
 		door{s, public, "player", "", s.limitLogins, maxLoginBody},
 		door{s, public, "player", "player_token", s.requirePlayer, maxPlayerBody},
 	)
-	s.mountOperatorRoutes(door{s, private, "operator", "admin_token", requireSecret(o.AdminToken), maxAdminBody})
-	s.mountNodeRoutes(door{s, private, "node", "node_secret", requireSecret(o.NodeSecret), maxResultBody})
+	s.mountOperatorRoutes(door{s, private, "operator", "admin_token", requireSecret(httpd.Sharing(o.AdminToken)), maxAdminBody})
+	s.mountNodeRoutes(door{s, private, "node", "node_secret", requireSecret(o.Nodes), maxResultBody})
 	// huma's own error types never reach a client.
 	delete(document.Components.Schemas.Map(), "ErrorModel")
 	delete(document.Components.Schemas.Map(), "ErrorDetail")

@@ -83,7 +83,7 @@ func (s *site) start() {
 		Database: store.Database{Writer: failingConn{s.db.Writer, &s.commitFails}, Readers: s.db.Readers, SoleWriter: true},
 	})
 	s.store, s.players, s.admin = l.Store(), httpd.NewMux(), httpd.NewMux()
-	if err := Mount(s.t.Context(), s.players, s.admin, Options{Lobby: l, NodeSecret: nodeSecret, AdminToken: adminToken, LoginsPerMinute: 5, Words: words, Logger: log}); err != nil {
+	if err := Mount(s.t.Context(), s.players, s.admin, Options{Lobby: l, Nodes: httpd.Sharing(nodeSecret), AdminToken: adminToken, LoginsPerMinute: 5, Words: words, Logger: log}); err != nil {
 		s.t.Fatal(err)
 	}
 }

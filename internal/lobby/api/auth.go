@@ -88,10 +88,10 @@ func (s *server) requirePlayer(ctx huma.Context, next func(huma.Context)) {
 	next(huma.WithValue(ctx, playerKey{}, id))
 }
 
-func requireSecret(secret string) func(huma.Context, func(huma.Context)) {
+func requireSecret(callers httpd.Peers) func(huma.Context, func(huma.Context)) {
 	return func(ctx huma.Context, next func(huma.Context)) {
 		r, w := humago.Unwrap(ctx)
-		httpd.Guard(secret, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { next(ctx) })).ServeHTTP(w, r)
+		callers.Guard(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { next(ctx) })).ServeHTTP(w, r)
 	}
 }
 

@@ -12,9 +12,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
@@ -23,8 +23,6 @@ const (
 	maxAnswer = 256 << 10
 	// maxField bounds a stamp or an address, since each is stored.
 	maxField = 2048
-	// idleTimeout is below the servers' own, so that no call is sent down a connection that is closing.
-	idleTimeout = 30 * time.Second
 )
 
 var refusals = []protocol.Code{
@@ -33,18 +31,15 @@ var refusals = []protocol.Code{
 
 // Client calls any node.
 type Client struct {
-	http   http.Client
-	secret string
+	http *http.Client
 }
 
 // New returns a client that presents the node secret.
-func New(secret string, limits config.Allocation) *Client {
+func New(peers httpd.Peers, limits config.Allocation) *Client {
 	const questions = 16
-	return &Client{secret: secret, http: http.Client{
-		Timeout:       limits.Timeout,
-		Transport:     &http.Transport{MaxIdleConnsPerHost: limits.Concurrency + questions, IdleConnTimeout: idleTimeout, DisableCompression: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
+	client := peers.Client(limits.Concurrency + questions)
+	client.Timeout = limits.Timeout
+	return &Client{client}
 }
 
 // Close drops idle connections.
@@ -125,7 +120,6 @@ func (c *Client) call(ctx context.Context, method, base, path string, body any) 
 	if err != nil {
 		return answer{}, err
 	}
-	request.Header.Set("Authorization", "Bearer "+c.secret)
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}

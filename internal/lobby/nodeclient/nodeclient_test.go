@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
@@ -56,7 +57,7 @@ func TestOnlyListedAnswersAreDefinite(t *testing.T) {
 			w.WriteHeader(c.status)
 			_, _ = io.WriteString(w, c.body)
 		}))
-		got, err := ask(t, New("secret", config.Allocation{Timeout: time.Minute}), c.call, node.URL+"/")
+		got, err := ask(t, New(httpd.Sharing("secret"), config.Allocation{Timeout: time.Minute}), c.call, node.URL+"/")
 		node.Close()
 		if (err == nil) != (c.want != "") || err == nil && got != c.want || calls != 1 {
 			t.Errorf("%s answered %d %.60s: got %q, %v in %d calls; want %q", c.call, c.status, c.body, got, err, calls, c.want)
@@ -67,7 +68,7 @@ func TestOnlyListedAnswersAreDefinite(t *testing.T) {
 func TestASilentNodeTimesOut(t *testing.T) {
 	node := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	defer node.Close()
-	if got, err := ask(t, New("secret", config.Allocation{Timeout: 10 * time.Millisecond}), "confirm", node.URL); err == nil {
+	if got, err := ask(t, New(httpd.Sharing("secret"), config.Allocation{Timeout: 10 * time.Millisecond}), "confirm", node.URL); err == nil {
 		t.Errorf("got %q", got)
 	}
 }
