@@ -24,6 +24,8 @@ const (
 type State struct {
 	Game, Input                reflect.Type
 	Entities, Commands, Events []reflect.Type
+	// Snapshot is the type that the game's Snapshot method returns, or nil if it cannot resume.
+	Snapshot reflect.Type
 	// Schema is made from those by Compile.
 	Schema *schema.Schema
 
