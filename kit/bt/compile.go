@@ -38,6 +38,7 @@ func (c *compiler) compile(tree *document.Tree) *plan {
 	c.plan, c.flags = p, 0
 	p.root = c.node(tree.Root, &scope{plan: p, slots: p.keys})
 	p.traced = sync.OnceValue(func() *node { return traced(p.root) })
+	p.outline = sync.OnceValue(func() *outline { return outlineOf(p) })
 	return p
 }
 

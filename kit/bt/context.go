@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/skirmish/skirmish/kit/bt/internal/script"
+	"github.com/skirmish/skirmish/kit/save"
 )
 
 // Context is what a node's function is handed. It stands for that node until the function returns.
@@ -93,8 +94,12 @@ func Memory[T, A any](c *Context[A]) *T {
 		extras.memories = make([]any, c.run.plan.memories)
 	}
 	slot := &extras.memories[c.run.current.memory]
-	if *slot == nil {
+	switch saved := (*slot).(type) {
+	case nil:
 		*slot = new(T)
+	case savedMemory:
+		*slot = new(T)
+		c.Fail(save.Unmarshal(saved, *slot))
 	}
 	return (*slot).(*T)
 }

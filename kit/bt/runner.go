@@ -13,11 +13,12 @@ type plan struct {
 	source   *document.Document
 	tree     *document.Tree
 	root     *node
-	traced   func() *node   // a copy of root that records its steps, made at first use
-	words    int            // the length of runner.words
-	memories int            // the length of extras.memories
-	board    []script.Value // a new agent's blackboard, all subtrees' entries in one row
-	keys     map[string]int // where the main blackboard's entries are in it
+	traced   func() *node    // a copy of root that records its steps, made at first use
+	outline  func() *outline // likewise
+	words    int             // the length of runner.words
+	memories int             // the length of extras.memories
+	board    []script.Value  // a new agent's blackboard, all subtrees' entries in one row
+	keys     map[string]int  // where the main blackboard's entries are in it
 }
 
 // node is a compiled node. What changes while it runs is kept in the runner.
