@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 )
 
 // Ticker is a game of state sync, whose players steer with controls of type I. It runs on the
-// node alone, and need not be deterministic. It may also be a [Fog] and a [Reporter].
+// node alone, and need not be deterministic. It may also be a [Fog], a [Reporter] and [Resumable].
 type Ticker[I any] interface {
 	// Tick advances the game by one step. What it assigns to entities reaches those who see them.
 	Tick(t *Tick[I])
@@ -58,7 +59,7 @@ func StateSync[G Ticker[I], I any](name string, start func(*World) G, options ..
 		Sight: math.Inf(1), Budget: 64 << 10, Rewind: 500 * time.Millisecond,
 		Scene: func(s *scene.Scene) any { return newScene(s) },
 		New: func(w *world.World, s wire.Start) gamedef.Hosted {
-			h := &hosted[G, I]{tick: Tick[I]{World: &World{Match: newMatch(s), world: w}}}
+			h := &hosted[G, I]{tick: Tick[I]{World: &World{Match: newMatch(s), Rand: rand.New(&w.Rand), world: w}}}
 			h.game, h.input = start(h.tick.World), w.Schema().Input
 			if fog, ok := any(h.game).(Fog); ok {
 				w.Fog = func(seat int, id uint32) bool { return fog.Hides(seat, ID(id)) }
@@ -66,7 +67,8 @@ func StateSync[G Ticker[I], I any](name string, start func(*World) G, options ..
 			return h
 		},
 	}
-	spec.Fault = errors.Join(nearMiss[G, Fog]("Hides(seat int, id game.ID) bool"), nearMiss[G, Reporter]("Report(seat int) any"))
+	spec.State.Snapshot, spec.Fault = snapshotType(spec.State.Game)
+	spec.Fault = errors.Join(spec.Fault, nearMiss[G, Fog]("Hides(seat int, id game.ID) bool"), nearMiss[G, Reporter]("Report(seat int) any"))
 	if start == nil {
 		spec.Fault = errors.New("the function that starts it is nil")
 	}

@@ -2,6 +2,7 @@ package game
 
 import (
 	"iter"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"time"
@@ -39,6 +40,9 @@ func Get[T any](in Entities, id ID) *T {
 // A method does nothing to an entity that is gone, and panics at a seat or a type that the game lacks.
 type World struct {
 	Match
+	// Rand is seeded by the match, and saved with it. Draw from it, and never replace it.
+	Rand *rand.Rand
+
 	world *world.World
 }
 

@@ -6,7 +6,6 @@
 package arena
 
 import (
-	"math/rand/v2"
 	"time"
 
 	"github.com/skirmish/skirmish/game"
@@ -35,7 +34,6 @@ const (
 // Arena is one match, on the node.
 type Arena struct {
 	*game.World
-	rng *rand.Rand
 	// bus carries what happens in a fight to passives, loot and statistics.
 	bus event.Bus
 
@@ -44,7 +42,7 @@ type Arena struct {
 	heroes   []*hero // by seat
 	monsters []*monster
 	fighters []*fighter // of both
-	zones    []*zone
+	zones    []zone
 
 	senses aoi.Space[*fighter]
 	moves  []aoi.Move[*fighter] // scratch
@@ -53,7 +51,7 @@ type Arena struct {
 // New sets a match up. It panics, which voids the match and logs why, if the queue does not fit the game.
 func New(w *game.World) *Arena {
 	rules := must(readSettings(w.Match))
-	a := &Arena{World: w, rng: rand.New(rand.NewPCG(w.Seed, 0)), senses: must(aoi.NewGrid[*fighter](alertSenses, nil))}
+	a := &Arena{World: w, senses: must(aoi.NewGrid[*fighter](alertSenses, nil))}
 	_, a.ground = game.Spawn(w, game.Nobody, newMap())
 	_, a.score = game.Spawn(w, game.Nobody, Score{Goal: rules.Goal, EndsAt: rules.Seconds})
 	for _, area := range shrines {

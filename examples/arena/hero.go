@@ -28,14 +28,19 @@ type hero struct {
 	class   *Class
 	player  *Player
 	machine *machine
-	stats   Statistics
+	fury    *event.Scope // nil unless Furious
+	record
+}
 
+// record is the part of a hero that is plain data. Whatever is added here is saved with the match.
+type record struct {
+	stats     Statistics
 	cast      Cast    // the latest
 	stunFor   float64 // the latest
 	foughtAt  float64
-	fury      *event.Scope // nil unless Furious
 	calmAt    float64
 	ralliesAt float64
+	phoenixAt float64
 }
 
 type (
@@ -76,7 +81,7 @@ func (a *Arena) addHero(seat int) {
 	choice, err := readLoadout(a.Seats[seat], placeInTeam(a.Seats, seat))
 	classID, class := a.findClass(choice.Class)
 
-	h := &hero{arena: a, seat: seat, class: class, stats: Statistics{Class: choice.Class, Perk: choice.Perk}}
+	h := &hero{arena: a, seat: seat, class: class, record: record{stats: Statistics{Class: choice.Class, Perk: choice.Perk}}}
 	id, entity := game.Spawn(a.World, seat, Hero{Team: team, Class: classID, State: Ready, MaxHealth: class.Health})
 	h.Hero, h.fighter = entity, fighter{id: id, team: team, pos: &entity.Pos, health: &entity.Health, full: class.Health, hero: h}
 	_, h.player = game.Spawn(a.World, seat, Player{Seat: seat, Team: team, Class: classID, Perk: choice.Perk})

@@ -23,7 +23,7 @@ func lootTable(drops ...drop) *alias.Table[drop] {
 }
 
 func (a *Arena) dropLoot(table *alias.Table[drop], at geo.Vec) {
-	game.Spawn(a.World, game.Nobody, Loot{Pos: at, Kind: table.Draw(a.rng).kind, EndsAt: a.now() + lootLife})
+	game.Spawn(a.World, game.Nobody, Loot{Pos: at, Kind: table.Draw(a.Rand).kind, EndsAt: a.now() + lootLife})
 }
 
 func (a *Arena) updateLoot() {

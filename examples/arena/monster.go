@@ -1,6 +1,8 @@
 package arena
 
 import (
+	"cmp"
+
 	"github.com/skirmish/skirmish/examples/arena/geo"
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/kit/alias"
@@ -66,9 +68,12 @@ func (a *Arena) addMonster(c camp) {
 }
 
 func (m *monster) appear() {
-	id, entity := game.Spawn(m.arena.World, game.Nobody, Monster{Pos: m.home, Kind: m.name, Health: m.maxHealth, MaxHealth: m.maxHealth})
+	m.embody(game.Spawn(m.arena.World, game.Nobody, Monster{Pos: m.home, Kind: m.name, Health: m.maxHealth, MaxHealth: m.maxHealth}))
+}
+
+func (m *monster) embody(id game.ID, entity *Monster) {
 	m.Monster, m.fighter = entity, fighter{id: id, team: NoTeam, pos: &entity.Pos, health: &entity.Health, full: m.maxHealth}
-	m.brain, m.velocity = m.tree.NewAgent(m, m.arena.rng), geo.Vec{}
+	m.brain, m.velocity = m.tree.NewAgent(m, m.arena.Rand), geo.Vec{}
 }
 
 func (m *monster) die() {
@@ -102,9 +107,14 @@ func (a *Arena) perceive() {
 func (m *monster) nearestPrey() (prey *hero) {
 	m.noticed = m.arena.senses.AppendVisible(m.noticed[:0], &m.fighter)
 	for _, f := range m.noticed {
-		if h := f.hero; h != nil && h.alive() && !h.Hidden && (prey == nil || m.Pos.Dist(h.Pos) < m.Pos.Dist(prey.Pos)) {
+		if h := f.hero; h != nil && h.alive() && !h.Hidden && (prey == nil || m.prefers(h, prey)) {
 			prey = h
 		}
 	}
 	return prey
+}
+
+// prefers breaks a tie by the seat, since the order of the senses is another after a restore.
+func (m *monster) prefers(a, b *hero) bool {
+	return cmp.Or(cmp.Compare(m.Pos.Dist(a.Pos), m.Pos.Dist(b.Pos)), a.seat-b.seat) < 0
 }

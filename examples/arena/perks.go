@@ -47,10 +47,9 @@ func vampire(h *hero) {
 
 // phoenix now and then turns a fatal blow into healing. It runs last, to see the damage that the others made.
 func phoenix(h *hero) {
-	readyAt := 0.0
 	event.Subscribe(&h.arena.bus, func(b *blow) {
-		if now := h.arena.now(); b.to.hero == h && b.damage >= h.Health && now >= readyAt {
-			b.damage, readyAt = 0, now+phoenixRest
+		if now := h.arena.now(); b.to.hero == h && b.damage >= h.Health && now >= h.phoenixAt {
+			b.damage, h.phoenixAt = 0, now+phoenixRest
 			h.arena.heal(h, b.to, h.MaxHealth/3)
 		}
 	}, event.Priority(-1))

@@ -1,8 +1,6 @@
 package arena
 
 import (
-	"slices"
-
 	"github.com/skirmish/skirmish/examples/arena/geo"
 	"github.com/skirmish/skirmish/game"
 )
@@ -14,13 +12,13 @@ const pulseTicks = tickRate / 2
 type zone struct {
 	*Zone
 	id     game.ID
-	caster *hero
-	skill  *Skill
+	caster int // a seat
+	skill  Skill
 	age    int // in ticks
 }
 
 func (a *Arena) addZone(caster *hero, skill *Skill, at geo.Vec) game.ID {
-	z := &zone{caster: caster, skill: skill}
+	z := zone{caster: caster.seat, skill: *skill}
 	z.id, z.Zone = game.Spawn(a.World, game.Nobody,
 		Zone{Pos: at, Radius: skill.Radius, Skill: skill.Name, Team: caster.Team, EndsAt: a.now() + skill.Lasts})
 	a.zones = append(a.zones, z)
@@ -30,26 +28,29 @@ func (a *Arena) addZone(caster *hero, skill *Skill, at geo.Vec) game.ID {
 func (z *Zone) has(p geo.Vec) bool { return z.Pos.Dist(p) < z.Radius }
 
 func (a *Arena) updateZones() {
-	a.zones = slices.DeleteFunc(a.zones, func(z *zone) (over bool) {
+	lasting := a.zones[:0]
+	for _, z := range a.zones {
 		if z.age%pulseTicks == 0 {
-			a.pulse(z)
+			a.pulse(&z)
 		}
-		z.age++
-		if over = float64(z.age) >= z.skill.Lasts*tickRate; over {
+		if z.age++; float64(z.age) < z.skill.Lasts*tickRate {
+			lasting = append(lasting, z)
+		} else {
 			a.Remove(z.id)
 		}
-		return over
-	})
+	}
+	a.zones = lasting
 }
 
 func (a *Arena) pulse(z *zone) {
+	caster := a.heroes[z.caster]
 	for _, f := range a.fighters {
 		switch {
 		case !z.has(*f.pos):
 		case f.team == z.Team:
-			a.heal(z.caster, f, z.skill.Heal)
+			a.heal(caster, f, z.skill.Heal)
 		default:
-			a.strike(blow{from: &z.caster.fighter, to: f, damage: z.skill.Damage})
+			a.strike(blow{from: &caster.fighter, to: f, damage: z.skill.Damage})
 		}
 	}
 }

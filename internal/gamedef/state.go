@@ -26,8 +26,9 @@ type State struct {
 	Entities, Commands, Events []reflect.Type
 	// Snapshot is the type that the game's Snapshot method returns, or nil if it cannot resume.
 	Snapshot reflect.Type
-	// Schema is made from those by Compile.
+	// Schema and format are made from those by Compile.
 	Schema *schema.Schema
+	format *world.Format
 
 	New func(*world.World, wire.Start) Hosted
 	// Handlers has one for each command, which it gets as a pointer.
@@ -49,6 +50,9 @@ type Hosted interface {
 	Tick(number int, events []StateEvent)
 	// Value is the game's own.
 	Value() any
+	// Snapshot and Restore are for a game that resumes, and take its snapshot by a pointer. A panic is an error.
+	Snapshot() (any, error)
+	Restore(snapshot any, seats []wire.Seat) error
 }
 
 // StateEvent is something that a seat did in a tick.
@@ -70,8 +74,22 @@ func (s *State) Compile() (err error) {
 	case s.Rewind < 0 || s.Rewind > MaxRewind:
 		return fmt.Errorf("the rewind limit is %v; it must be from zero to %v", s.Rewind, MaxRewind)
 	}
-	s.Schema, err = schema.New(s.Input, s.Entities, s.Commands, s.Events)
+	if s.Schema, err = schema.New(s.Input, s.Entities, s.Commands, s.Events); err == nil && s.Snapshot != nil {
+		s.format, err = world.NewFormat(s.Schema, s.Snapshot)
+	}
 	return err
+}
+
+// NewWorld makes the empty world of a match.
+func (s *State) NewWorld(start wire.Start, announce func(message []byte, to func(seat int) bool), warn func(error)) *world.World {
+	var teams []int
+	for _, seat := range start.Seats {
+		teams = append(teams, seat.Team)
+	}
+	return world.New(world.Config{
+		Schema: s.Schema, Seed: start.Seed, Rate: start.FrameRate, Teams: teams, Sight: s.Sight,
+		Rewind: s.Rewind.Seconds() * float64(start.FrameRate), Announce: announce, Warn: warn,
+	})
 }
 
 // Synced says why a game is not one of state sync, or returns nil.

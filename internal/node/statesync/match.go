@@ -54,14 +54,10 @@ type seat struct {
 func New(spec gamedef.Spec, create protocol.Create, warn func(error)) *Match {
 	m := &Match{spec: spec, setup: roster.Start(spec, create, wire.StateSync), roster: roster.New(create)}
 	m.delay, m.input = roster.SpectatorDelay(spec, create), reflect.New(spec.State.Input).Elem()
-	var teams []int
 	for _, s := range m.roster.Seats {
-		m.seats, teams = append(m.seats, seat{Seat: s, shown: true, allowance: newAllowance(spec.FrameRate)}), append(teams, s.Team)
+		m.seats = append(m.seats, seat{Seat: s, shown: true, allowance: newAllowance(spec.FrameRate)})
 	}
-	m.world = world.New(world.Config{
-		Schema: spec.State.Schema, Rate: spec.FrameRate, Teams: teams, Sight: spec.State.Sight,
-		Rewind: spec.State.Rewind.Seconds() * float64(spec.FrameRate), Announce: m.announce, Warn: warn,
-	})
+	m.world = spec.State.NewWorld(m.setup, m.announce, warn)
 	m.tape = newTape(m.world, spec.Frames(KeyframeInterval))
 	m.game = spec.State.New(m.world, m.setup)
 	return m
@@ -109,8 +105,7 @@ func (m *Match) Receive(seat int, message wire.Message) error {
 	case m.end != nil || !s.Contends() || s.player == nil:
 		return nil
 	case leaves:
-		m.forfeit(seat)
-		m.conclude(m.roster.Walkover())
+		m.Expel(seat)
 		return nil
 	}
 	active, err := m.receive(s.player, message)

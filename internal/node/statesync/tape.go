@@ -30,13 +30,16 @@ type tape struct {
 	events   [][]byte // of the tick in progress
 	// replacements has each seat's latest, or nil. Keyframes repeat them, for those who begin there.
 	replacements [][]byte
+	// logged is the bytes in the match's log, or over MaxTape once that has stopped. unlogged are recorded since.
+	logged, unlogged int
 }
 
 // reel starts with a keyframe. Its bytes never change, so connections share them.
 type reel struct {
 	first uint32 // tick
 	// data holds each message after its tick and its length.
-	data []byte
+	data   []byte
+	logged int // how much of it
 }
 
 const entryHeader = 8
@@ -52,7 +55,7 @@ func (t *tape) announce(message []byte) {
 // record adds the committed tick.
 func (t *tape) record() {
 	tick := t.world.Source.Tick()
-	if n := len(t.reels); n == 0 || tick-t.reels[n-1].first >= t.interval || len(t.reels[n-1].data) >= maxReel {
+	if n := len(t.reels); t.viewer == nil || tick-t.reels[n-1].first >= t.interval || len(t.reels[n-1].data) >= maxReel {
 		next := &reel{first: tick}
 		if n > 0 { // the next is as long, as a rule
 			next.data = make([]byte, 0, len(t.reels[n-1].data)*17/16)
@@ -61,7 +64,7 @@ func (t *tape) record() {
 		t.reels, t.viewer = append(t.reels, next), t.world.Source.NewViewer(replica.Recorded, 0)
 	}
 	r := t.reels[len(t.reels)-1]
-	t.size -= len(r.data)
+	before := len(r.data)
 	for _, message := range t.events {
 		r.add(tick, wire.Unknown(message))
 	}
@@ -70,7 +73,8 @@ func (t *tape) record() {
 		r.add(tick, wire.Update{Sure: true, Data: packet})
 		return true
 	})
-	for t.size += len(r.data); t.size > MaxTape && len(t.reels) > 1; {
+	t.unlogged = min(t.unlogged+len(r.data)-before, MaxTape+1)
+	for t.size += len(r.data) - before; t.size > MaxTape && len(t.reels) > 1; {
 		t.size -= len(t.reels[0].data)
 		t.reels = slices.Delete(t.reels, 0, 1)
 	}

@@ -40,6 +40,9 @@ func NewSource(rate int) *Source { return &Source{rate: rate, history: History(r
 // Tick is the number of the latest tick.
 func (s *Source) Tick() uint32 { return s.tick }
 
+// Seek sets the tick of a source that has no entity or viewer yet.
+func (s *Source) Seek(tick uint32) { s.tick = tick }
+
 // Advance begins the next tick. Set every entity before the viewers are updated.
 func (s *Source) Advance() {
 	s.tick++

@@ -6,6 +6,7 @@ package world
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 
@@ -20,6 +21,7 @@ const maxWarnings = 16
 // Config describes a world.
 type Config struct {
 	Schema *schema.Schema
+	Seed   uint64
 	Rate   int
 	// Teams holds each seat's team.
 	Teams []int
@@ -42,6 +44,8 @@ type World struct {
 	Ranks []int
 	// Closed says that the game wants no new player in a leaver's seat.
 	Closed bool
+	// Rand is the game's generator.
+	Rand rand.PCG
 
 	config Config
 	byID   map[uint32]*entity
@@ -51,8 +55,11 @@ type World struct {
 	weight int
 	// regrouped says that an entity has come, gone or changed hands since the last commit.
 	regrouped bool
-	row       schema.Row // scratch
-	warned    []string
+	// restoredAt is the tick before which the entities have no past, or 0.
+	restoredAt uint32
+	row        schema.Row // scratch, like the next
+	outline    Outline
+	warned     []string
 
 	sight
 }
@@ -70,6 +77,7 @@ type entity struct {
 // New makes an empty world at tick 0.
 func New(config Config) *World {
 	w := &World{Source: replica.NewSource(config.Rate), config: config, byID: map[uint32]*entity{}}
+	w.Rand.Seed(config.Seed, 0)
 	w.byKind = make([][]*entity, len(config.Schema.Entities))
 	w.eyes = make([]eye, len(config.Teams))
 	for seat := range w.eyes {
@@ -97,9 +105,13 @@ func (w *World) Spawn(pointer any, owner int) uint32 {
 	}
 	w.lastID++
 	e := &entity{Entity: replica.NewEntity(w.lastID, kind, layout), pointer: pointer, value: value, owner: replica.Nobody}
-	w.byID[e.ID], w.all, w.byKind[kind] = e, append(w.all, e), append(w.byKind[kind], e)
+	w.add(e)
 	w.SetOwner(e.ID, owner)
 	return e.ID
+}
+
+func (w *World) add(e *entity) {
+	w.byID[e.ID], w.all, w.byKind[e.Kind] = e, append(w.all, e), append(w.byKind[e.Kind], e)
 }
 
 // Remove takes an entity out, unless it is gone already.
@@ -190,7 +202,7 @@ func (w *World) Rewind(seat int, id uint32, into any) bool {
 	if e == nil || e.value.Type() != value.Type() {
 		return false
 	}
-	blend, ok := e.At(min(max(w.eye(seat).seen.Ticks(), now-w.config.Rewind), now))
+	blend, ok := e.At(min(max(w.eye(seat).seen.Ticks(), now-w.config.Rewind, float64(w.restoredAt)), now))
 	if ok {
 		e.Layout.Unpack(value, blend)
 	}
@@ -203,6 +215,10 @@ func (w *World) Acts(seat int, seen replica.Moment) { w.eyes[seat].seen = seen }
 // Commit ends a tick: it finds what changed, for all viewers at once.
 func (w *World) Commit() {
 	w.Source.Advance()
+	w.settle()
+}
+
+func (w *World) settle() {
 	if w.regrouped {
 		w.regroup()
 	}
