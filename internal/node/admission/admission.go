@@ -121,6 +121,9 @@ func (m *Machine) supports(create protocol.Create) bool {
 	if slices.ContainsFunc(create.Seats, func(s protocol.Seat) bool { return s.Bot }) {
 		games = slices.DeleteFunc(slices.Clone(games), func(g protocol.Game) bool { return !g.Bots })
 	}
+	if create.Resume != nil {
+		return games.Resumes(create.Game, create.LogicVersion)
+	}
 	return games.Hosts(create.Game, create.LogicVersion)
 }
 

@@ -52,6 +52,7 @@ func (m *Machine) Backfill(now time.Duration, id string, backfill protocol.Backf
 	default:
 		j := &joiner{id: id, Backfill: backfill}
 		m.joiners[id], r.seats[backfill.Seat].joiner = j, j
+		r.roll.Joiners = append(r.roll.Joiners, protocol.ResumedJoiner{BackfillID: id, Seat: backfill.Seat, Player: backfill.Player})
 		return Admission{Entry: m.config.Entry, Open: true}
 	}
 	m.fences.add(now, id)
@@ -86,7 +87,10 @@ func (m *Machine) giveUp(now time.Duration, j *joiner, why protocol.JoinerState)
 
 func (m *Machine) forgetJoiner(now time.Duration, j *joiner) {
 	m.fences.add(now, j.id)
-	m.rooms[j.AllocationID].seats[j.Seat].joiner = nil
+	r := m.rooms[j.AllocationID]
+	if r.seats[j.Seat].joiner = nil; !slices.Contains(r.joined, j.id) {
+		r.roll.Joiners = slices.DeleteFunc(r.roll.Joiners, func(other protocol.ResumedJoiner) bool { return other.BackfillID == j.id })
+	}
 	delete(m.joiners, j.id)
 }
 

@@ -23,6 +23,9 @@ type room struct {
 
 	backfill, wants bool     // whether the lobby, and the game too, would have leavers replaced
 	joined          []string // the backfills whose player came
+
+	roll  protocol.Resume // who has left and joined, over all its attempts
+	dueAt time.Duration   // for a room from the journal: when it stops waiting, whatever the lobby says
 }
 
 // deadline is the time that players have to connect.
@@ -43,6 +46,9 @@ func newRoom(create protocol.Create) *room {
 	r := &room{id: create.RoomID, seats: make([]seat, len(create.Seats)), backfill: create.Backfill}
 	for i, s := range create.Seats {
 		r.seats[i] = seat{player: s.PlayerID, present: s.Bot, team: s.Team}
+	}
+	if create.Resume != nil {
+		r.resume(create)
 	}
 	return r
 }
@@ -88,6 +94,7 @@ func (m *Machine) Leave(now time.Duration, id string, seat int) (report Report, 
 		return m.Finish(now, id, protocol.Result{Outcome: protocol.NoShow, Absent: []string{player}, Reason: "a player left before the start"})
 	}
 	r.seats[seat].left = true
+	r.strike(seat)
 	m.leavers = append(m.leavers, protocol.Leaver{AllocationID: id, PlayerID: player})
 	return Report{}, false
 }

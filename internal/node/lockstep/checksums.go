@@ -91,7 +91,7 @@ func (m *Match) tally(frame uint32, next report) {
 	}
 	switch _, electorate := m.turnout(); {
 	case 2*counts[leading] > electorate:
-		m.sums.settle(frame, leading)
+		m.settle(frame, leading)
 		for _, r := range reports {
 			if r.sum != leading {
 				m.desynced(r.seat, frame)

@@ -45,6 +45,7 @@ type Match struct {
 	rng      fixed.Rand         // the bot's
 	snapshot snapshot
 	sums     sums
+	saving   saving
 
 	voting int    // frames for which the missing votes have been awaited
 	judged [2]int // the turnout when votes were last counted; only a change calls for a recount
@@ -177,7 +178,7 @@ func (m *Match) closeFrame() {
 	m.log.add(frame) // first, so that the replay holds a frame which makes the game panic
 	if m.sim != nil {
 		m.sim.Step(frame)
-		m.sums.settle(frame.Number, m.sim.Checksum())
+		m.settle(frame.Number, m.sim.Checksum())
 		m.ruleBySimulation()
 	}
 	clear(m.events)
