@@ -11,6 +11,7 @@ type Config struct {
 	Tick       time.Duration `yaml:"tick"`
 	NodeLease  time.Duration `yaml:"node_lease"`
 	Allocation Allocation    `yaml:"allocation"`
+	Resume     Resume        `yaml:"resume"`
 	Retention  Retention     `yaml:"retention"`
 	Login      Login         `yaml:"login"`
 	Queues     []Queue       `yaml:"queues"`
@@ -20,6 +21,14 @@ type Config struct {
 type Allocation struct {
 	Concurrency int           `yaml:"concurrency"`
 	Timeout     time.Duration `yaml:"timeout"`
+}
+
+// Resume bounds how far the lobby goes to keep a match alive that has lost its node.
+type Resume struct {
+	// Limit is how many such losses one match survives. Zero turns resuming off.
+	Limit int `yaml:"limit"`
+	// Timeout is how long it waits for another node.
+	Timeout time.Duration `yaml:"timeout"`
 }
 
 // Retention bounds what the store keeps of the past.
@@ -111,6 +120,7 @@ func Default(queues ...Queue) Config {
 		Tick:       100 * time.Millisecond,
 		NodeLease:  15 * time.Second,
 		Allocation: Allocation{Concurrency: 8, Timeout: 2 * time.Second},
+		Resume:     Resume{Limit: 3, Timeout: 30 * time.Second},
 		Retention:  Retention{History: 200, Rooms: 30 * 24 * time.Hour, Replays: 7 * 24 * time.Hour, Actions: 365 * 24 * time.Hour},
 		Login:      Login{Device: true},
 		Queues:     queues,

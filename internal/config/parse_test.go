@@ -20,6 +20,7 @@ const everyKey = `# Every key, none at its default. Café.
 tick: 50ms
 node_lease: 1m
 allocation: {concurrency: 3, timeout: 1.5s}
+resume: {limit: 5, timeout: 1m}
 retention:
   history: 10   # transitions
   rooms: 24h
@@ -65,7 +66,7 @@ func TestEveryKeyHoweverItIsSaved(t *testing.T) {
 	want := Config{
 		Tick: 50 * time.Millisecond, NodeLease: time.Minute,
 		Allocation: Allocation{3, 1500 * time.Millisecond}, Retention: Retention{10, 24 * time.Hour, time.Hour, 2 * time.Hour},
-		Login: Login{Device: true},
+		Resume: Resume{5, time.Minute}, Login: Login{Device: true},
 		Queues: []Queue{{
 			Name: "ranked-5v5", Game: "arena", Teams: 3, TeamSize: 5, Capacity: 2000, TicketTTL: 10 * time.Second,
 			Heroes: []int{1, 2, 30}, Window: Window{0, 12.5, time.Second, 1000}, Split: Snake, Rating: Rating{System: Elo, Initial: -5, K: 40, MasterK: 10, MasterFrom: 2000},

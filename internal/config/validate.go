@@ -20,6 +20,7 @@ const (
 	maxHeroes      = 10_000
 	maxHeroID      = math.MaxInt32 // what a ticket's hero_id field holds
 	maxConcurrency = 10_000
+	maxResumes     = 100
 	maxHistory     = 1_000_000
 	maxSpectators  = 1000
 	maxWindow      = 1_000_000_000 // leaves room to write "anyone" as a row of nines
@@ -54,6 +55,8 @@ func (c Config) check(fail checker) {
 	fail.duration("node_lease", c.NodeLease, maxWait)
 	fail.integer("allocation.concurrency", c.Allocation.Concurrency, 1, maxConcurrency)
 	fail.duration("allocation.timeout", c.Allocation.Timeout, maxTimeout)
+	fail.integer("resume.limit", c.Resume.Limit, 0, maxResumes)
+	fail.duration("resume.timeout", c.Resume.Timeout, maxTimeout)
 	fail.integer("retention.history", c.Retention.History, 1, maxHistory)
 	fail.duration("retention.rooms", c.Retention.Rooms, maxRetention)
 	fail.duration("retention.replays", c.Retention.Replays, maxRetention)

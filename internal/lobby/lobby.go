@@ -82,6 +82,7 @@ func New(o Options) *Lobby {
 	l.monitor = newMonitor(o.Logger, o.Metrics, l.stats)
 	l.store = store.New(o.Database, store.Options{
 		Retention: o.Config.Retention,
+		Resume:    o.Config.Resume,
 		Queues:    func() []config.Queue { return l.Config().Queues },
 		Now:       func() time.Time { return l.clock().Wall },
 		Random:    o.Random,

@@ -35,6 +35,7 @@ type metrics struct {
 	creates, requeues, results            *prometheus.CounterVec
 	rollbacks, unaccepted, resultsRefused prometheus.Counter
 	nodesLost, commitFailures             prometheus.Counter
+	resumes                               resumeMetrics
 }
 
 func newMetrics(registry prometheus.Registerer, stats func() (queue.Stats, alloc.Stats)) *metrics {
@@ -51,6 +52,7 @@ func newMetrics(registry prometheus.Registerer, stats func() (queue.Stats, alloc
 		return h.WithLabelValues().(prometheus.Histogram)
 	}
 	m := &metrics{
+		resumes:         newResumeMetrics(factory),
 		waitTime:        histogram("wait_seconds", "Time from enqueue to matched.", 0.125, 13, "queue"),
 		reservationTime: plain(histogram("reservation_seconds", "Time from a reservation to its activation or rollback.", 0.004, 15)),
 		passTime:        plain(histogram("pass_seconds", "Time that a matching pass spends grouping.", 0.0001, 14)),
@@ -65,7 +67,8 @@ func newMetrics(registry prometheus.Registerer, stats func() (queue.Stats, alloc
 		commitFailures:  counter("commit_failures_total", "Writes to the store that failed.").WithLabelValues(),
 	}
 	// A series that starts at zero lets an alert see its first event.
-	for _, cause := range []store.Cause{store.Played, store.NoShow, store.Voided, store.NodeLost, store.RoomAbsent, store.OperatorVoid} {
+	for _, cause := range []store.Cause{store.Played, store.NoShow, store.Voided, store.NodeLost, store.RoomAbsent, store.OperatorVoid,
+		store.HandedOver, store.ResumeLimit, store.ResumeNoNode, store.CheckpointDamaged} {
 		m.results.WithLabelValues(string(cause))
 	}
 	for _, cause := range []store.Cause{store.RoomUndone, store.OthersAbsent} {

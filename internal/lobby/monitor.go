@@ -72,6 +72,10 @@ func (m *monitor) observeNode(n store.Node) {
 }
 
 func (m *monitor) observeRoom(r *store.RoomChange, now time.Time) {
+	if r.State.Live() && r.Resume.Count > 0 {
+		m.observeResume(r, now)
+		return
+	}
 	if (r.State == store.Active || r.State == store.RolledBack) && r.Setup.ReadyCheck.Timeout == 0 { // a check takes as long as people do
 		m.reservationTime.Observe(max(now.Sub(r.CreatedAt), 0).Seconds())
 	}
@@ -89,7 +93,7 @@ func (m *monitor) observeRoom(r *store.RoomChange, now time.Time) {
 		m.rollbacks.Inc()
 		level = slog.LevelWarn
 	case store.Finished, store.Void:
-		m.results.WithLabelValues(last.End).Inc()
+		m.results.WithLabelValues(string(r.Cause())).Inc()
 		level = slog.LevelInfo
 	case store.Cancelling:
 		level = slog.LevelWarn
@@ -100,13 +104,13 @@ func (m *monitor) observeRoom(r *store.RoomChange, now time.Time) {
 			players[i] = seat.ID()
 		}
 		m.log.Log(context.Background(), level, "room "+string(r.State), "room", r.ID, "queue", r.Setup.Queue,
-			"allocation", last.ID, "node", last.Node, "cause", last.End, "players", players)
+			"allocation", last.ID, "node", last.Node, "cause", r.Cause(), "players", players)
 	}
 }
 
 func (m *monitor) observePlayer(p *store.PlayerChange, now time.Time) {
 	switch {
-	case p.State == protocol.Matched && p.Ticket.Waited():
+	case p.State == protocol.Matched && p.Cause != store.Resumed && p.Ticket.Waited():
 		m.waitTime.WithLabelValues(p.Ticket.Queue).Observe(max(now.Sub(p.Ticket.QueuedAt), 0).Seconds())
 	case p.State == protocol.Queued && p.From != protocol.Idle:
 		m.requeues.WithLabelValues(string(p.Cause)).Inc()

@@ -36,7 +36,7 @@ func (l *Lobby) NodeHealth() map[string]alloc.Health {
 
 func (l *Lobby) noteMatches(c store.Changes, now time.Time) {
 	for i := range c.Players {
-		if p := &c.Players[i]; p.State == protocol.Matched && p.From != p.State && p.Ticket.Waited() {
+		if p := &c.Players[i]; p.State == protocol.Matched && p.From != p.State && p.Cause != store.Resumed && p.Ticket.Waited() {
 			l.trends.Matched(p.Ticket.Queue, trend.Player{Rating: p.Ticket.Rating, Waited: now.Sub(p.Ticket.QueuedAt)})
 		}
 	}

@@ -94,6 +94,7 @@ func (l *Lobby) status(p store.Player, err error) (protocol.Status, error) {
 		}
 		status.QueuedAt, status.Window = p.Ticket.QueuedAt, &window
 	}
+	addResume(&status, &p)
 	if err := l.addMatching(&status, &p); err != nil {
 		return protocol.Status{}, err
 	}

@@ -30,6 +30,7 @@ type Match struct {
 	Private      bool        `json:"private,omitempty" doc:"Friends met by a code, so they could have agreed on the result"`
 	Outcome      Outcome     `json:"outcome" enum:"finished,no_show,void"`
 	Cause        string      `json:"cause" doc:"What ended it, such as finished or node_lost"`
+	Resumes      int         `json:"resumes,omitempty" doc:"How often it was interrupted, to go on at another node"`
 	CreatedAt    time.Time   `json:"created_at"`
 	EndedAt      time.Time   `json:"ended_at"`
 	Seats        []MatchSeat `json:"seats" nullable:"false"`

@@ -15,6 +15,9 @@ const (
 	MaxRoomPieces = 1 << 18
 )
 
+// CodeResuming refuses a pass to a match that is between two nodes. Ask again.
+const CodeResuming Code = "resuming"
+
 // EpochsPerAttempt is how many epochs each attempt has to itself, so that a node can begin one at each restart without asking.
 const EpochsPerAttempt = 1 << 16
 
@@ -45,7 +48,16 @@ type ResumedJoiner struct {
 type Checkpoint struct {
 	Epoch  uint32   `json:"epoch" doc:"That of the last update"`
 	Pieces [][]byte `json:"pieces,omitempty" doc:"Opaque, and all needed"`
-	State  []byte   `json:"state,omitempty" doc:"Opaque; it replaces the one before"`
+	State  []byte   `json:"state,omitempty" doc:"Opaque; it replaces the one before, which stays if this is missing"`
+}
+
+// Bytes is the size of the pieces and the state.
+func (c *Checkpoint) Bytes() int {
+	bytes := len(c.State)
+	for _, piece := range c.Pieces {
+		bytes += len(piece)
+	}
+	return bytes
 }
 
 // CheckpointUpdate is what is new in one room. The lobby takes it if From is not past the pieces that it has, and

@@ -126,7 +126,7 @@ func (m *Machine) next(j *job, now time.Duration) Task {
 	case j.knows == gone && state == store.Cancelling:
 		return j.advance(store.Transition{Step: store.RollBack})
 	case j.knows == gone:
-		return j.advance(store.Transition{Step: store.VoidAbsent})
+		return j.advance(store.Transition{Step: store.InterruptAbsent})
 	default:
 		return m.question(j)
 	}
@@ -144,8 +144,9 @@ func (m *Machine) place(j *job, now time.Duration) Task {
 		best.slots++
 		best.chosen += j.rooms()
 		j.slot = best
-		return j.advance(store.Transition{Step: store.BeginAttempt, Node: best.ID, Stamp: best.capacity.Stamp})
-	case awaited:
+		saves := best.capacity.Games.Resumes(j.room.Setup.Game, j.room.Setup.LogicVersion)
+		return j.advance(store.Transition{Step: store.BeginAttempt, Node: best.ID, Stamp: best.capacity.Stamp, Saves: saves})
+	case awaited || j.room.Resuming():
 		return nil
 	default:
 		return j.advance(store.Transition{Step: store.RollBack})
@@ -181,6 +182,7 @@ func (j *job) create() *Create {
 			Name: seat.Name, Role: seat.Role, Profile: seat.Profile, Data: seat.Data,
 		})
 	}
+	addResume(&request, &j.room)
 	return &Create{Call: j.call(j.slot), Request: request, Backfill: j.backfill(request)}
 }
 

@@ -27,7 +27,7 @@ type Machine struct {
 	lease       time.Duration
 
 	nodes []*node // by id
-	jobs  []*job  // oldest first
+	jobs  []*job  // oldest first, within their urgency
 	byID  map[jobKey]*job
 	// creating counts the rooms between the choice of a node and that node's answer.
 	creating int
@@ -72,6 +72,7 @@ func (m *Machine) Tasks(now time.Duration) (tasks []Task, again time.Duration) {
 		}
 	}
 	m.jobs = slices.DeleteFunc(m.jobs, func(j *job) bool { return j.over })
+	slices.SortStableFunc(m.jobs, func(a, b *job) int { return a.urgency() - b.urgency() })
 	m.countDoubtful()
 	for _, j := range m.jobs {
 		if !j.busy && p.due(j.retry.until) {

@@ -122,11 +122,11 @@ func (m *Machine) choose(r *store.Room, now time.Duration) (best *node, awaited 
 	need := r.Need()
 	for _, n := range m.nodes {
 		switch {
-		case n.unreachable || r.Tried(n.ID):
+		case n.unreachable || rulesOut(r, n):
 		case now >= n.expires, n.onTrial() && n.slots > 0:
 			awaited = true
 		case n.free(now) > 0 && need.MetBy(&n.capacity):
-			if best == nil || n.before(best) {
+			if best == nil || prefers(r, n, best) {
 				best = n
 			}
 		}

@@ -35,7 +35,7 @@ func (m *Machine) Space(now time.Duration) *Space {
 	for _, j := range m.jobs {
 		if j.unplaced() {
 			s.Take(j.room.Need(), 1)
-			if j.room.AwaitsReady() { // it keeps its place on a node, and waits for no slot
+			if j.room.AwaitsReady() || j.room.Resuming() { // it keeps its place on a node, and may wait long for more than a slot
 				s.left++
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"unicode"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/skirmish/skirmish/internal/protocol"
 )
 
 var jsonFormat = huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: unmarshal}
@@ -16,6 +18,9 @@ var jsonFormat = huma.Format{Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal:
 // its struct. Both see the same tidied value, in which 1.0 is also the integer 1.
 func unmarshal(data []byte, into any) error {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if bulk, ok := into.(*protocol.Checkpoints); ok { // checked after it is decoded, and too large to tidy
+		return json.Unmarshal(data, bulk)
+	}
 	var value any
 	if err := json.Unmarshal(data, &value); err != nil {
 		return err

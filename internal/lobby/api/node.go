@@ -13,6 +13,7 @@ func (s *server) mountNodeRoutes(d door) {
 	register(d, route{http.MethodPost, "/v1/rooms/{room_id}/result", "report", "Report how a match ended",
 		map[int]string{409: "stale_allocation"}}, s.report)
 	registerUpload(d)
+	s.mountCheckpoints(d)
 	d.maxBody = maxHeartbeat
 	register(d, route{http.MethodPut, "/v1/nodes/{id}", "heartbeat", "Renew a node's lease",
 		map[int]string{409: "node_id_taken"}}, s.heartbeat)

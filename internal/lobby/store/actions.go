@@ -99,7 +99,7 @@ func (t *tx) deleteActions(id PlayerID, stale func(Action) bool) {
 	}
 }
 
-// Void ends a live room with no result. The players of an active one become idle;
+// Void ends a live room with no result. The players of one that was played become idle;
 // those who never got a key are queued again with their waiting time. A room that
 // is void already stays as it is, and one that ended otherwise is refused.
 //
@@ -114,7 +114,7 @@ func (s *Store) Void(ctx context.Context, roomID, reason string) error {
 			return err
 		case !r.State.Live():
 			return fmt.Errorf("%w: it is %s", ErrRoomEnded, r.State)
-		case r.State == Active:
+		case r.played():
 			t.endRoom(&r, Void, OperatorVoid, protocol.Idle)
 		default:
 			t.endRoom(&r, Void, OperatorVoid, protocol.Queued)

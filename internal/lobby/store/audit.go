@@ -25,6 +25,7 @@ func Audit(conn Conn, found func(finding string)) (Census, error) {
 	defer func() { _ = conn.Rollback() }() // nothing was written
 	a := &auditor{tx: &tx{conn: conn}, found: found, held: map[PlayerID]heldSeat{}}
 	a.checkRooms()
+	a.checkCheckpoints()
 	a.checkPlayers()
 	a.checkParties()
 	a.checkPrivateRooms()
@@ -59,7 +60,7 @@ func (a *auditor) checkRooms() {
 		var r Room
 		var node, allocation, rated string
 		a.Rooms++
-		if err := row.Scan(&r.ID, (*string)(&r.State), &node, &allocation, &rated, decoded{&r.Setup}, decoded{&r.Seats}, decoded{&r.Attempts}, decoded{&r.Backfill}); err != nil {
+		if err := row.Scan(&r.ID, (*string)(&r.State), &node, &allocation, &rated, decoded{&r.Setup}, decoded{&r.Seats}, decoded{&r.Attempts}, decoded{&r.Backfill}, decoded{&r.Resume}); err != nil {
 			a.report("room %q cannot be read: %v", r.ID, err)
 			return nil
 		}
@@ -67,6 +68,7 @@ func (a *auditor) checkRooms() {
 		a.checkBots(&r)
 		a.checkLineup(&r)
 		a.checkBackfill(&r)
+		a.checkResume(&r)
 		a.checkChanges(&r, strings.Fields(rated))
 		if r.State.Live() {
 			a.LiveRooms++
@@ -75,7 +77,7 @@ func (a *auditor) checkRooms() {
 		return nil
 	}, `SELECT id, state, node_id, allocation_id,
 		coalesce((SELECT string_agg(CAST(player_id AS TEXT), ' ') FROM rating_changes WHERE room_id = rooms.id), ''),
-		setup, seats, attempts, backfill FROM rooms ORDER BY id`)
+		setup, seats, attempts, backfill, resume FROM rooms ORDER BY id`)
 }
 
 func (a *auditor) checkAttempts(r *Room, node, allocation string) {

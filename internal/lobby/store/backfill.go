@@ -127,7 +127,7 @@ func (t *tx) activateSeat(r *Room) {
 	joiner.Late = &Late{Seat: joiner.Late.Seat, Backfill: pending.Attempt.ID, At: t.now}
 	r.Seats, attempt.Keys, r.Backfill.Pending = append(r.Seats, joiner), slices.Concat(attempt.Keys, pending.Attempt.Keys), nil
 	p, _ := t.player(joiner.Player)
-	t.handKey(r, len(r.Seats)-1, &p)
+	t.handKey(r, len(r.Seats)-1, &p, Activated)
 }
 
 // undoPending queues the player of the pending seat again, if there is one. The caller saves the room.

@@ -13,12 +13,13 @@ type Need struct {
 	Game         string
 	LogicVersion int
 	Bots         bool
+	Resumes      bool
 	Region       string // empty is any
 }
 
 // MetBy reports whether a node can host the room.
 func (n Need) MetBy(node *protocol.Capacity) bool {
-	if n.Region != "" && n.Region != node.Region {
+	if n.Region != "" && n.Region != node.Region || n.Resumes && !node.Games.Resumes(n.Game, n.LogicVersion) {
 		return false
 	}
 	if n.Bots {
@@ -29,7 +30,7 @@ func (n Need) MetBy(node *protocol.Capacity) bool {
 
 // Need returns what the room asks of its node.
 func (r *Room) Need() Need {
-	return Need{Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion, Bots: slices.ContainsFunc(r.Seats, Seat.IsBot), Region: r.Setup.Region}
+	return Need{Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion, Bots: slices.ContainsFunc(r.Seats, Seat.IsBot), Resumes: r.Resuming(), Region: r.Setup.Region}
 }
 
 // IsBot reports whether the node plays the seat.

@@ -55,7 +55,8 @@ func (s *Store) Erase(ctx context.Context, id PlayerID) error {
 }
 
 func (t *tx) liveRoomsOf(id PlayerID) []Room {
-	return slices.DeleteFunc(all(t, scanRoom, selectRooms+`WHERE id IN (SELECT id FROM rooms WHERE node_id <> '') AND seats LIKE $1 ORDER BY id`, "%"+id.String()+"%"),
+	return slices.DeleteFunc(all(t, scanRoom, selectRooms+`WHERE id IN (SELECT id FROM rooms WHERE node_id <> ''
+		UNION ALL SELECT id FROM rooms WHERE state IN ('reserved', 'cancelling')) AND seats LIKE $1 ORDER BY id`, "%"+id.String()+"%"),
 		func(r Room) bool { return r.seatOf(id.String()) < 0 })
 }
 

@@ -76,10 +76,8 @@ func (s *Store) Export(ctx context.Context, id PlayerID) (e Export, err error) {
 			return row.Scan(instant{&c.At}, &c.Ladder, &c.Change, &c.Cause, &c.RoomID)
 		}, `SELECT at, ladder, change, cause, coalesce(room_id, '') FROM rating_changes WHERE player_id = $1 ORDER BY id`, int64(id))
 		rooms := append(t.pastRoomsOf(id), t.liveRoomsOf(id)...)
-		if r, err := t.room(p.RoomID); err == nil && r.Attempt().ID == "" { // it is on no node yet
-			rooms = append(rooms, r)
-		} else if pending := r.Backfill.Pending; pending != nil && pending.Joiner.Player == id {
-			r.Seats = append(r.Seats, pending.Joiner)
+		if r, _ := t.room(p.RoomID); r.Backfill.Pending != nil && r.Backfill.Pending.Joiner.Player == id {
+			r.Seats = append(r.Seats, r.Backfill.Pending.Joiner)
 			rooms = append(rooms, r)
 		}
 		for _, r := range rooms {

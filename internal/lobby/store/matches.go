@@ -12,7 +12,7 @@ const maxPageSeats = 2 * protocol.MaxSeats
 
 // file enters a room that is ending under each of its players and, if it was played, in the feed.
 func (t *tx) file(r *Room) {
-	played := r.State == Active
+	played := r.played()
 	for _, seat := range r.Seats {
 		if !seat.IsBot() {
 			t.exec(`INSERT INTO past_seats (player_id, room_id, played) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`, int64(seat.Player), r.ID, played)
@@ -75,10 +75,7 @@ func (r *Room) match() protocol.Match {
 	}
 	m := protocol.Match{
 		RoomID: r.ID, Queue: r.Setup.Queue, Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion,
-		Private: r.Setup.Private, Outcome: result.Outcome, CreatedAt: r.CreatedAt, EndedAt: r.EndedAt,
-	}
-	if n := len(r.Attempts); n > 0 {
-		m.Cause = r.Attempts[n-1].End
+		Private: r.Setup.Private, Outcome: result.Outcome, Cause: string(r.Cause()), Resumes: r.Resume.Count, CreatedAt: r.CreatedAt, EndedAt: r.EndedAt,
 	}
 	for i, seat := range r.Seats {
 		shown := protocol.MatchSeat{

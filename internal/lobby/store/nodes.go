@@ -160,6 +160,7 @@ func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 		t.exec(`INSERT INTO sweeps (id, at, listened) VALUES (1, $1, $2) ON CONFLICT (id) DO UPDATE SET at = $1, listened = sweeps.listened + $2`,
 			micros(t.now), elapsed.Microseconds())
 		t.expirePrivateRooms()
+		t.voidOverdue()
 		return nil
 	})
 }
@@ -170,9 +171,9 @@ func (t *tx) giveUp(node string) {
 		case Reserved:
 			t.abandonAttempt(&r, string(NodeLost))
 		case Cancelling:
-			t.endRoom(&r, RolledBack, RoomUndone, protocol.Queued)
+			t.rollBack(&r)
 		default:
-			t.endRoom(&r, Void, NodeLost, protocol.Idle)
+			t.interrupt(&r, NodeLost)
 		}
 	}
 }

@@ -13,7 +13,8 @@ const maxReason = 256
 
 // Report takes a node's result. The room's end, the ratings and the freed seats
 // are one transaction, and a repeat changes nothing. A result for a room that
-// is still reserved abandons that attempt and is refused, since nobody had its keys.
+// is still reserved abandons that attempt and is refused, since nobody had its keys,
+// unless it ends a resumed match that needed no more play.
 func (s *Store) Report(ctx context.Context, roomID string, result protocol.Result) error {
 	return s.write(ctx, func(t *tx) error {
 		r, err := t.room(roomID)
@@ -24,18 +25,26 @@ func (s *Store) Report(ctx context.Context, roomID string, result protocol.Resul
 			return nil
 		case result.AllocationID == "" || r.Attempt().ID != result.AllocationID:
 			return fmt.Errorf("%w: it is not the current attempt of this %s room", ErrStaleAllocation, r.State)
+		case r.endsUnplayed(result):
 		case r.State == Reserved:
 			t.abandonAttempt(&r, "early_result")
 			fallthrough
 		case r.State == Cancelling:
-			return fmt.Errorf("%w: the room was never activated", ErrStaleAllocation)
+			return fmt.Errorf("%w: the attempt was never activated", ErrStaleAllocation)
 		}
 		if err := r.check(result); err != nil {
 			return fmt.Errorf("%w: %w", ErrInvalidResult, err)
 		}
+		if result.Outcome == protocol.NoShow && r.Resume.Count > 0 {
+			r.forfeitAbsent(&result)
+		}
 		dropOversized(&result)
 		result.Reason = fmt.Sprintf("%.*s", maxReason, result.Reason)
 		r.Result = &result
+		if result.Outcome == protocol.Void && result.Damaged { // so its node knows nothing of who joined
+			t.failResume(&r, CheckpointDamaged)
+			return nil
+		}
 		t.unseatLatecomers(&r)
 		t.settle(&r)
 		return nil
@@ -120,11 +129,11 @@ func (t *tx) settle(r *Room) {
 func (t *tx) release(roomID, playerID string) {
 	r, _ := t.room(roomID)
 	seat := r.seatOf(playerID)
-	if r.State != Active || seat < 0 || r.Seats[seat].Left || r.Seats[seat].IsBot() {
+	if !r.played() || seat < 0 || r.Seats[seat].Left || r.Seats[seat].IsBot() {
 		return
 	}
 	r.Seats[seat].Left, r.Seats[seat].LeftAt = true, t.now
-	t.saveRoom(&r, Active)
+	t.saveRoom(&r, r.State)
 	if p, _ := t.player(r.Seats[seat].Player); p.RoomID == r.ID {
 		t.move(&p, protocol.Idle, Left)
 	}

@@ -41,6 +41,7 @@ type Room struct {
 	// Result is what the node reported, if its report ended the room.
 	Result   *protocol.Result
 	Backfill Backfill
+	Resume   Resume
 	// Host is set only in what PendingSeat returns.
 	Host *Host
 }
@@ -107,6 +108,9 @@ type Attempt struct {
 	Secret string   `json:"secret,omitempty"`
 	// Entry is known once the attempt is activated.
 	Entry protocol.Entry `json:"entry,omitzero"`
+	// Played marks an attempt that was activated, and Saves one from whose checkpoints the match could go on.
+	Played bool `json:"played,omitempty"`
+	Saves  bool `json:"saves,omitempty"`
 	// End says why the attempt no longer counts, and is empty while it does.
 	End string `json:"end,omitempty"`
 }
@@ -151,11 +155,11 @@ func (s *Store) Room(ctx context.Context, id string) (r Room, err error) {
 	return r, err
 }
 
-const selectRooms = `SELECT id, state, version, created_at, ended_at, setup, seats, attempts, result, backfill FROM rooms `
+const selectRooms = `SELECT id, state, version, created_at, ended_at, setup, seats, attempts, result, backfill, resume FROM rooms `
 
 func scanRoom(row Scanner, r *Room) error {
 	return row.Scan(&r.ID, (*string)(&r.State), &r.Version, instant{&r.CreatedAt}, instant{&r.EndedAt},
-		decoded{&r.Setup}, decoded{&r.Seats}, decoded{&r.Attempts}, decoded{&r.Result}, decoded{&r.Backfill})
+		decoded{&r.Setup}, decoded{&r.Seats}, decoded{&r.Attempts}, decoded{&r.Result}, decoded{&r.Backfill}, decoded{&r.Resume})
 }
 
 func (t *tx) room(id string) (Room, error) {
@@ -181,9 +185,9 @@ func (t *tx) saveRoom(r *Room, to RoomState) {
 	}
 	attempt := r.Attempt()
 	t.exec(`UPDATE rooms SET state = $2, version = $3, ended_at = $4, node_id = $5, allocation_id = $6,
-		seats = $7, attempts = $8, result = $9, backfill = $10 WHERE id = $1`,
+		seats = $7, attempts = $8, result = $9, backfill = $10, resume = $11 WHERE id = $1`,
 		r.ID, string(to), r.Version, micros(r.EndedAt), attempt.Node, attempt.ID, t.encode(r.Seats), t.encode(r.Attempts), result,
-		encodeUnlessNil(t, r.Backfill.orNil()))
+		encodeUnlessNil(t, r.Backfill.orNil()), encodeUnlessNil(t, r.Resume.orNil()))
 	t.wroteRoom(*r, from)
 }
 
@@ -213,7 +217,8 @@ func (t *tx) eachSeated(r *Room, visit func(seat int, p *Player)) {
 func (t *tx) closeRoom(r *Room, to RoomState, why Cause) {
 	t.undoPending(r)
 	r.endAttempt(string(why))
-	r.EndedAt, r.Backfill = t.now, Backfill{}
+	t.deleteCheckpoint(r)
+	r.EndedAt, r.Backfill, r.Resume.Key = t.now, Backfill{}, ""
 	t.forgetInputs(r)
 	t.file(r)
 	t.saveRoom(r, to)

@@ -25,6 +25,7 @@ var (
 	ErrUnknownRoom     = errors.New("no such room")
 	ErrNoReplay        = errors.New("the room has no replay")
 	ErrNotWatchable    = errors.New("the room cannot be watched")
+	ErrResuming        = errors.New("the match is moving to another node; try again")
 	ErrInRoom          = errors.New("the player is in a room")
 	ErrBanned          = errors.New("the player is banned")
 	ErrRoomEnded       = errors.New("the room has ended")
@@ -69,6 +70,7 @@ type RoomChange struct {
 // Options are what a Store needs beside its database.
 type Options struct {
 	Retention config.Retention
+	Resume    config.Resume
 	// Queues returns the queues in force, which a reload may replace at any time.
 	Queues func() []config.Queue
 	Now    func() time.Time

@@ -20,11 +20,12 @@ const (
 	// BeginCancel rules out that a reserved room is ever activated.
 	BeginCancel Step = "begin_cancel"
 	// RollBack queues the players of a room that is cancelling, or reserved with no attempt.
+	// A room that has been played only loses its attempt.
 	RollBack Step = "roll_back"
 	// ExpireReadyCheck rolls back a room that some player has not accepted.
 	ExpireReadyCheck Step = "expire_ready_check"
-	// VoidAbsent ends an active room that its node does not have.
-	VoidAbsent Step = "void_absent"
+	// InterruptAbsent takes an active room from a node that does not have it.
+	InterruptAbsent Step = "interrupt_absent"
 )
 
 // Transition is one step for one version of a room.
@@ -36,6 +37,7 @@ type Transition struct {
 	Seat bool
 
 	Node, Stamp string         // for BeginAttempt
+	Saves       bool           // for BeginAttempt: the node can save and resume the game
 	Why         string         // for AbandonAttempt
 	Entry       protocol.Entry // for Activate
 }
@@ -61,33 +63,41 @@ func (t *tx) advance(r *Room, tr Transition) (legal bool) {
 	attempted := r.State == Reserved && r.Attempt().ID != ""
 	unplaced := r.State == Reserved && !attempted
 	switch {
-	case tr.Step == BeginAttempt && unplaced && !r.AwaitsReady():
-		t.beginAttempt(r, tr.Node, tr.Stamp)
+	case tr.Step == BeginAttempt && unplaced && r.Resuming() && len(r.tries()) >= maxResumeTries:
+		t.failResume(r, ResumeNoNode)
+	case tr.Step == BeginAttempt && unplaced && !r.AwaitsReady() && (tr.Saves || !r.Resuming()):
+		t.beginAttempt(r, tr)
 	case tr.Step == AbandonAttempt && attempted:
 		t.abandonAttempt(r, tr.Why)
 	case tr.Step == Activate && attempted:
 		t.activate(r, tr.Entry)
 	case tr.Step == BeginCancel && attempted:
 		t.saveRoom(r, Cancelling)
-	case tr.Step == RollBack && (unplaced || r.State == Cancelling):
-		t.endRoom(r, RolledBack, RoomUndone, protocol.Queued)
+	case tr.Step == RollBack && (unplaced && !r.Resuming() || r.State == Cancelling):
+		t.rollBack(r)
 	case tr.Step == ExpireReadyCheck && r.AwaitsReady():
 		t.failReadyCheck(r, NotReady, Seat.unready)
-	case tr.Step == VoidAbsent && r.State == Active:
-		t.endRoom(r, Void, RoomAbsent, protocol.Idle)
+	case tr.Step == InterruptAbsent && r.State == Active:
+		t.interrupt(r, RoomAbsent)
 	default:
 		return false
 	}
 	return true
 }
 
-func (t *tx) beginAttempt(r *Room, node, stamp string) {
-	attempt := Attempt{ID: t.random(), Node: node, Stamp: stamp, At: t.now, Secret: t.random()}
+func (t *tx) beginAttempt(r *Room, tr Transition) {
+	attempt := Attempt{ID: t.random(), Node: tr.Node, Stamp: tr.Stamp, At: t.now, Secret: t.random()}
 	attempt.Keys = make([]string, len(r.Seats))
 	for i, seat := range r.Seats {
-		if !seat.IsBot() {
+		if !seat.IsBot() && !seat.Left {
 			attempt.Keys[i] = t.random()
 		}
+	}
+	if tr.Saves {
+		t.letSave(r, &attempt)
+	}
+	if r.Resuming() { // one that an earlier attempt sent ahead of its result would stand in the way of this one's
+		t.exec(`DELETE FROM replays WHERE room_id = $1`, r.ID)
 	}
 	r.Attempts = append(r.Attempts, attempt)
 	t.saveRoom(r, Reserved)
@@ -101,18 +111,31 @@ func (t *tx) abandonAttempt(r *Room, why string) {
 	t.saveRoom(r, Reserved)
 }
 
+func (t *tx) rollBack(r *Room) {
+	if r.Resuming() {
+		t.abandonAttempt(r, "cancelled")
+	} else {
+		t.endRoom(r, RolledBack, RoomUndone, protocol.Queued)
+	}
+}
+
 func (t *tx) activate(r *Room, entry protocol.Entry) {
-	r.Attempts[len(r.Attempts)-1].Entry = entry
+	attempt := &r.Attempts[len(r.Attempts)-1]
+	attempt.Entry, attempt.Played = entry, true
 	t.saveRoom(r, Active)
-	t.eachSeated(r, func(seat int, p *Player) { t.handKey(r, seat, p) })
+	cause := Activated
+	if r.Resume.Count > 0 {
+		cause = Resumed
+	}
+	t.eachSeated(r, func(seat int, p *Player) { t.handKey(r, seat, p, cause) })
 }
 
 // handKey tells the player of Seats[i] how to enter an active room.
-func (t *tx) handKey(r *Room, i int, p *Player) {
+func (t *tx) handKey(r *Room, i int, p *Player, cause Cause) {
 	seat, attempt := r.Seats[i], r.Attempt()
 	p.Seat = &protocol.Room{
 		ID: r.ID, Seat: r.Place(i), Team: seat.Team, Role: seat.Role, Region: r.Setup.Region, Late: seat.Late != nil,
-		Key: attempt.Keys[i], Entry: attempt.Entry,
+		Key: attempt.Keys[i], Entry: attempt.Entry, Resumes: r.Resume.Count,
 	}
-	t.move(p, protocol.Matched, Activated)
+	t.move(p, protocol.Matched, cause)
 }

@@ -28,6 +28,8 @@ func (s *Store) Pass(ctx context.Context, roomID string, player PlayerID) (proto
 	switch seat := r.seatOf(player.String()); {
 	case err != nil:
 		return protocol.Pass{}, err
+	case r.Resuming():
+		return protocol.Pass{}, ErrResuming
 	case r.State != Active:
 		return protocol.Pass{}, fmt.Errorf("%w: it is %s", ErrNotWatchable, r.State)
 	case r.Setup.Spectators.Limit == 0:
@@ -39,12 +41,12 @@ func (s *Store) Pass(ctx context.Context, roomID string, player PlayerID) (proto
 	return protocol.Pass{RoomID: r.ID, Spectator: name, Key: spectators.Key(name), DelayMS: spectators.DelayMS, Entry: r.Attempt().Entry}, nil
 }
 
-// SaveReplay keeps the replay of the attempt that is active or whose result
+// SaveReplay keeps the replay of the attempt that plays the match or whose result
 // ended the room. The first one stands. The store does not look inside it.
 func (s *Store) SaveReplay(ctx context.Context, roomID, allocation string, data []byte) error {
 	return s.write(ctx, func(t *tx) error {
 		r, _ := t.room(roomID)
-		if (r.State != Active || r.Attempt().ID != allocation) && !r.endedBy(allocation) {
+		if (!r.played() || allocation == "" || r.Attempt().ID != allocation) && !r.endedBy(allocation) {
 			return fmt.Errorf("%w: it is not the attempt that was played", ErrStaleAllocation)
 		}
 		if r.hasErased() { // the node is done with it all the same

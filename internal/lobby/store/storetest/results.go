@@ -59,7 +59,7 @@ var resultTests = map[string]func(*fixture){
 		current := f.advance(abandoned, store.AbandonAttempt, store.BeginAttempt, store.Activate)
 		cancelling := f.advance(f.reserve(f.group()), store.BeginAttempt, store.BeginCancel)
 		voided := f.active()
-		f.advance(voided, store.VoidAbsent)
+		f.advance(voided, store.InterruptAbsent)
 		for _, r := range []store.Room{abandoned, cancelling, voided, f.reserve(f.group()), {ID: "unknown"}} {
 			f.refused(f.report(r, finished(1, 2)), store.ErrStaleAllocation)
 		}

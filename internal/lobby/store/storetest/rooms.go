@@ -72,13 +72,13 @@ var roomTests = map[string]func(*fixture){
 	},
 
 	"each step is legal from its own states alone": func(f *fixture) {
-		steps := []store.Step{store.BeginAttempt, store.AbandonAttempt, store.Activate, store.BeginCancel, store.RollBack, store.VoidAbsent}
+		steps := []store.Step{store.BeginAttempt, store.AbandonAttempt, store.Activate, store.BeginCancel, store.RollBack, store.InterruptAbsent}
 		for _, c := range []struct{ path, legal []store.Step }{
 			{nil, []store.Step{store.BeginAttempt, store.RollBack}},
 			{[]store.Step{store.BeginAttempt}, []store.Step{store.AbandonAttempt, store.Activate, store.BeginCancel}},
 			{[]store.Step{store.BeginAttempt, store.BeginCancel}, []store.Step{store.RollBack}},
-			{[]store.Step{store.BeginAttempt, store.Activate}, []store.Step{store.VoidAbsent}},
-			{[]store.Step{store.BeginAttempt, store.Activate, store.VoidAbsent}, nil},
+			{[]store.Step{store.BeginAttempt, store.Activate}, []store.Step{store.InterruptAbsent}},
+			{[]store.Step{store.BeginAttempt, store.Activate, store.InterruptAbsent}, nil},
 			{[]store.Step{store.RollBack}, nil},
 		} {
 			var legal []store.Step

@@ -23,7 +23,7 @@ const (
 
 // Run tests the store on databases from open, each new and empty.
 func Run(t *testing.T, open func(*testing.T) store.Database) {
-	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, watchingTests, nodeTests, commitTests, operatorTests, matchingTests, privateTests, backfillTests, auditTests, studioTests, erasureTests} {
+	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, watchingTests, nodeTests, commitTests, operatorTests, matchingTests, privateTests, backfillTests, resumeTests, checkpointTests, auditTests, studioTests, erasureTests} {
 		for name, test := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -47,6 +47,8 @@ type fixture struct {
 	queue   config.Queue
 	queues  []config.Queue // as the store has them
 	damaged bool
+	// nodesSave says that attempts go to nodes that can resume the game.
+	nodesSave bool
 
 	mu      sync.Mutex
 	now     time.Time
@@ -62,6 +64,7 @@ func newFixture(t *testing.T, db store.Database) *fixture {
 	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers, SoleWriter: db.SoleWriter}, store.Options{
 		Retention: config.Retention{History: historyLimit, Rooms: roomRetention, Replays: roomRetention / 2, Actions: 2 * roomRetention},
 		Queues:    func() []config.Queue { return f.queues },
+		Resume:    config.Resume{Limit: resumeLimit, Timeout: resumeTimeout},
 		Random:    rand.NewPCG(1, 2),
 		Now:       func() time.Time { return f.pass(0) },
 		Publish: func(c store.Changes) {
@@ -177,7 +180,7 @@ func (f *fixture) reserve(g store.Group) store.Room {
 func (f *fixture) try(r store.Room, step store.Step) bool {
 	f.Helper()
 	swapped, err := f.Advance(f.Context(), store.Transition{
-		Room: r.ID, Version: r.Version, Step: step, Node: "a", Stamp: "stamp", Why: "full", Entry: protocol.Entry{WebSocket: "ws://a"},
+		Room: r.ID, Version: r.Version, Step: step, Node: "a", Stamp: "stamp", Saves: f.nodesSave, Why: "full", Entry: protocol.Entry{WebSocket: "ws://a"},
 	})
 	f.check(err)
 	return swapped

@@ -236,7 +236,7 @@ var studioTests = map[string]func(*fixture){
 		f.writer.onCommit = func(func() error) error { return errInjected }
 		f.refused(f.report(rooms[0], finished(1, 2)), store.ErrUnavailable)
 		f.writer.onCommit = nil
-		f.advance(rooms[3], store.VoidAbsent)
+		f.advance(rooms[3], store.InterruptAbsent)
 		report := func(i int) func() error { return func() error { return f.report(rooms[i], finished(1, 2)) } }
 		f.check(cmp.Or(f.together(report(2), report(0), report(2), report(1))...))
 

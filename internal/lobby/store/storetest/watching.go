@@ -42,7 +42,7 @@ var watchingTests = map[string]func(*fixture){
 		f.refused(f.upload(abandoned, "x"), store.ErrStaleAllocation)
 		f.advance(abandoned, store.AbandonAttempt, store.BeginAttempt, store.Activate)
 		voided := f.active()
-		f.advance(voided, store.VoidAbsent)
+		f.advance(voided, store.InterruptAbsent)
 		for _, r := range []store.Room{abandoned, voided, {ID: "unknown"}} {
 			f.refused(f.upload(r, "x"), store.ErrStaleAllocation)
 		}

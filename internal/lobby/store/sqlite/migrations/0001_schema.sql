@@ -86,6 +86,7 @@ CREATE TABLE rooms (
     setup         TEXT    NOT NULL, -- JSON
     seats         TEXT    NOT NULL, -- JSON
     backfill      TEXT,             -- JSON, while it has a vacant or a reserved seat
+    resume        TEXT,             -- JSON, once a node saves it
     attempts      TEXT,             -- JSON
     result        TEXT              -- JSON
 ) STRICT;
@@ -96,6 +97,24 @@ CREATE INDEX rooms_by_node ON rooms (node_id, id) WHERE node_id <> '';
 CREATE INDEX rooms_by_end ON rooms (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX rooms_unplayed ON rooms (state, ended_at) WHERE state IN ('void', 'rolled_back');
 CREATE INDEX rooms_flagged ON rooms (ended_at) WHERE flagged;
+
+-- What the nodes have saved of live rooms, sealed: a log of pieces, and a state.
+CREATE TABLE checkpoints (
+    room_id TEXT    NOT NULL UNIQUE,
+    epoch   INTEGER NOT NULL,
+    pieces  INTEGER NOT NULL,
+    bytes   INTEGER NOT NULL, -- of its runs
+    state   BLOB
+) STRICT;
+
+-- The pieces of one update. A run replaces whatever the runs before it hold from its start on.
+CREATE TABLE checkpoint_runs (
+    room_id TEXT    NOT NULL,
+    start   INTEGER NOT NULL,
+    bytes   INTEGER NOT NULL,
+    data    BLOB    NOT NULL,
+    UNIQUE (room_id, start)
+) STRICT;
 
 CREATE TABLE private_rooms (
     id            TEXT    PRIMARY KEY,

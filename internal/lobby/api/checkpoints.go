@@ -1,0 +1,57 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+
+	"github.com/skirmish/skirmish/internal/protocol"
+)
+
+// maxCheckpointsBody is MaxCheckpointBytes in base64, with room to spare for the ids and the punctuation.
+const maxCheckpointsBody = 2 * protocol.MaxCheckpointBytes
+
+func (s *server) mountCheckpoints(d door) {
+	register(d, route{http.MethodGet, "/v1/rooms/{room_id}/checkpoint", "checkpoint", "Read what is saved of a match, to resume it",
+		map[int]string{409: "stale_allocation"}}, s.checkpoint)
+	op := d.operation(route{http.MethodPut, "/v1/checkpoints", "save_checkpoints", "Save what is new in a node's matches", nil})
+	// The schema's validation would decode megabytes a second time.
+	op.MaxBodyBytes, op.SkipValidateBody = maxCheckpointsBody, true
+	registerOperation(d, op, s.saveCheckpoints)
+}
+
+type checkpointRequest struct {
+	RoomID       string `path:"room_id" maxLength:"128"`
+	AllocationID string `query:"allocation_id" required:"true" maxLength:"128"`
+}
+
+func (s *server) checkpoint(ctx context.Context, in *checkpointRequest) (protocol.Checkpoint, error) {
+	return s.Lobby.Store().Checkpoint(ctx, in.RoomID, in.AllocationID)
+}
+
+func (s *server) saveCheckpoints(ctx context.Context, in *struct{ Body protocol.Checkpoints }) (protocol.CheckpointAcks, error) {
+	if err := checkCheckpoints(in.Body.Rooms); err != nil {
+		return protocol.CheckpointAcks{}, fmt.Errorf("%w: %w", errInvalid, err)
+	}
+	acks, err := s.Lobby.SaveCheckpoints(ctx, in.Body.Rooms)
+	return protocol.CheckpointAcks{Rooms: acks}, err
+}
+
+func checkCheckpoints(updates []protocol.CheckpointUpdate) error {
+	pieces, bytes := 0, 0
+	for i, u := range updates {
+		if u.RoomID == "" || u.AllocationID == "" || u.From < 0 {
+			return fmt.Errorf("rooms[%d] needs a room_id, an allocation_id and a from of 0 or more", i)
+		}
+		pieces, bytes = pieces+len(u.Pieces), bytes+u.Bytes()
+	}
+	switch {
+	case len(updates) > protocol.MaxCheckpoints:
+		return fmt.Errorf("it has %d rooms, and the limit is %d", len(updates), protocol.MaxCheckpoints)
+	case pieces > protocol.MaxCheckpointPieces:
+		return fmt.Errorf("it has %d pieces, and the limit is %d", pieces, protocol.MaxCheckpointPieces)
+	case bytes > protocol.MaxCheckpointBytes:
+		return fmt.Errorf("its pieces and states have %d bytes, and the limit is %d", bytes, protocol.MaxCheckpointBytes)
+	}
+	return nil
+}
