@@ -6,17 +6,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/skirmish/skirmish/internal/lobby/store"
-	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 )
 
 func auditCommand() *cobra.Command {
-	var path string
+	var address string
 	cmd := &cobra.Command{
-		Use:   "audit --db PATH",
+		Use:   "audit --db PATH_OR_URL",
 		Short: "Check the promises against a store, also while it is in use",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			db, err := openDatabase(path, sqlite.OpenReadOnly)
+			db, err := openDatabaseReadOnly(address)
 			if err != nil {
 				return err
 			}
@@ -24,7 +23,7 @@ func auditCommand() *cobra.Command {
 			out := cmd.OutOrStdout()
 			census, err := store.Audit(db.Readers[0], func(finding string) { fmt.Fprintln(out, finding) })
 			if err != nil {
-				return fmt.Errorf("reading %s: %w", path, err)
+				return fmt.Errorf("reading the store: %w", err)
 			}
 			checked := fmt.Sprintf("%d players, %d rooms (%d live) and %d ratings", census.Players, census.Rooms, census.LiveRooms, census.Ratings)
 			if census.Findings > 0 {
@@ -34,7 +33,7 @@ func auditCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&path, "db", "", "the lobby's SQLite file")
+	cmd.Flags().StringVar(&address, "db", "", "the lobby's SQLite file, or its postgres:// URL")
 	require(cmd, "db")
 	return cmd
 }

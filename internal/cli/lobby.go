@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,7 +15,6 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/api"
 	"github.com/skirmish/skirmish/internal/lobby/console"
 	"github.com/skirmish/skirmish/internal/lobby/nodeclient"
-	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 	"github.com/skirmish/skirmish/kit/wordfilter"
 	"github.com/skirmish/skirmish/web"
 )
@@ -35,7 +32,7 @@ type lobbySetup struct {
 
 	games      []game.Definition
 	config     config.Config
-	db         *sqlite.DB
+	db         database
 	peers      httpd.Peers
 	adminToken string
 	words      *wordfilter.Filter
@@ -53,7 +50,7 @@ func lobbyCommand(games []game.Definition) *cobra.Command {
 	var path string
 	var lists wordLists
 	cmd := &cobra.Command{
-		Use:   "lobby --config FILE --db PATH",
+		Use:   "lobby --config FILE --db PATH_OR_URL",
 		Short: "Run a lobby",
 		Long:  "Run a lobby. It needs SKIRMISH_NODE_SECRET and SKIRMISH_ADMIN_TOKEN.",
 		Args:  cobra.NoArgs,
@@ -67,7 +64,7 @@ func lobbyCommand(games []game.Definition) *cobra.Command {
 			if err := errors.Join(errs[:]...); err != nil {
 				return err
 			}
-			if setup.db, err = openDatabase(path, sqlite.Open); err != nil {
+			if setup.db, err = openDatabase(path); err != nil {
 				return err
 			}
 			defer setup.db.Close()
@@ -87,7 +84,7 @@ func lobbyCommand(games []game.Definition) *cobra.Command {
 	flags.add(cmd.Flags(), lobbyListen, lobbyAdminListen)
 	setup.add(cmd.Flags())
 	lists.add(cmd.Flags())
-	cmd.Flags().StringVar(&path, "db", "", "the SQLite file; it is made if missing")
+	cmd.Flags().StringVar(&path, "db", "", "a SQLite file, which is made if missing, or a postgres:// URL, which several lobbies may share")
 	require(cmd, "config", "db")
 	return cmd
 }
@@ -111,11 +108,4 @@ func (p *process) addLobby(ctx context.Context, s lobbySetup) error {
 		Lobby: l, Nodes: s.peers, AdminToken: s.adminToken,
 		LoginsPerMinute: s.loginsPerMinute, Words: s.words, Proxies: p.proxies, Logger: p.log,
 	})
-}
-
-func openDatabase(path string, open func(string) (*sqlite.DB, error)) (*sqlite.DB, error) {
-	if scheme, _, isURL := strings.Cut(path, "://"); isURL { // the rest may hold a password
-		return nil, fmt.Errorf("--db is a %s:// URL, and this release takes only the path of a SQLite file", scheme)
-	}
-	return open(path)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/httpd"
-	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
 	"github.com/skirmish/skirmish/internal/node"
 	"github.com/skirmish/skirmish/kit/wordfilter"
 )
@@ -62,7 +61,7 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 		return err
 	}
 	// The store's lock comes first, and keeps a second process from making other secrets.
-	if s.lobby.db, err = sqlite.Open(filepath.Join(s.dir, "skirmish.db")); err != nil {
+	if s.lobby.db, err = openDatabase(filepath.Join(s.dir, "skirmish.db")); err != nil {
 		return err
 	}
 	defer s.lobby.db.Close()

@@ -224,3 +224,29 @@ CREATE TABLE secrets (
     name  TEXT COLLATE "C" PRIMARY KEY,
     value TEXT COLLATE "C" NOT NULL
 );
+
+CREATE TABLE changes (
+    number BIGINT           PRIMARY KEY,
+    tag    BIGINT           NOT NULL,
+    at     BIGINT           NOT NULL,
+    entry  TEXT COLLATE "C" NOT NULL
+);
+
+CREATE TABLE lobbies (
+    id         BIGINT           PRIMARY KEY,
+    name       TEXT COLLATE "C" NOT NULL,
+    started_at BIGINT           NOT NULL,
+    heard_at   BIGINT           NOT NULL,
+    heard      BIGINT           NOT NULL,
+    reported   BIGINT           NOT NULL,
+    configured BIGINT           NOT NULL,
+    node_lease BIGINT           NOT NULL,
+    queues     TEXT COLLATE "C" NOT NULL
+);
+
+CREATE TABLE queue_leases (
+    queue TEXT COLLATE "C" PRIMARY KEY,
+    lobby BIGINT           NOT NULL,
+    fence BIGINT           NOT NULL,
+    since BIGINT           NOT NULL
+);
