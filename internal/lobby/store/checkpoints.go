@@ -127,7 +127,7 @@ func (s *Store) Checkpoint(ctx context.Context, roomID, allocation string) (c pr
 			return err
 		}
 		r, _ := t.room(roomID)
-		t.failResume(&r, CheckpointDamaged)
+		t.endRoom(&r, Void, CheckpointDamaged, protocol.Idle)
 		return fmt.Errorf("%w: the room is void, as its checkpoint is damaged", ErrStaleAllocation)
 	})
 	return c, err

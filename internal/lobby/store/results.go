@@ -42,7 +42,7 @@ func (s *Store) Report(ctx context.Context, roomID string, result protocol.Resul
 		result.Reason = fmt.Sprintf("%.*s", maxReason, result.Reason)
 		r.Result = &result
 		if result.Outcome == protocol.Void && result.Damaged { // so its node knows nothing of who joined
-			t.failResume(&r, CheckpointDamaged)
+			t.endRoom(&r, Void, CheckpointDamaged, protocol.Idle)
 			return nil
 		}
 		t.unseatLatecomers(&r)

@@ -35,7 +35,7 @@ type Resume struct {
 	At    time.Time `json:"at,omitzero"`
 	// Deadline is the reading of sweeps.listened by which it must be active again.
 	Deadline time.Duration `json:"deadline,omitempty"`
-	// Failure is why it never was.
+	// Failure is why the room ended, if it had no attempt then whose End could say so.
 	Failure Cause `json:"failure,omitempty"`
 }
 
@@ -99,7 +99,7 @@ func (t *tx) interrupt(r *Room, why Cause) {
 		t.endRoom(r, Void, why, protocol.Idle)
 	case r.Resume.Count >= maxInterruptions, why != HandedOver && r.failures() >= t.options.Resume.Limit:
 		r.endAttempt(string(why))
-		t.failResume(r, ResumeLimit)
+		t.endRoom(r, Void, ResumeLimit, protocol.Idle)
 	default:
 		t.undoPending(r)
 		r.endAttempt(string(why))
@@ -123,11 +123,6 @@ func (r *Room) failures() (n int) {
 	return n
 }
 
-func (t *tx) failResume(r *Room, why Cause) {
-	r.Resume.Failure = why
-	t.endRoom(r, Void, why, protocol.Idle)
-}
-
 func (t *tx) timeListened() time.Duration {
 	micros, _ := one(t, scanValue[int64], `SELECT `+listened)
 	return time.Duration(micros) * time.Microsecond
@@ -142,7 +137,7 @@ func (t *tx) voidOverdue() {
 	now := t.timeListened()
 	for _, r := range rooms {
 		if now >= r.Resume.Deadline {
-			t.failResume(&r, ResumeNoNode)
+			t.endRoom(&r, Void, ResumeNoNode, protocol.Idle)
 		}
 	}
 }

@@ -216,6 +216,9 @@ func (t *tx) eachSeated(r *Room, visit func(seat int, p *Player)) {
 // closeRoom stores a room's end. Its players are the caller's to move.
 func (t *tx) closeRoom(r *Room, to RoomState, why Cause) {
 	t.undoPending(r)
+	if r.played() && r.Attempt().ID == "" {
+		r.Resume.Failure = why
+	}
 	r.endAttempt(string(why))
 	t.deleteCheckpoint(r)
 	r.EndedAt, r.Backfill, r.Resume.Key = t.now, Backfill{}, ""

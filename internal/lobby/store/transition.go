@@ -64,7 +64,7 @@ func (t *tx) advance(r *Room, tr Transition) (legal bool) {
 	unplaced := r.State == Reserved && !attempted
 	switch {
 	case tr.Step == BeginAttempt && unplaced && r.Resuming() && len(r.tries()) >= maxResumeTries:
-		t.failResume(r, ResumeNoNode)
+		t.endRoom(r, Void, ResumeNoNode, protocol.Idle)
 	case tr.Step == BeginAttempt && unplaced && !r.AwaitsReady() && (tr.Saves || !r.Resuming()):
 		t.beginAttempt(r, tr)
 	case tr.Step == AbandonAttempt && attempted:
