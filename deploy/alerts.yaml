@@ -61,7 +61,7 @@ groups:
 
       - alert: SkirmishMatchesVoid
         expr: |
-          sum without (outcome) (rate(skirmish_lobby_results_total{outcome=~"void|node_lost|room_absent"}[10m]))
+          sum without (outcome) (rate(skirmish_lobby_results_total{outcome=~"void|node_lost|room_absent|handed_over|resume_limit|resume_no_node|checkpoint_damaged"}[10m]))
             / sum without (outcome) (rate(skirmish_lobby_results_total[10m])) > 0.05
         for: 10m
         labels: {severity: warning}

@@ -30,6 +30,10 @@ type roomRecord struct {
 	Private      bool             `json:"private,omitempty" doc:"The host of a private room started it"`
 	Region       string           `json:"region,omitempty"`
 	Unaccepted   bool             `json:"unaccepted,omitempty" doc:"It has a ready check that not everybody has accepted"`
+	Resumes      int              `json:"resumes,omitempty" doc:"How often its match was interrupted, to go on at another node"`
+	Resuming     bool             `json:"resuming,omitempty" doc:"Its match waits for that node"`
+	Resumable    bool             `json:"resumable,omitempty" doc:"Its node saves its match at the lobby"`
+	Cause        store.Cause      `json:"cause,omitempty" doc:"What ended it"`
 	CreatedAt    time.Time        `json:"created_at"`
 	EndedAt      time.Time        `json:"ended_at,omitzero" required:"false"`
 	Seats        []seatRecord     `json:"seats"`
@@ -61,6 +65,7 @@ type attemptRecord struct {
 	AllocationID string    `json:"allocation_id"`
 	NodeID       string    `json:"node_id"`
 	At           time.Time `json:"at"`
+	Played       bool      `json:"played,omitempty" doc:"Players were given its keys"`
 	End          string    `json:"end,omitempty" doc:"Why the attempt no longer counts"`
 }
 
@@ -68,6 +73,7 @@ func showRoom(r store.Room, after store.Aftermath) roomRecord {
 	record := roomRecord{
 		ID: r.ID, State: r.State, Unconfirmed: r.Unconfirmed(), Rated: !r.Setup.Unrated, Private: r.Setup.Private, Region: r.Setup.Region, Unaccepted: r.Unaccepted(),
 		Queue: r.Setup.Queue, Game: r.Setup.Game, LogicVersion: r.Setup.LogicVersion,
+		Resumes: r.Resume.Count, Resuming: r.Resuming(), Resumable: r.State == store.Active && r.Attempt().Saves, Cause: r.Cause(),
 		CreatedAt: r.CreatedAt, EndedAt: r.EndedAt, Attempts: []attemptRecord{}, Result: r.Result, ReplayBytes: after.ReplayBytes,
 	}
 	if record.Vacant = r.Backfill.Vacant; r.Backfill.Pending != nil {
@@ -81,7 +87,7 @@ func showRoom(r store.Room, after store.Aftermath) roomRecord {
 		record.Seats = append(record.Seats, shown)
 	}
 	for _, a := range r.Attempts {
-		record.Attempts = append(record.Attempts, attemptRecord{a.ID, a.Node, a.At, a.End})
+		record.Attempts = append(record.Attempts, attemptRecord{a.ID, a.Node, a.At, a.Played, a.End})
 	}
 	return record
 }

@@ -59,9 +59,9 @@ func (p *Player) Resuming() bool {
 // played reports whether a live room has ever been active. It can then only finish or be void.
 func (r *Room) played() bool { return r.State == Active || r.Resume.Count > 0 }
 
-// Cause says why a room has ended.
+// Cause says why a room has ended, if it has and was ever sent to a node.
 func (r *Room) Cause() Cause {
-	if n := len(r.Attempts); n > 0 && r.Resume.Failure == "" {
+	if n := len(r.Attempts); n > 0 && r.Resume.Failure == "" && !r.State.Live() {
 		return Cause(r.Attempts[n-1].End)
 	}
 	return r.Resume.Failure

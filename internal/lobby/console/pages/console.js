@@ -667,6 +667,11 @@ var causes = {
   void: "The node voided the match",
   node_lost: "The room's node was lost",
   room_absent: "The node no longer had the room",
+  handed_over: "The room's node was shut down",
+  resumed: "The match went on at another node",
+  resume_limit: "The match was interrupted too often",
+  resume_no_node: "No node took the match over in time",
+  checkpoint_damaged: "What was saved of the match could not be restored",
   operator_void: "An operator voided the room",
   ready_check: "A room was formed, and its players were asked to accept",
   declined: "Declined the room",
@@ -1139,12 +1144,15 @@ var offences = {
   false_result: "They voted for another result than the majority or the node",
   no_majority: "They were part of a disagreement that nobody could settle; it blames nobody"
 };
-var roomState = (room) => room.state === "reserved" && room.unaccepted ? badge("ready_check", "busy") : badge(room.unconfirmed ? "unconfirmed" : room.state);
+function roomState(room) {
+  if (room.resuming) return badge("resuming", "busy");
+  return room.state === "reserved" && room.unaccepted ? badge("ready_check", "busy") : badge(room.unconfirmed ? "unconfirmed" : room.state);
+}
 var seatName = (seat) => seat.bot || seat.erased ? muted(seat.bot ? seat.player_id : "erased player") : playerLink(seat);
-function outcome({ ended_at, result, attempts: attempts2, state: state2, unaccepted }) {
+function outcome({ ended_at, result, cause, state: state2, unaccepted }) {
   if (!ended_at) return void 0;
   if (state2 === "rolled_back") return unaccepted ? "Not everybody accepted" : "No node took it";
-  if (result?.outcome !== "finished") return words(result?.outcome ?? attempts2.at(-1)?.end ?? "operator_void");
+  if (result?.outcome !== "finished") return words(cause ?? "operator_void");
   const ranks = result.ranks ?? [];
   const winners2 = ranks.flatMap((rank, team) => rank === Math.min(...ranks) ? [team] : []);
   return winners2.length === ranks.length ? "Draw" : `${winners2.length > 1 ? "Teams" : "Team"} ${winners2.join(", ")} won`;
@@ -1157,6 +1165,7 @@ async function roomDetail(route, id) {
     Game: `${room.game}, version ${room.logic_version}`,
     Region: room.region,
     Backfill: backfill(room),
+    Resuming: resuming(room),
     Formed: date(room.created_at),
     [room.ended_at ? "Lasted" : "Age"]: duration(Math.round(seconds)),
     Rated: room.rated ? "Yes" : room.private ? "No, a private match" : "No",
@@ -1178,6 +1187,11 @@ async function roomDetail(route, id) {
     panel("Attempts", attempts(room)),
     await actionsOn(route, { room_id: room.id })
   ];
+}
+function resuming({ state: state2, resumes, resumable }) {
+  const past = resumes && `Interrupted ${resumes === 1 ? "once" : `${resumes} times`}`;
+  const now = state2 === "active" && (resumable ? "Saved at the lobby" : "Not saved, so void if its node is lost");
+  return [past, now].filter(Boolean).join(". ") || void 0;
 }
 function backfill({ vacant, joining }) {
   if (joining) return [`Seat ${joining.seat} is reserved for `, playerLink(joining)];
@@ -1239,7 +1253,7 @@ function saveReplay(room) {
 function askToVoid(room) {
   ask({
     title: "Void this room?",
-    text: room.state === "active" ? "The match stops and does not count. Its players become idle, and no rating changes. This cannot be undone." : "The room is given up, and its players return to the queue with their waiting time.",
+    text: room.state === "active" || room.resuming ? "The match stops and does not count. Its players become idle, and no rating changes. This cannot be undone." : "The room is given up, and its players return to the queue with their waiting time.",
     fields: reasonField(),
     confirm: "Void room",
     danger: true,

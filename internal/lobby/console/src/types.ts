@@ -130,6 +130,10 @@ export interface Room {
 	private?: boolean;
 	region?: string;
 	unaccepted?: boolean;
+	resumes?: number;
+	resuming?: boolean;
+	resumable?: boolean;
+	cause?: string;
 	created_at: string;
 	ended_at?: string;
 	seats: Seat[];

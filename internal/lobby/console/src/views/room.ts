@@ -30,17 +30,19 @@ const offences: Record<string, string> = {
 	no_majority: "They were part of a disagreement that nobody could settle; it blames nobody",
 };
 
-export const roomState = (room: Room): Child =>
-	room.state === "reserved" && room.unaccepted ? badge("ready_check", "busy") : badge(room.unconfirmed ? "unconfirmed" : room.state);
+export function roomState(room: Room): Child {
+	if (room.resuming) return badge("resuming", "busy");
+	return room.state === "reserved" && room.unaccepted ? badge("ready_check", "busy") : badge(room.unconfirmed ? "unconfirmed" : room.state);
+}
 
 export const seatName = (seat: Seat): Child =>
 	seat.bot || seat.erased ? muted(seat.bot ? seat.player_id : "erased player") : playerLink(seat);
 
 /** How a room ended, in a few words. */
-export function outcome({ ended_at, result, attempts, state, unaccepted }: Room): string | undefined {
+export function outcome({ ended_at, result, cause, state, unaccepted }: Room): string | undefined {
 	if (!ended_at) return undefined;
 	if (state === "rolled_back") return unaccepted ? "Not everybody accepted" : "No node took it";
-	if (result?.outcome !== "finished") return words(result?.outcome ?? attempts.at(-1)?.end ?? "operator_void");
+	if (result?.outcome !== "finished") return words(cause ?? "operator_void");
 	const ranks = result.ranks ?? [];
 	const winners = ranks.flatMap((rank, team) => (rank === Math.min(...ranks) ? [team] : []));
 	return winners.length === ranks.length ? "Draw" : `${winners.length > 1 ? "Teams" : "Team"} ${winners.join(", ")} won`;
@@ -54,6 +56,7 @@ export async function roomDetail(route: Route, id: string): Promise<Child> {
 		Game: `${room.game}, version ${room.logic_version}`,
 		Region: room.region,
 		Backfill: backfill(room),
+		Resuming: resuming(room),
 		Formed: date(room.created_at),
 		[room.ended_at ? "Lasted" : "Age"]: duration(Math.round(seconds)),
 		Rated: room.rated ? "Yes" : room.private ? "No, a private match" : "No",
@@ -75,6 +78,12 @@ export async function roomDetail(route: Route, id: string): Promise<Child> {
 		panel("Attempts", attempts(room)),
 		await actionsOn(route, { room_id: room.id }),
 	];
+}
+
+function resuming({ state, resumes, resumable }: Room): Child {
+	const past = resumes && `Interrupted ${resumes === 1 ? "once" : `${resumes} times`}`;
+	const now = state === "active" && (resumable ? "Saved at the lobby" : "Not saved, so void if its node is lost");
+	return [past, now].filter(Boolean).join(". ") || undefined;
 }
 
 function backfill({ vacant, joining }: Room): Child {
@@ -145,7 +154,7 @@ function askToVoid(room: Room): void {
 	ask({
 		title: "Void this room?",
 		text:
-			room.state === "active"
+			room.state === "active" || room.resuming
 				? "The match stops and does not count. Its players become idle, and no rating changes. This cannot be undone."
 				: "The room is given up, and its players return to the queue with their waiting time.",
 		fields: reasonField(),
