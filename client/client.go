@@ -40,7 +40,7 @@ type Options struct {
 	// It is called for each login, so also when the lobby's token has expired.
 	Token func(context.Context) (string, error)
 	// HTTPClient makes every call and opens every WebSocket. Nil means http.DefaultClient.
-	// Its Timeout, if any, must be above 15 seconds, the length of a long poll.
+	// Its Timeout, if any, must be above 30 seconds, the length of the longest poll.
 	HTTPClient *http.Client
 	// Transport forces UDP or WebSocket. The default, Auto, tries both.
 	Transport Transport

@@ -51,6 +51,7 @@ func TestPlayDoesNotReturnToTheRoomThatJustEnded(t *testing.T) {
 		login, matched(enqueue, 1, "old"),
 		refuse(enqueue, 409, "in_room"), matched(look, 1, "old"), is(poll(1), "idle", 2, "finished"), matched(enqueue, 3, "new"),
 	}, hosts("old", welcome, start, finished), hosts("new", welcome, start))
+	s.news <- refuse("", 503, "unavailable")
 	<-s.play().Done()
 	s.equal(s.play().Match().RoomID, "new")
 }
@@ -65,7 +66,7 @@ func TestARestartedClientReturnsToItsMatch(t *testing.T) {
 		n.hear(join("r", 1))
 		n.say(wire.Welcome{Started: true, Inputs: 1}, start)
 		n.hear(input("new"))
-		n.say(finished)
+		n.ends(finished)
 	})
 	room := s.play()
 	s.equal(room.Send([]byte("new")), nil)
@@ -121,7 +122,8 @@ func TestAReconnectLosesAndRepeatsNothing(t *testing.T) {
 			n.hear(join("r", 1))
 			n.say(wire.Welcome{Started: true, Inputs: 2}, start)
 			n.hear(input("c"), wire.Vote{Ranks: []int{2, 1}})
-			n.say(echo(2, "b"), echo(3, "c"), finished)
+			n.say(echo(2, "b"), echo(3, "c"))
+			n.ends(finished)
 		})
 	room := s.play()
 	s.equal(errors.Join(room.Send([]byte("a")), room.Send([]byte("b")), room.Send([]byte("c")), room.Vote(2, 1)), nil)
@@ -135,15 +137,6 @@ func TestAReconnectLosesAndRepeatsNothing(t *testing.T) {
 	status, _ := room.Counted(s.ctx)
 	me, _ := s.Me(s.ctx)
 	s.equal([]any{status.Cause, me.Ratings["q"]}, []any{"finished", client.Rating{Rating: 1516, Games: 1}})
-}
-
-func TestARoomStopsReconnectingWhenTheLobbyGivesItUp(t *testing.T) {
-	s := newStage(t, append(straight, is(look, "idle", 2, "node_lost")), func(n node) {
-		n.hear(join("r", 0))
-		n.say(welcome, start)
-	})
-	_, err := s.play().Result(s.ctx)
-	s.equal(err, client.ErrRoomGone)
 }
 
 func TestAReplacedConnectionDoesNotFightForTheSeat(t *testing.T) {

@@ -22,13 +22,13 @@ var (
 	ErrOver = errors.New("the match is over")
 	// ErrClosed is returned by a Room after Close.
 	ErrClosed = errors.New("the room is closed")
-	// ErrRoomGone means that the match ended, or its node failed, while the player
-	// was disconnected. [Room.Counted] tells what became of it.
+	// ErrRoomGone means that the match ended while the player was disconnected.
+	// [Room.Counted] tells what became of it.
 	ErrRoomGone = errors.New("the room is gone")
 	// ErrSpectator is returned by whatever would send something to a room that is only watched.
 	ErrSpectator = playout.ErrSpectator
 	// ErrBacklog is returned by Send while 256 inputs have not come back in a frame.
-	ErrBacklog = errors.New("too many inputs are waiting for a frame")
+	ErrBacklog = playout.ErrBacklog
 )
 
 // Error is a refusal by the lobby or by a room.
@@ -75,7 +75,7 @@ func roomError(refusal wire.Refusal) error {
 	switch refusal.Code {
 	case wire.Denied:
 		return ErrRoomGone
-	case wire.Flooded:
+	case wire.Flooded, wire.Moved:
 		return errors.New(refusal.Reason) // a new connection cures it
 	case wire.BadVersion:
 		code = "bad_version"

@@ -11,12 +11,6 @@ import (
 )
 
 const (
-	// maxUnread is how many frames wait for the game before the room stops reading:
-	// over an hour of them at the usual rate.
-	maxUnread = 1 << 16
-	// reconnectLimit is how long a room tries to get back. By then the player has forfeited
-	// in any ordinary game.
-	reconnectLimit = 5 * time.Minute
 	// leaveGrace is how long a player who goes tries to get their last messages out.
 	leaveGrace = time.Second
 )
@@ -26,6 +20,8 @@ type link struct {
 	socket
 	transport Transport
 	welcome   wire.Welcome
+	// restored says that the welcome began a new epoch.
+	restored bool
 }
 
 // enter connects and waits for the match to start. Then the room runs by itself.
@@ -42,7 +38,7 @@ func (r *Room) enter(ctx context.Context) error {
 		time.AfterFunc(leaveGrace, l.close)
 		_ = l.write(wire.Leave{}.Append(nil)) // it spares the others the join deadline
 	})
-	err = r.awaitStart(l.socket)
+	g, err := r.awaitStart(l)
 	if !stop() {
 		for err == nil { // the match started just now: see the leave through
 			_, err = r.read(l.socket)
@@ -50,40 +46,66 @@ func (r *Room) enter(ctx context.Context) error {
 		err = ctx.Err()
 	}
 	if err != nil {
-		l.close()
+		r.drop(l)
 		return err
 	}
-	r.match, r.first, r.welcome = newMatch(r.seat, r.start), l.welcome.Inputs, l.welcome
-	if r.received = r.snapshot.Frame; r.spectator == "" && r.seat.Seat < len(r.snapshot.Inputs) {
-		r.echoed = r.snapshot.Inputs[r.seat.Seat]
+	r.start, r.schema, r.welcome, r.epoch = g.start, g.schema, l.welcome, l.welcome.Epoch
+	r.match, r.ledger = newMatch(r.seat, r.start), playout.NewLedger(r.seat.Seat, l.welcome, g.snapshot)
+	r.ledger.Hold(r.hold.Still)
+	if r.epoch != 0 {
+		r.resumes++
 	}
 	r.links, r.firstLossy = 1, l.transport == UDP
+	r.use(l)
 	go r.run(l)
 	return nil
 }
 
-// awaitStart reads up to the Start, which a snapshot may come before.
-func (r *Room) awaitStart(s socket) error {
-	r.snapshot = wire.Snapshot{} // of an attempt that failed
+// greeting is what a connection brings between its Welcome and the flow of the match.
+type greeting struct {
+	snapshot wire.Snapshot
+	schema   []byte
+	start    wire.Start
+}
+
+// awaitStart reads up to the Start.
+func (r *Room) awaitStart(l link) (g greeting, _ error) {
+	defer context.AfterFunc(r.tried, l.close)()
 	for {
-		message, err := r.read(s)
+		message, err := r.read(l.socket)
 		if err != nil {
-			return err
+			return g, err
 		}
 		switch m := message.(type) {
 		case wire.Snapshot:
-			r.snapshot = m
+			g.snapshot = m
 		case wire.Schema:
-			r.schema = m.JSON
+			g.schema = m.JSON
 		case wire.Start:
 			seated := r.spectator != "" || r.seat.Seat >= 0 && r.seat.Seat < len(m.Seats)
 			if !seated || m.Mode < wire.Relay || m.Mode > wire.StateSync || m.FrameRate == 0 {
-				return roomError(wire.Refusef(wire.BadVersion, "this client cannot play seat %d of %d in mode %d", r.seat.Seat, len(m.Seats), m.Mode))
+				return g, roomError(wire.Refusef(wire.BadVersion, "this client cannot play seat %d of %d in mode %d", r.seat.Seat, len(m.Seats), m.Mode))
 			}
-			r.start = m
-			return nil
+			g.start = m
+			return g, nil
 		}
 	}
+}
+
+// use makes a link the room's.
+func (r *Room) use(l link) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.link, r.connected = l, true
+}
+
+// drop closes a link, and forgets what held for it alone.
+func (r *Room) drop(l link) {
+	l.close()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.connected = false
+	r.holdStill(wire.Hold{})
 }
 
 // read returns the next message that does not end the connection.
@@ -103,9 +125,23 @@ func (r *Room) read(s socket) (wire.Message, error) {
 		r.hear(Line{Seat: message.Seat, To: Audience(message.To), Text: message.Text})
 	case wire.ChatRefusal:
 		r.hear(Line{Seat: r.seat.Seat, Refused: chatError(message)})
+	case wire.Carry:
+		r.luggage.Keep(message)
+	case wire.Forget:
+		r.luggage.Forget(message.Through)
+	case wire.Recall:
+		for _, offer := range r.luggage.Offers() {
+			if s.write(offer.Append(nil)) != nil { // the next read finds out why
+				break
+			}
+		}
+	case wire.Hold:
+		r.mu.Lock()
+		r.holdStill(message)
+		r.mu.Unlock()
 	case wire.End:
 		r.mu.Lock()
-		r.result = playout.Result(message)
+		r.result, r.ending = playout.Result(message), true
 		r.mu.Unlock()
 		return nil, ErrOver
 	}
@@ -131,7 +167,7 @@ func (r *Room) run(l link) {
 		l, err = r.reconnect(r.serve(l))
 	}
 	if r.spectator == "" && (errors.Is(err, ErrOver) || errors.Is(err, ErrRoomGone)) {
-		r.client.spend(r.seat.Key)
+		r.client.spend(r.latest().word.door.key)
 	}
 	r.end(err)
 }
@@ -145,14 +181,12 @@ func (r *Room) serve(l link) error {
 		r.write(ctx, l)
 	}()
 	stop := context.AfterFunc(r.life, func() { time.AfterFunc(leaveGrace, l.close) })
+	defer context.AfterFunc(r.tried, l.close)()
 	defer func() {
 		stop()
-		l.close()
+		r.drop(l)
 		cancel()
 		<-written
-		r.mu.Lock()
-		r.connected = false
-		r.mu.Unlock()
 	}()
 	if r.match.StateSync {
 		return r.serveState(l)
@@ -168,31 +202,22 @@ func (r *Room) serve(l link) error {
 	}
 }
 
-// accept queues a frame for the game, and retires the inputs that it carries.
+// accept queues a frame for the game.
 func (r *Room) accept(frame wire.Frame) error {
-	if frame.Number != r.received+1 {
-		return roomError(wire.Refusef(wire.Malformed, "the node sent frame %d after frame %d", frame.Number, r.received))
-	}
 	r.mu.Lock()
-	r.received++
-	for _, e := range frame.Events {
-		if e.Kind != wire.EventInput || e.Seat != r.seat.Seat {
-			continue
-		}
-		if r.echoed++; r.echoed > r.first && len(r.pending) > 0 {
-			r.pending, r.first = r.pending[1:], r.first+1
-		}
+	defer r.mu.Unlock()
+	r.flowedAt = time.Now()
+	if err := r.ledger.Receive(frame, r.flowedAt.Sub(r.began)); err != nil {
+		return roomError(wire.Refusef(wire.Malformed, "%v", err))
 	}
-	r.unread = append(r.unread, arrival{frame, time.Now()})
 	r.readable.raise()
-	r.awaitReader(func() int { return len(r.unread) })
-	r.mu.Unlock()
+	r.awaitReader(r.ledger.Unread)
 	return nil
 }
 
 // awaitReader waits while too much is unread. The caller holds mu.
 func (r *Room) awaitReader(unread func() int) {
-	for unread() >= maxUnread && r.life.Err() == nil {
+	for unread() >= playout.MaxUnread && r.life.Err() == nil {
 		r.mu.Unlock()
 		select {
 		case <-r.drained:
@@ -205,24 +230,13 @@ func (r *Room) awaitReader(unread func() int) {
 // write sends whatever the node lacks, from where its Welcome says that it stands.
 // After a failure it just stops: reading finds out why.
 func (r *Room) write(ctx context.Context, l link) {
-	next, checked, voted, left := l.welcome.Inputs, uint32(0), false, false
+	told, left := playout.Told{Inputs: l.welcome.Inputs}, false
 	var batch [][]byte
 	for {
 		last := ctx.Err() != nil
 		r.mu.Lock()
-		sent := min(max(next, r.first)-r.first, uint32(len(r.pending)))
-		batch = append(batch[:0], r.pending[sent:]...)
-		next = r.first + uint32(len(r.pending))
-		batch, r.unsaid = append(batch, r.unsaid...), nil
+		batch, r.unsaid = append(r.ledger.Untold(batch[:0], &told), r.unsaid...), nil
 		batch, r.steering = append(batch, r.steering...), r.steering[:0]
-		for _, checksum := range r.checksums {
-			if checksum.Frame > checked {
-				batch, checked = append(batch, checksum.Append(nil)), checksum.Frame
-			}
-		}
-		if r.vote != nil && !voted {
-			batch, voted = append(batch, wire.Vote{Ranks: r.vote}.Append(nil)), true
-		}
 		if r.surrendered && !left {
 			batch, left = append(batch, wire.Leave{}.Append(nil)), true
 		}
@@ -241,45 +255,4 @@ func (r *Room) write(ctx context.Context, l link) {
 		case <-ctx.Done():
 		}
 	}
-}
-
-// reconnect returns a new link after one failed, or the error that ends the room.
-func (r *Room) reconnect(err error) (l link, _ error) {
-	ctx, cancel := context.WithTimeout(r.life, reconnectLimit)
-	defer cancel()
-	err = r.retry(ctx, err, func() (err error) {
-		l, err = r.connect(ctx)
-		return err
-	})
-	return l, err
-}
-
-// retry follows a failure with attempts to reach the room, until one works or none can.
-func (r *Room) retry(ctx context.Context, err error, attempt func() error) error {
-	retries := r.client.backoff()
-	for attempts := 0; err != nil; attempts++ {
-		if !passing(err) || errors.Is(err, ErrOver) {
-			return err
-		}
-		if attempts > 0 && r.gone(ctx) {
-			return ErrRoomGone
-		}
-		if err := retries.wait(ctx, err); err != nil {
-			return err
-		}
-		err = attempt()
-	}
-	return nil
-}
-
-// gone asks the lobby, which alone knows whether a node is lost for good.
-func (r *Room) gone(ctx context.Context) bool {
-	if r.spectator != "" {
-		ctx, cancel := context.WithTimeout(ctx, maxRetry)
-		defer cancel()
-		_, err := r.client.pass(ctx, r.seat.ID)
-		return err != nil && !passing(err)
-	}
-	status, err := r.client.glance(ctx)
-	return err == nil && !status.holds(r.seat.Key)
 }

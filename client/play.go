@@ -55,6 +55,10 @@ func (c *Client) Play(ctx context.Context, ticket Ticket) (*Room, error) {
 // it never queues: without a match, the error is [ErrRoomGone].
 func (c *Client) Resume(ctx context.Context) (*Room, error) {
 	status, err := c.insist(ctx, func() (Status, error) { return c.Status(ctx) })
+	for err == nil && status.Resuming {
+		since := status.Revision
+		status, err = c.insist(ctx, func() (Status, error) { return c.WaitStatus(ctx, since) })
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -66,11 +70,13 @@ func (c *Client) Resume(ctx context.Context) (*Room, error) {
 
 // reach enters a room that is known already, with retries.
 func (r *Room) reach(ctx context.Context) (*Room, error) {
+	r.follow()
 	err := r.retry(ctx, r.enter(ctx), func() error { return r.enter(ctx) })
 	if errors.Is(err, ErrOver) {
 		err = ErrRoomGone
 	}
 	if err != nil {
+		r.end(err)
 		return nil, err
 	}
 	return r, nil
@@ -161,10 +167,12 @@ func (s *search) update(ctx context.Context, call func() (Status, error)) error 
 // error, the search goes on.
 func (s *search) join(ctx context.Context) (*Room, error) {
 	room := newRoom(s.client, *s.status.seat, s.status.Revision)
+	room.follow()
 	err := room.enter(ctx)
-	switch {
-	case err == nil:
+	if err == nil {
 		return room, nil
+	}
+	switch room.end(err); {
 	case errors.Is(err, ErrOver), errors.Is(err, ErrRoomGone): // the lobby will hear of it
 		s.client.spend(room.seat.Key)
 		s.unreachable, s.noShows = nil, 0

@@ -39,8 +39,12 @@ type Status struct {
 	// and the largest rating gap that it accepts now.
 	QueuedAt time.Time
 	Window   float64
-	// RoomID is set while matched, and so are Role and Region in a queue that has those.
+	// RoomID is set while matched or Resuming. Role and Region are set while matched, in a queue that has those.
 	RoomID, Role, Region string
+	// Resuming is set while allocating, if the player's match was interrupted and is about to go on.
+	Resuming bool
+	// Void is set while idle because a match was void. It says why, in words.
+	Void string
 	// Late is set while matched into a leaver's seat, in a running match that will not rate the player.
 	Late bool
 	// Party is nil for a player who is in none.
@@ -127,7 +131,11 @@ func (c *Client) Status(ctx context.Context) (Status, error) {
 
 // WaitStatus returns the status once its revision differs from since, or after 15 seconds.
 func (c *Client) WaitStatus(ctx context.Context, since int64) (Status, error) {
-	return c.status(ctx, request{method: http.MethodGet, path: fmt.Sprintf("/v1/me/status?since=%d&wait=%v", since, pollWait), wait: pollWait})
+	return c.waitStatus(ctx, since, pollWait)
+}
+
+func (c *Client) waitStatus(ctx context.Context, since int64, wait time.Duration) (Status, error) {
+	return c.status(ctx, request{method: http.MethodGet, path: fmt.Sprintf("/v1/me/status?since=%d&wait=%v", since, wait), wait: wait})
 }
 
 func (c *Client) status(ctx context.Context, r request) (Status, error) {
@@ -141,6 +149,9 @@ func (c *Client) status(ctx context.Context, r request) (Status, error) {
 		Cause:    reply.Cause,
 		Queue:    reply.Queue,
 		QueuedAt: reply.QueuedAt,
+		RoomID:   reply.Resuming,
+		Resuming: reply.Resuming != "",
+		Void:     reply.Void,
 		Party:    c.newParty(reply.Party),
 		Cooldown: time.Duration(reply.CooldownMS) * time.Millisecond,
 		seat:     reply.Room,

@@ -19,9 +19,12 @@ const (
 type backoff struct {
 	onRetry func(error)
 	ceiling time.Duration
+	// limit is the highest ceiling, and wake cuts a wait short.
+	limit time.Duration
+	wake  signal
 }
 
-func (c *Client) backoff() backoff { return backoff{onRetry: c.options.OnRetry} }
+func (c *Client) backoff() backoff { return backoff{onRetry: c.options.OnRetry, limit: maxRetry} }
 
 // wait sleeps after a failure, for a time that is spread so that a crowd does not
 // return at once. If ctx ends, its error also names the failure.
@@ -32,13 +35,15 @@ func (b *backoff) wait(ctx context.Context, failure error) error {
 	if b.onRetry != nil {
 		b.onRetry(failure)
 	}
-	b.ceiling = min(maxRetry, max(firstRetry, 2*b.ceiling))
+	b.ceiling = min(b.limit, max(firstRetry, 2*b.ceiling))
 	delay := b.ceiling/2 + rand.N(b.ceiling/2)
 	if refusal, ok := errors.AsType[*Error](failure); ok {
 		delay += refusal.RetryAfter
 	}
 	select {
 	case <-time.After(delay):
+		return nil
+	case <-b.wake:
 		return nil
 	case <-ctx.Done():
 		return fmt.Errorf("%w, after: %w", ctx.Err(), failure)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/playout"
 	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
@@ -18,25 +19,23 @@ import (
 // MaxInput is the most bytes that one Send takes.
 const MaxInput = 1024
 
-// maxChecksums is how many a room keeps to send, or to send again: a minute's worth as a rule.
-const maxChecksums = 64
-
 // Room is a seat in a running match, or a spectator's place. It is safe for concurrent use.
 // A game in Go hands it to [NewSession] or [NewStateSession]; any other reads its frames as bytes.
 //
 // When its connection drops it reconnects. In lockstep it then fetches the frames that it missed and
-// sends again the inputs that the node missed, so each arrives exactly once.
+// sends again the inputs that the node missed, so each arrives exactly once. It also follows
+// its match to a node that has restarted or taken over: see [Room.Pause] and [Room.Poll].
 type Room struct {
 	client   *Client
-	seat     protocol.Room
-	revision int64 // of the status that showed the seat
+	seat     protocol.Room // as it was at first
+	revision int64         // of the status that showed the seat
 	// spectator is the name on the pass, if the room is only watched.
 	spectator string
+	began     time.Time
 
 	// These are set by the first connection.
 	match      Match
 	start      wire.Start
-	snapshot   wire.Snapshot
 	welcome    wire.Welcome
 	schema     []byte
 	firstLossy bool
@@ -50,20 +49,23 @@ type Room struct {
 	readable, writable, drained signal
 	chat                        chan Line
 
-	mu        sync.Mutex
-	link      link // the latest
-	connected bool
-	unsaid    [][]byte // lines of chat
-	unread    []arrival
-	received  uint32 // frames
-	echoed    uint32 // this seat's inputs in those frames
-	// pending holds the inputs that have not come back in a frame. The first of
-	// them is the seat's input number `first`, counting from 0.
-	pending     [][]byte
-	first       uint32
-	checksums   []wire.Checksum // the latest
-	vote        []int
+	// These are for the one goroutine that connects and reads.
+	tried   context.Context // the attempt of the latest connection
+	epoch   uint32
+	luggage wire.Luggage
+
+	mu sync.Mutex
+	whereabouts
+	link        link // the latest
+	connected   bool
+	resumes     int
+	hold        wire.Hold
+	holdUntil   time.Time
+	flowedAt    time.Time // when this connection last brought a frame or an update
+	ledger      playout.Ledger
+	unsaid      [][]byte // lines of chat
 	surrendered bool
+	ending      bool // the latest connection brought the result
 	result      game.Result
 
 	// These are for state sync.
@@ -72,12 +74,6 @@ type Room struct {
 	links      int
 	updates    int
 	served     int // connections so far; only the room's own goroutine uses it
-}
-
-// arrival is a frame, and when it came.
-type arrival struct {
-	frame wire.Frame
-	at    time.Time
 }
 
 // signal wakes one waiter, now or when it next waits.
@@ -91,10 +87,12 @@ func (s signal) raise() {
 }
 
 func newRoom(c *Client, seat protocol.Room, revision int64) *Room {
-	r := &Room{client: c, seat: seat, revision: revision, stopped: make(chan struct{})}
+	r := &Room{client: c, seat: seat, revision: revision, began: time.Now(), stopped: make(chan struct{})}
 	r.readable, r.writable, r.drained = make(signal, 1), make(signal, 1), make(signal, 1)
 	r.chat = make(chan Line, maxUnreadChat)
 	r.life, r.end = context.WithCancelCause(context.Background())
+	r.word, r.news, r.doubt = word{revision: revision, door: door{seat.Key, seat.Entry}}, make(signal, 1), make(signal, 1)
+	r.attempt, r.abandon = context.WithCancel(context.Background())
 	return r
 }
 
@@ -108,7 +106,9 @@ func (r *Room) Match() Match {
 // Snapshot returns the state to begin from and the number of its frame, if the player
 // restarted in a game that has snapshots. The room's frames then follow that one.
 func (r *Room) Snapshot() (state []byte, frame int) {
-	return slices.Clone(r.snapshot.State), int(r.snapshot.Frame)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.ledger.Snapshot.State), int(r.ledger.Snapshot.Frame)
 }
 
 // Send queues an input for the next frame with space for it. It copies data and never waits.
@@ -119,30 +119,14 @@ func (r *Room) Send(data []byte) error {
 	if len(data) > MaxInput {
 		return fmt.Errorf("the input has %d bytes; the limit is %d", len(data), MaxInput)
 	}
-	return r.submit(func() error {
-		if len(r.pending) == wire.MaxPendingInputs {
-			return ErrBacklog
-		}
-		r.pending = append(r.pending, wire.Input{Data: data}.Append(nil))
-		return nil
-	})
+	return r.submit(func() error { return r.ledger.Send(data) })
 }
 
 // Checksum gives this player's word on the state after a frame, never a predicted one.
 // Send one after each frame whose number is a multiple of the match's ChecksumEvery,
 // and after the game's last.
 func (r *Room) Checksum(frame int, sum uint32) error {
-	return ignoreOver(r.submit(func() error {
-		last := 0
-		if n := len(r.checksums); n > 0 {
-			last = int(r.checksums[n-1].Frame)
-		}
-		if frame <= last || frame > int(r.received) {
-			return fmt.Errorf("the checksum is of frame %d; it must be after frame %d, and at most frame %d", frame, last, r.received)
-		}
-		r.checksums = append(r.checksums[max(0, len(r.checksums)+1-maxChecksums):], wire.Checksum{Frame: uint32(frame), Sum: sum})
-		return nil
-	}))
+	return ignoreOver(r.submit(func() error { return r.ledger.Checksum(frame, sum) }))
 }
 
 // Vote gives this player's word on the result: a rank for each team, 1 being best
@@ -155,13 +139,7 @@ func (r *Room) Vote(ranks ...int) error {
 	if err := gamedef.CheckRanks(ranks, r.match.Teams); err != nil {
 		return err
 	}
-	return ignoreOver(r.submit(func() error {
-		if r.vote != nil && !slices.Equal(r.vote, ranks) {
-			return fmt.Errorf("the player has voted %v already", r.vote)
-		}
-		r.vote = slices.Clone(ranks)
-		return nil
-	}))
+	return ignoreOver(r.submit(func() error { return r.ledger.Vote(ranks) }))
 }
 
 // Surrender leaves the match as a loser, and returns once the node has agreed.
@@ -192,23 +170,24 @@ func (r *Room) submit(change func() error) error {
 }
 
 // Poll returns the next frame if it has arrived. It suits a game's own loop.
+//
+// When a match is restored to a moment that the game has passed, the frames begin again: at number 1,
+// or after the [Room.Snapshot]. The game then starts over from a new state, and votes again at its end.
 func (r *Room) Poll() (frame Frame, ok bool) {
-	next, ok := r.take()
-	return newFrame(next.frame), ok
-}
-
-func (r *Room) take() (next arrival, ok bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if len(r.unread) == 0 {
-		return arrival{}, false
-	}
-	next, r.unread[0] = r.unread[0], arrival{}
-	if r.unread = r.unread[1:]; len(r.unread) > 0 {
+	next, ok := r.ledger.Next()
+	if r.drained.raise(); r.ledger.Unread() > 0 {
 		r.readable.raise()
 	}
-	r.drained.raise()
-	return next, true
+	return newFrame(next), ok
+}
+
+// Behind is how many frames have arrived and are unread. While a game catches up, it need not draw or send.
+func (r *Room) Behind() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.ledger.Unread()
 }
 
 // Next waits for the next frame. After the last one it returns [ErrOver].
@@ -255,7 +234,10 @@ func (r *Room) Result(ctx context.Context) (game.Result, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.result, ignoreOver(context.Cause(r.life))
+	if err := ignoreOver(context.Cause(r.life)); err != nil {
+		return game.Result{}, err
+	}
+	return r.result, nil
 }
 
 // Counted waits until the lobby has freed the player from this room. After a

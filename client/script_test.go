@@ -58,12 +58,14 @@ type stage struct {
 	// visits has a function for each connection that the node is to get.
 	visits   []func(node)
 	statuses chan client.Status
+	// news answers the polls of a room that follows the lobby.
+	news chan exchange
 }
 
 func newStage(t *testing.T, script []exchange, visits ...func(node)) *stage {
 	t.Parallel()
 	ctx, stop := context.WithTimeout(t.Context(), 20*time.Second)
-	s := &stage{t: t, ctx: ctx, script: script, visits: visits, statuses: make(chan client.Status, 100)}
+	s := &stage{t: t, ctx: ctx, script: script, visits: visits, statuses: make(chan client.Status, 100), news: make(chan exchange, 100)}
 	var serving sync.WaitGroup
 	serving.Add(len(visits))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -97,11 +99,35 @@ func shift[T any](mu *sync.Mutex, list *[]T) (first T) {
 }
 
 func (s *stage) answer(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Query().Get("wait") == "30s" {
+		s.tell(w, r)
+		return
+	}
+	got := r.Method + " " + r.URL.String()
+	s.mu.Lock()
+	doubt := got == look && (len(s.script) == 0 || s.script[0].request != look)
+	s.mu.Unlock()
+	if doubt { // a room may ask at any time, and passes over an old revision
+		reply(w, r, is(look, "idle", 0, ""))
+		return
+	}
 	next := shift(&s.mu, &s.script)
-	if got := r.Method + " " + r.URL.String(); got != next.request {
+	if got != next.request {
 		s.t.Errorf("got %s, want %s", got, cmp.Or(next.request, "nothing more"))
 		next.status = http.StatusTeapot
 	}
+	reply(w, r, next)
+}
+
+func (s *stage) tell(w http.ResponseWriter, r *http.Request) {
+	select {
+	case next := <-s.news:
+		reply(w, r, next)
+	case <-r.Context().Done():
+	}
+}
+
+func reply(w http.ResponseWriter, r *http.Request, next exchange) {
 	if next.status == 0 {
 		panic(http.ErrAbortHandler)
 	}
@@ -143,6 +169,19 @@ func (n node) say(messages ...wire.Message) {
 	}
 }
 
+// ends says the End of a match that counts.
+func (n node) ends(end wire.End) {
+	n.say(end)
+	n.news <- is("", "idle", 99, "finished")
+}
+
+// stays waits for the client to go.
+func (n node) stays() {
+	for err := error(nil); err == nil; {
+		_, _, err = n.conn.Read(context.Background())
+	}
+}
+
 func (n node) hear(messages ...wire.Message) {
 	n.t.Helper()
 	for _, want := range messages {
@@ -161,8 +200,6 @@ func hosts(room string, messages ...wire.Message) func(node) {
 	return func(n node) {
 		n.hear(join(room, 0))
 		n.say(messages...)
-		for err := error(nil); err == nil; {
-			_, _, err = n.conn.Read(context.Background())
-		}
+		n.stays()
 	}
 }

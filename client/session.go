@@ -18,8 +18,8 @@ type SessionOptions struct {
 }
 
 // Session runs a lockstep game, whose simulation is S and whose input is I, in a room.
-// It steps the frames, sends the checksums and votes when the game ends. Use it from
-// one goroutine, and leave the room's frames and inputs to it.
+// It steps the frames, sends the checksums and votes when the game ends. When the match is restored
+// to an earlier frame, so is the simulation. Use it from one goroutine, and leave the room's frames and inputs to it.
 type Session[S, I any] struct {
 	room   *Room
 	player *playout.Player
@@ -33,8 +33,11 @@ func NewSession[S, I any](room *Room, definition game.Definition, options Sessio
 	if room.match.StateSync {
 		return nil, errSynced
 	}
+	room.mu.Lock()
+	snapshot := room.ledger.Snapshot
+	room.mu.Unlock()
 	config := playout.Config{
-		Spec: gamedef.Of(definition), Start: room.start, Snapshot: room.snapshot, Seat: room.match.Seat,
+		Spec: gamedef.Of(definition), Start: room.start, Snapshot: snapshot, Seat: room.match.Seat,
 		Welcome: room.welcome, Predict: options.Predict, RoundTrip: room.Connection().RTT,
 	}
 	if err := gamedef.Typed[S, I](config.Spec); err != nil {
@@ -47,25 +50,28 @@ func NewSession[S, I any](room *Room, definition game.Definition, options Sessio
 	if err != nil {
 		return nil, err
 	}
-	return &Session[S, I]{room: room, player: player, began: time.Now()}, nil
+	return &Session[S, I]{room: room, player: player, began: room.began}, nil
 }
 
 // Update steps the frames that are due, and returns what to draw. Call it once for each
 // rendered frame. It never waits, and catches up by at most 1,024 frames in one call.
 func (s *Session[S, I]) Update() game.View[S] {
 	ended := s.room.life.Err() != nil
-	for s.player.Queued() < maxUnread {
-		next, ok := s.room.take()
-		if !ok {
-			break
-		}
-		s.player.Receive(next.frame, next.at.Sub(s.began))
-	}
+	s.read()
 	view := s.player.Update(time.Since(s.began))
 	if s.over = ended && s.player.Settled(); s.over {
 		view = s.player.Final()
 	}
 	return playout.Typed[S](view)
+}
+
+func (s *Session[S, I]) read() {
+	s.room.mu.Lock()
+	defer s.room.mu.Unlock()
+	restored := s.player.Read(&s.room.ledger)
+	if s.room.drained.raise(); restored { // it may have voted again
+		s.room.writable.raise()
+	}
 }
 
 // Over reports whether the last Update showed the room's last frame. [Room.Result] then says why.
@@ -99,7 +105,8 @@ func (s *Session[S, I]) Send(input I) error { return s.player.Send(input, time.S
 // asks the bot once a frame.
 func (s *Session[S, I]) Autoplay() error { return s.player.Autoplay(time.Since(s.began)) }
 
-// Confirmed is the latest state that no prediction has touched. Changing it is a desync.
+// Confirmed is the latest state that no prediction has touched. Changing it is a desync, and
+// a restore replaces it.
 func (s *Session[S, I]) Confirmed() S { return s.player.Confirmed().State().(S) }
 
 // Desynced reports whether the room has flagged this player's state as wrong. In a

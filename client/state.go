@@ -38,10 +38,11 @@ type StateSession struct {
 
 // delivery is what a room of state sync has for its session: a message, or else a change of connection.
 type delivery struct {
-	message wire.Message
-	at      time.Time
-	link    int // counts the connections from 1; 0 if there is none now
-	lossy   bool
+	message  wire.Message
+	at       time.Time
+	link     int // counts the connections from 1; 0 if there is none now
+	lossy    bool
+	restored bool // the connection is the first of an epoch
 }
 
 // NewStateSession starts an empty scene, which the first updates fill. It fails if the
@@ -86,7 +87,9 @@ func (s *StateSession) Update() {
 				r.end(roomError(wire.Refusef(wire.Malformed, "%v", err)))
 			}
 		case d.link > 0:
-			s.scene.Connect(r.sender(d.link), d.lossy)
+			if s.scene.Connect(r.sender(d.link), d.lossy); d.restored {
+				s.scene.Restore()
+			}
 		default:
 			s.scene.Disconnect()
 		}
@@ -151,8 +154,9 @@ func (r *Room) sender(link int) func(wire.Message) {
 // serveState passes one connection's messages on to the session, until it ends.
 func (r *Room) serveState(l link) error {
 	if r.served++; r.served > 1 {
-		r.deliver(delivery{link: r.served, lossy: l.transport == UDP})
+		r.deliver(delivery{link: r.served, lossy: l.transport == UDP, restored: l.restored})
 	}
+	r.deliver(delivery{message: r.hold}) // it may have come before the Start
 	defer func() {
 		r.mu.Lock()
 		r.links, r.steering = r.served+1, nil
@@ -164,7 +168,7 @@ func (r *Room) serveState(l link) error {
 		switch message.(type) {
 		case nil:
 			return err
-		case wire.Update, wire.Announcement, wire.Reply, wire.Replacement:
+		case wire.Update, wire.Announcement, wire.Reply, wire.Replacement, wire.Hold:
 			r.deliver(delivery{message: message, at: time.Now()})
 		}
 	}
@@ -175,7 +179,7 @@ func (r *Room) deliver(d delivery) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if _, update := d.message.(wire.Update); update {
-		r.updates++
+		r.updates, r.flowedAt = r.updates+1, d.at
 	}
 	r.deliveries = append(r.deliveries, d)
 	r.awaitReader(func() int { return len(r.deliveries) })

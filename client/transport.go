@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
@@ -41,26 +42,28 @@ type Connection struct {
 	RTT time.Duration
 	// Updates counts the packets of state sync that have arrived, on all connections so far.
 	Updates int
+	// Resumes counts the times that the room found its match restored, at the same node or another.
+	Resumes int
 }
 
 // Connection returns the current state of the room's connection.
 func (r *Room) Connection() Connection {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Connection{Transport: r.link.transport, Connected: r.connected, RTT: r.link.rtt(), Updates: r.updates}
+	return Connection{Transport: r.link.transport, Connected: r.connected, RTT: r.link.rtt(), Updates: r.updates, Resumes: r.resumes}
 }
 
 // transports lists those to try, in order.
-func (r *Room) transports() []Transport {
+func (r *Room) transports(entry protocol.Entry) []Transport {
 	c := r.client
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	switch {
 	case c.options.Transport != Auto:
 		return []Transport{c.options.Transport}
-	case r.seat.UDP == "":
+	case entry.UDP == "":
 		return []Transport{WebSocket}
-	case r.seat.WebSocket == "":
+	case entry.WebSocket == "":
 		return []Transport{UDP}
 	case time.Now().Before(c.udpRestsUntil):
 		return []Transport{WebSocket, UDP}
@@ -68,20 +71,33 @@ func (r *Room) transports() []Transport {
 	return []Transport{UDP, WebSocket}
 }
 
-// connect takes the seat over the first transport that works.
-func (r *Room) connect(ctx context.Context) (l link, failures error) {
-	transports := r.transports()
+// connect takes the seat where the lobby last said that it is.
+func (r *Room) connect(ctx context.Context) (link, error) {
+	where := r.latest()
+	if r.tried = where.attempt; where.word.door == (door{}) {
+		return link{}, errMoved
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(r.tried, cancel)()
+	l, err := r.knock(ctx, where.word.door)
+	if r.tried.Err() != nil && err != nil {
+		err = errMoved
+	}
+	return l, err
+}
+
+// knock goes in over the first transport that works.
+func (r *Room) knock(ctx context.Context, at door) (l link, failures error) {
+	transports := r.transports(at.Entry)
 	for i, transport := range transports {
 		patience := callTimeout
 		if i < len(transports)-1 {
 			patience = udpPatience
 		}
-		l, err := r.connectOver(ctx, transport, patience)
+		l, err := r.connectOver(ctx, at, transport, patience)
 		if err == nil {
 			r.client.remember(transport, errors.Is(failures, errSilent))
-			r.mu.Lock()
-			r.link, r.connected = l, true
-			r.mu.Unlock()
 		}
 		if err == nil || !passing(err) || errors.Is(err, ErrOver) || ctx.Err() != nil {
 			return l, err
@@ -105,14 +121,17 @@ func (c *Client) remember(worked Transport, udpWasSilent bool) {
 	}
 }
 
-func (r *Room) connectOver(ctx context.Context, transport Transport, udpPatience time.Duration) (l link, err error) {
-	join := wire.Join{Seat: max(r.seat.Seat, 0), Frames: r.received, Room: r.seat.ID, Key: r.seat.Key, Spectator: r.spectator}
+func (r *Room) connectOver(ctx context.Context, at door, transport Transport, udpPatience time.Duration) (l link, err error) {
+	join := wire.Join{Seat: max(r.seat.Seat, 0), Room: r.seat.ID, Key: at.key, Spectator: r.spectator, Epoch: r.epoch, Carries: !r.luggage.Empty()}
+	r.mu.Lock()
+	join.Frames = uint32(r.ledger.Received())
+	r.mu.Unlock()
 	join.Snapshot = r.start.Mode == 0 && !r.client.options.FromFirstFrame // a later connection has state to keep
 	switch l.transport = transport; {
-	case transport == UDP && r.seat.UDP != "":
-		l.socket, err = dialUDP(ctx, r.client.options.ListenUDP, r.seat.UDP, join, udpPatience)
-	case transport == WebSocket && r.seat.WebSocket != "":
-		l.socket, err = dialWebSocket(ctx, r.client.options.HTTPClient, r.seat.WebSocket)
+	case transport == UDP && at.UDP != "":
+		l.socket, err = dialUDP(ctx, r.client.options.ListenUDP, at.UDP, join, udpPatience)
+	case transport == WebSocket && at.WebSocket != "":
+		l.socket, err = dialWebSocket(ctx, r.client.options.HTTPClient, at.WebSocket)
 	default:
 		err = &Error{Code: "no_transport", Detail: fmt.Sprintf("the node does not offer %s", transport)}
 	}
@@ -125,7 +144,7 @@ func (r *Room) connectOver(ctx context.Context, transport Transport, udpPatience
 		l.welcome, err = expect[wire.Welcome](r, l.socket)
 	}
 	if err != nil {
-		l.close()
+		r.drop(l)
 	}
 	return l, err
 }

@@ -19,6 +19,8 @@ const (
 	// udpKeepAlive is short because frames that stop often mean a new address, which
 	// the node learns of only when the client sends. While they flow it costs nothing.
 	udpKeepAlive = 250 * time.Millisecond
+	// udpDrain is how long a full send buffer is given to empty, as while a long offer goes out.
+	udpDrain = 5 * time.Millisecond
 )
 
 type udpSocket struct {
@@ -84,7 +86,12 @@ func (s *udpSocket) read() ([]byte, error) {
 }
 
 func (s *udpSocket) write(message []byte) error {
-	err := s.conn.Send(wire.ChannelOf[rudp.Channel](message), message)
+	channel := wire.ChannelOf[rudp.Channel](message)
+	err := s.conn.Send(channel, message)
+	for errors.Is(err, rudp.ErrBackPressure) { // until the node reads on, or the connection ends
+		time.Sleep(udpDrain)
+		err = s.conn.Send(channel, message)
+	}
 	if err != nil && !errors.Is(err, rudp.ErrClosed) {
 		s.close() // the next connection sends it again
 	}

@@ -17,6 +17,11 @@ const downloadTime = 2 * time.Minute
 // or "full". The room's Send, Vote and the like return [ErrSpectator].
 func (c *Client) Watch(ctx context.Context, roomID string) (*Room, error) {
 	pass, err := c.pass(ctx, roomID)
+	for retries := c.backoff(); Code(err) == "resuming"; pass, err = c.pass(ctx, roomID) {
+		if err := retries.wait(ctx, err); err != nil {
+			return nil, err
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

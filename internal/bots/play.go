@@ -50,7 +50,7 @@ func (r *run) play(ctx context.Context, player *bot) {
 		_ = room.Surrender(ctx) // failing that, the bot forfeits
 		return
 	}
-	r.tally.connected(room.Connection())
+	r.tally.connected(match.RoomID, room.Connection())
 	r.tally.played(match.RoomID, counted.Cause, seen, err)
 	_ = r.bar.Add(1)
 }
@@ -102,7 +102,7 @@ func (r *run) playLockstep(ctx context.Context, room *client.Room, definition ga
 	}
 	frame := 0
 	for view := range session.Views(ctx, time.Second/time.Duration(room.Match().FrameRate)) {
-		if view.Frame > frame {
+		if view.Frame != frame {
 			frame = view.Frame
 			r.tally.progressed()
 		}
@@ -119,7 +119,7 @@ func (r *run) playState(ctx context.Context, room *client.Room, definition game.
 	if err == nil {
 		shown := time.Duration(0)
 		for scene := range session.Updates(ctx, time.Second/time.Duration(room.Match().FrameRate)) {
-			if scene.Time() > shown {
+			if scene.Time() != shown {
 				shown = scene.Time()
 				r.tally.progressed()
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/skirmish/skirmish/client"
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/config"
+	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
 // relay plays a relay match: an input for each frame, then a vote. It returns a
@@ -20,9 +21,14 @@ import (
 func (r *run) relay(ctx context.Context, room *client.Room) (seen string, err error) {
 	match := room.Match()
 	digest := sha256.New()
-	fmt.Fprintln(digest, match.Seed, match.Seats)
-	var unechoed [][]byte
+	var sent, unechoed [][]byte
+	last := 0
 	for frame := range room.Frames(ctx) {
+		if frame.Number == 1 { // also when the match was restored to before the last frame
+			digest.Reset()
+			fmt.Fprintln(digest, match.Seed, match.Seats)
+			seen, unechoed = "", slices.Clone(sent)
+		}
 		if frame.Number > r.Frames {
 			continue // a node that has all the votes is about to end the match
 		}
@@ -32,21 +38,27 @@ func (r *run) relay(ctx context.Context, room *client.Room) (seen string, err er
 			if event.Kind != game.Input || event.Seat != match.Seat {
 				continue
 			}
-			if len(unechoed) == 0 || !bytes.Equal(unechoed[0], event.Input) {
+			// A restore passes over inputs that are too many to send again.
+			next := slices.IndexFunc(unechoed, func(input []byte) bool { return bytes.Equal(input, event.Input) })
+			if next < 0 || next > 0 && (len(sent) <= wire.MaxPendingInputs || room.Connection().Resumes == 0) {
 				return "", fmt.Errorf("frame %d has an input of seat %d that is not the next one it sent", frame.Number, match.Seat)
 			}
-			unechoed = unechoed[1:]
+			unechoed = unechoed[next+1:]
 		}
 		if frame.Number == r.Frames {
 			seen = string(digest.Sum(nil))
 			if err := room.Vote(verdict(match.Match)...); err != nil {
 				return "", err
 			}
-		} else if input := binary.BigEndian.AppendUint32(nil, rand.Uint32()); room.Send(input) == nil {
-			unechoed = append(unechoed, input)
+		} else if input := binary.BigEndian.AppendUint32(nil, rand.Uint32()); frame.Number > last && room.Send(input) == nil {
+			sent, unechoed = append(sent, input), append(unechoed, input)
 		}
+		last = max(last, frame.Number)
 	}
-	_, err = room.Result(ctx)
+	result, err := room.Result(ctx)
+	if result.Outcome == game.Void { // its players may have ended on different timelines
+		seen = ""
+	}
 	return seen, err
 }
 

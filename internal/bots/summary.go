@@ -12,7 +12,7 @@ type Summary struct {
 	Players       int `json:"players"`
 	RoomsFinished int `json:"rooms_finished"`
 	RoomsVoid     int `json:"rooms_void"`
-	// Resumes counts rooms that moved to another node. No node offers that.
+	// Resumes counts the times that a match was restored, at the same node or another, and played on.
 	Resumes int `json:"resumes"`
 	// Errors counts the times that a bot failed in a match, saw other frames than its room or was flagged.
 	Errors int `json:"errors"`
@@ -64,6 +64,9 @@ func (s Summary) Print(w io.Writer) {
 	fmt.Fprintf(&b, "rooms    %d finished, %d void\n", s.RoomsFinished, s.RoomsVoid)
 	fmt.Fprintf(&b, "wait     p50 %.0f ms, p90 %.0f ms, p99 %.0f ms, max %.0f ms\n", s.Waits.P50, s.Waits.P90, s.Waits.P99, s.Waits.Max)
 	fmt.Fprintf(&b, "seats    %d over udp, %d over websocket, mean round trip %.1f ms\n", s.Transports.UDP, s.Transports.WebSocket, s.RTT)
+	if s.Resumes > 0 {
+		fmt.Fprintf(&b, "resumes  %d\n", s.Resumes)
+	}
 	if s.Rebinds > 0 {
 		fmt.Fprintf(&b, "rebinds  %d\n", s.Rebinds)
 	}

@@ -37,6 +37,7 @@ type tally struct {
 type roomTally struct {
 	frames         string // the digest of the first bot to have one
 	finished, void bool
+	resumes        int // the most that any bot saw
 }
 
 func newTally() *tally {
@@ -89,9 +90,11 @@ func (t *tally) disconnected() {
 }
 
 // connected records the connection on which a bot ended a match.
-func (t *tally) connected(c client.Connection) {
+func (t *tally) connected(roomID string, c client.Connection) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	room := t.room(roomID)
+	room.resumes = max(room.resumes, c.Resumes)
 	t.roundTrips += c.RTT
 	if c.Transport == client.UDP {
 		t.total.Transports.UDP++
@@ -105,8 +108,7 @@ func (t *tally) played(roomID, cause, frames string, err error) {
 	t.progressed()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	room := cmp.Or(t.rooms[roomID], &roomTally{})
-	t.rooms[roomID] = room
+	room := t.room(roomID)
 	if room.frames = cmp.Or(room.frames, frames); err == nil && frames != "" && frames != room.frames {
 		err = errors.New("its players saw different frames")
 	}
@@ -122,11 +124,16 @@ func (t *tally) played(roomID, cause, frames string, err error) {
 	}
 }
 
+func (t *tally) room(id string) *roomTally {
+	t.rooms[id] = cmp.Or(t.rooms[id], &roomTally{})
+	return t.rooms[id]
+}
+
 func (t *tally) endRound() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, room := range t.rooms {
-		switch {
+		switch t.total.Resumes += room.resumes; {
 		case room.finished:
 			t.total.RoomsFinished++
 		case room.void:

@@ -48,6 +48,9 @@ func (t *Timing) due(frame int) time.Duration {
 // Ready reports whether a frame has arrived, which the methods that give a position need.
 func (t *Timing) Ready() bool { return len(t.offsets) > 0 }
 
+// Forget drops what it has learnt of the frames' pace, after the match has stood still.
+func (t *Timing) Forget() { t.offsets, t.next, t.sorted = t.offsets[:0], 0, t.sorted[:0] }
+
 // Arrived notes when a frame came.
 func (t *Timing) Arrived(frame int, at time.Duration) {
 	offset := at - t.due(frame)

@@ -57,13 +57,14 @@ type Player struct {
 	stepped   int
 	finished  bool // the simulation has a result
 	desynced  bool
+	keyframes []keyframe
 
 	now      time.Duration
 	position float64
 	paced    bool // whether position follows the network yet
 	view     View
 
-	earlier uint32  // inputs from before a restart that have yet to come in a frame
+	earlier uint32  // inputs from before a restart or a restore that have yet to come in a frame
 	pending []input // sent, and not in confirmed yet
 	stale   bool    // whether view lacks something that prediction should show
 }
@@ -84,33 +85,41 @@ func New(config Config) (*Player, error) {
 	}
 	config.Predict = config.Predict && config.Uplink != nil
 	p := &Player{
-		Config:    config,
-		timing:    pacing.New(config.Start.FrameRate, config.RoundTrip),
-		rng:       fixed.NewRand(config.Start.Seed + uint64(config.Seat) + 1),
-		confirmed: rules.New(config.Start),
-		received:  from,
-		stepped:   from,
-		botFrame:  -1,
-		earlier:   config.Welcome.Inputs,
-		position:  float64(from),
+		Config:   config,
+		timing:   pacing.New(config.Start.FrameRate, config.RoundTrip),
+		rng:      fixed.NewRand(config.Start.Seed + uint64(config.Seat) + 1),
+		received: from,
+		botFrame: -1,
+		earlier:  config.Welcome.Inputs,
+		position: float64(from),
 	}
 	if inputs := config.Snapshot.Inputs; config.Seat >= 0 && config.Seat < len(inputs) {
 		p.earlier -= min(p.earlier, inputs[config.Seat]) // those will not come in a frame
 	}
-	if from > 0 {
-		if err := p.confirmed.Restore(config.Snapshot.State); err != nil {
-			return nil, fmt.Errorf("restore the snapshot of frame %d: %w", from, err)
-		}
+	if err := p.begin(config.Snapshot); err != nil {
+		return nil, fmt.Errorf("restore the snapshot of frame %d: %w", from, err)
 	}
 	p.view = View{Previous: p.confirmed, Current: p.confirmed, Frame: from}
 	return p, nil
 }
 
+// begin makes a new simulation the confirmed one.
+func (p *Player) begin(from wire.Snapshot) error {
+	p.confirmed, p.stepped, p.finished = p.Spec.Rules.New(p.Start), int(from.Frame), false
+	if from.Frame == 0 {
+		return nil
+	}
+	return p.confirmed.Restore(from.State)
+}
+
 // Receive takes the next frame, and when it arrived.
 func (p *Player) Receive(frame wire.Frame, at time.Duration) {
-	p.received++
+	p.enqueue(frame)
 	p.timing.Arrived(p.received, at)
-	if !p.finished {
+}
+
+func (p *Player) enqueue(frame wire.Frame) {
+	if p.received++; !p.finished {
 		p.queue = append(p.queue, frame)
 	}
 }
@@ -201,7 +210,7 @@ func (p *Player) confirm(upTo int) {
 		if p.finished = ranks != nil; p.finished {
 			p.queue = nil
 		}
-		if p.Uplink != nil {
+		if p.remember(); p.Uplink != nil {
 			p.notice(frame)
 			p.report(ranks)
 		}

@@ -38,6 +38,7 @@ type Scene struct {
 	clock float64
 	first uint32 // the first tick that came
 
+	interruption
 	stage
 	seating
 	events  []event
@@ -66,18 +67,22 @@ func New(s *schema.Schema, start wire.Start, seat int) *Scene {
 // Receive takes a message of the room, and when it came. It skips those that are not about state.
 func (s *Scene) Receive(message wire.Message, at time.Duration) error {
 	switch m := message.(type) {
+	case wire.Hold:
+		s.still, s.retime = m.Still, s.retime || s.still
 	case wire.Update:
+		s.goBack()
 		before := s.mirror.Latest().Tick
 		if err := s.mirror.Apply(m.Data); err != nil {
 			return err
 		}
 		if tick := s.mirror.Latest().Tick; tick > before {
-			s.timing.Arrived(int(tick), at)
+			s.arrived(tick, at)
 			s.first = cmp.Or(s.first, tick)
 		}
 		s.owesAck = s.owesAck || !m.Sure
 		s.reconcile()
 	case wire.Announcement:
+		s.goBack()
 		return s.announced(m)
 	case wire.Replacement:
 		return s.replace(m)
@@ -124,7 +129,7 @@ func (s *Scene) OnEvent(of reflect.Type, f func(pointer any)) {
 // Update moves the scene on to a time, runs the callbacks that are due and sends what is.
 func (s *Scene) Update(now time.Duration) {
 	elapsed := now - s.now
-	if s.now = now; !s.timing.Ready() {
+	if s.now = now; !s.timing.Ready() || s.halted() {
 		return
 	}
 	// One tick more than lockstep's buffer, so that a lost update leaves no gap.
@@ -170,5 +175,5 @@ func (s *Scene) Present() float64 {
 
 // Settled reports whether the connection is gone and all that it brought has been shown.
 func (s *Scene) Settled() bool {
-	return s.send == nil && (!s.timing.Ready() || s.clock >= float64(s.mirror.Latest().Tick))
+	return s.send == nil && (!s.timing.Ready() || s.halted() || s.clock >= float64(s.mirror.Latest().Tick))
 }

@@ -110,11 +110,11 @@ func (s *Scene) show(moment float64) {
 		if !ok && !ahead {
 			continue
 		}
-		for ; len(old) > 0 && old[0].id < c.ID; old = old[1:] {
+		for ; len(old) > 0 && (old[0].id < c.ID || old[0].id == c.ID && old[0].kind != c.Kind); old = old[1:] {
 			s.dismiss(old[0])
 		}
 		var a *actor
-		if len(old) > 0 && old[0].id == c.ID && old[0].kind == c.Kind {
+		if len(old) > 0 && old[0].id == c.ID {
 			a, old = old[0], old[1:]
 		} else {
 			pointer := reflect.New(s.schema.Entities[c.Kind].Go)

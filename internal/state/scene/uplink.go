@@ -49,6 +49,7 @@ func (s *Scene) Connect(send func(wire.Message), lossy bool) {
 // Disconnect ends the connection.
 func (s *Scene) Disconnect() {
 	unanswered := s.answers
+	s.still, s.retime = false, s.retime || s.still
 	s.correct(func() { s.uplink = uplink{held: s.held} })
 	for _, answer := range unanswered {
 		answer(ErrUnanswered)
@@ -109,7 +110,7 @@ func (s *Scene) Command(command any, answer func(error)) error {
 	switch {
 	case kind < 0:
 		return fmt.Errorf("%T is not a command; register it with game.Accepts", command)
-	case s.send == nil || s.Seat < 0:
+	case s.send == nil || s.Seat < 0 || s.halted():
 		return ErrOffline
 	case len(s.answers) == MaxCommands:
 		return ErrTooFast
