@@ -57,7 +57,7 @@ func TestARoomLeavesANodeThatStillAnswersAndGoesBack(t *testing.T) {
 	}, func(n node) {
 		n.hear(wire.Join{Seat: 1, Frames: 2, Room: "r", Key: "new", Carries: true})
 		n.say(wire.Recall{})
-		n.hear(wire.Offer{Data: []byte("\x00\x00\x00\x01y")}, wire.Offer{Data: []byte{}})
+		n.hear(wire.Offer{Data: []byte("\x00\x00\x00\x01y")}, wire.Offer{})
 		n.say(wire.Hold{Still: true, Awaited: []int{0}, WaitMS: 60_000})
 		<-proceed
 		n.say(restored(1, 1), start, wire.Hold{})
