@@ -27,6 +27,12 @@ func (l *Lobby) Waiting() map[string][]trend.Player {
 	return l.queues.Waiting(l.clock().Wall)
 }
 
+// WaitingByVersion counts a queue's players by logic version.
+func (l *Lobby) WaitingByVersion(queue string) map[int]int {
+	queues, _ := l.stats()
+	return queues.Tickets[queue]
+}
+
 // NodeHealth describes each node that has a lease and an address, by id.
 func (l *Lobby) NodeHealth() map[string]alloc.Health {
 	l.mu.Lock()

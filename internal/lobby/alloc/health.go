@@ -7,6 +7,7 @@ type Health struct {
 	// Capacity is the node's last answer, and zero before its first.
 	Capacity    protocol.Capacity
 	Unreachable bool
+	Draining    bool
 	Unconfirmed int
 }
 
@@ -14,7 +15,7 @@ type Health struct {
 func (m *Machine) Health() map[string]Health {
 	health := make(map[string]Health, len(m.nodes))
 	for _, n := range m.nodes {
-		health[n.ID] = Health{Capacity: n.capacity, Unreachable: n.unreachable}
+		health[n.ID] = Health{Capacity: n.capacity, Unreachable: n.unreachable, Draining: n.Phase == protocol.Draining}
 	}
 	for _, j := range m.jobs {
 		node := j.room.Attempt().Node

@@ -66,6 +66,7 @@ type summary struct {
 	Unanswered       int             `json:"unanswered" doc:"Unconfirmed rooms whose create has failed or timed out, as opposed to being on its way"`
 	Nodes            int             `json:"nodes" doc:"Those that hold a lease"`
 	UnreachableNodes int             `json:"unreachable_nodes" doc:"Those of them that do not answer the lobby"`
+	DrainingNodes    int             `json:"draining_nodes" doc:"Those of them that take no new rooms, and will exit"`
 	MaxRooms         int             `json:"max_rooms" doc:"Of those that answer, together"`
 }
 
@@ -76,6 +77,9 @@ func (s *server) summary(ctx context.Context, _ *struct{}) (sum summary, err err
 	}
 	for _, health := range s.Lobby.NodeHealth() {
 		sum.Unanswered += health.Unconfirmed
+		if health.Draining {
+			sum.DrainingNodes++
+		}
 		if sum.Nodes++; health.Unreachable {
 			sum.UnreachableNodes++
 		} else {

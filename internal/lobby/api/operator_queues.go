@@ -33,7 +33,7 @@ type queueRecord struct {
 	Settings         json.RawMessage `json:"settings,omitempty" doc:"What the game is given"`
 	BotFillMS        int64           `json:"bot_fill_ms,omitempty" doc:"The wait after which bots take the empty seats"`
 	Backfill         bool            `json:"backfill,omitempty" doc:"Its rooms may ask for players in their leavers' seats"`
-	Nodes            int             `json:"nodes" doc:"Nodes that answer and host its game, in one of its regions if it has any"`
+	Nodes            int             `json:"nodes" doc:"Nodes that answer, do not drain and host its game, in one of its regions if it has any"`
 	BotNodes         int             `json:"bot_nodes" doc:"Those of them that can play its bots"`
 	Waiting          int             `json:"waiting" doc:"Players who are queued"`
 	Waits            *trend.Spread   `json:"waits,omitempty" doc:"Seconds that they have waited so far"`
@@ -51,13 +51,9 @@ func (s *server) showQueue(q *config.Queue, waiting []trend.Player, nodes map[st
 	for _, sample := range trends.History(q.Name, int(time.Minute/trend.Every)) {
 		record.MatchedPerMinute += sample.Matched
 	}
-	for _, node := range nodes {
-		games := node.Capacity.Games
-		if i := slices.IndexFunc(games, func(g protocol.Game) bool { return g.Name == q.Game }); i >= 0 && !node.Unreachable &&
-			(len(q.Regions) == 0 || slices.Contains(q.Regions, node.Capacity.Region)) {
-			if record.Nodes++; games[i].Bots {
-				record.BotNodes++
-			}
+	for _, games := range hostsOf(q, nodes) {
+		if record.Nodes++; games[0].Bots {
+			record.BotNodes++
 		}
 	}
 	return record
@@ -85,6 +81,7 @@ type queueQuery struct {
 type queueDetail struct {
 	Queue    queueRecord         `json:"queue"`
 	Rules    protocol.QueueRules `json:"rules"`
+	Versions []versionRecord     `json:"versions" doc:"The logic versions that players wait with or nodes name, latest first; of more than 16, those with the most players"`
 	Ratings  []trend.Band        `json:"ratings" doc:"A histogram, by rising rating"`
 	SampleMS int64               `json:"sample_ms" doc:"The time between samples"`
 	History  []trend.Sample      `json:"history" doc:"Oldest first; it starts again with the lobby"`
@@ -96,10 +93,12 @@ func (s *server) findQueue(_ context.Context, in *queueQuery) (queueDetail, erro
 		return queueDetail{}, err
 	}
 	waiting, trends := s.Lobby.Waiting()[q.Name], s.Lobby.Trends()
+	nodes := s.Lobby.NodeHealth()
 	rules, err := s.Lobby.Rules(q.Name)
 	return queueDetail{
-		Rules: rules, Queue: s.showQueue(q, waiting, s.Lobby.NodeHealth()), Ratings: trend.Histogram(waiting, trends.Recent(q.Name)),
+		Rules: rules, Queue: s.showQueue(q, waiting, nodes), Ratings: trend.Histogram(waiting, trends.Recent(q.Name)),
 		SampleMS: trend.Every.Milliseconds(), History: trends.History(q.Name, in.Samples),
+		Versions: showVersions(q.Game, s.Lobby.WaitingByVersion(q.Name), hostsOf(q, nodes)),
 	}, err
 }
 

@@ -182,6 +182,7 @@ var tones = {
   cancelling: "warn",
   full: "warn",
   refusing: "warn",
+  draining: "warn",
   unconfirmed: "bad",
   unreachable: "bad",
   lost: "bad",
@@ -350,7 +351,7 @@ function pagedTable(page, layout) {
 }
 
 // internal/lobby/console/src/views/actions.ts
-var kinds = ["", "ban", "unban", "set_rating", "void_room", "rename", "set_profile", "erase_player"];
+var kinds = ["", "ban", "unban", "set_rating", "void_room", "drain_node", "rename", "set_profile", "erase_player"];
 var actions = {
   path: "actions",
   title: "Action log",
@@ -375,15 +376,17 @@ async function actionsOn(route, subject) {
     columns: [
       { title: "When", cell: (action) => date(action.at) },
       { title: "Action", cell: ({ kind }) => badge(kind, kind === "ban" ? "bad" : kind === "void_room" ? "warn" : "plain") },
-      {
-        title: "On",
-        cell: ({ player_id, room_id }) => player_id ? ["player ", playerLink({ player_id })] : room_id ? ["room ", roomLink(room_id)] : none()
-      },
+      { title: "On", cell: target },
       { title: "Detail", cell: detail },
       { title: "Reason", cell: (action) => userText(action.reason) }
     ]
   });
   return panel("Operator actions", list);
+}
+function target({ player_id, room_id, node_id }) {
+  if (player_id) return ["player ", playerLink({ player_id })];
+  if (room_id) return ["room ", roomLink(room_id)];
+  return node_id ? `node ${node_id}` : none();
 }
 function detail({ queue, rating: change, name }) {
   if (name) return [userText(name.from), " → ", userText(name.to)];
@@ -435,13 +438,35 @@ var nodes = {
         },
         { title: "State", cell: (node) => [badge(node.state), " ", node.unanswered > 0 && badge(`${node.unanswered} unconfirmed`, "bad")] },
         { title: "Load", cell: load },
-        { title: "Lease", cell: (node) => [lease(node), muted("heard ", ago(node.heard_at))] },
-        { title: "Games", cell: (node) => node.games?.map((game) => game.name + (game.bots ? " (bots)" : "")).join(", ") ?? none() }
+        { title: "Lease", cell: (node) => [node.state !== "stopped" && lease(node), muted("heard ", ago(node.heard_at))] },
+        { title: "Games", cell: (node) => node.games?.map(describeGame).join(", ") ?? none() },
+        { title: "Action", cell: (node) => canDrain(node) ? button("Drain", () => askToDrain(node)) : none() }
       ]
     });
-    return [heading("Nodes", "A node that is silent for a whole lease is lost, and its rooms are voided."), panel("Battle nodes", list)];
+    return [
+      heading("Nodes", "A node that is silent for a whole lease is lost: its matches resume elsewhere, or are void."),
+      panel("Battle nodes", list)
+    ];
   }
 };
+function describeGame({ name, logic_versions, bots }) {
+  return [name, logic_versions?.map((version) => `v${version}`).join("/"), bots && "(bots)"].filter(Boolean).join(" ");
+}
+var canDrain = ({ state: state2 }) => state2 !== "draining" && state2 !== "stopped" && state2 !== "lost";
+function askToDrain({ id, rooms: rooms2 }) {
+  const exit = rooms2 > 0 ? `, finishes its ${count(rooms2, "room")} and exits` : " and exits at once, since it has none";
+  ask({
+    title: `Drain ${id}?`,
+    text: `The node takes no new rooms${exit}. Under skirmish serve, the lobby exits with it. Only starting it again undoes this.`,
+    fields: reasonField(),
+    confirm: "Drain node",
+    danger: true,
+    async run(field2) {
+      await send("POST", path`nodes/${id}/drain`, { reason: field2("reason") });
+      return `${id} is draining.`;
+    }
+  });
+}
 function load({ active_rooms, max_rooms }) {
   if (max_rooms <= 0) return none();
   const share = active_rooms / max_rooms;
@@ -1012,6 +1037,15 @@ var tickets = {
     { title: "Version", numeric: true, cell: (ticket) => ticket.logic_version }
   ]
 };
+var versions = {
+  key: (version) => `${version.logic_version}`,
+  empty: "Nobody waits, and no node names a version.",
+  columns: [
+    { title: "Version", cell: (version) => [version.logic_version, " ", version.nodes === 0 && badge("no_node", "bad")] },
+    { title: "Waiting", numeric: true, cell: (version) => number(version.waiting) },
+    { title: "Nodes", numeric: true, cell: (version) => number(version.nodes) }
+  ]
+};
 async function queueDetail(route, name, title) {
   const samples = route.query.get("samples") ?? "180";
   const [detail2, waiting] = await Promise.all([
@@ -1028,6 +1062,7 @@ async function queueDetail(route, name, title) {
     warning(detail2.queue),
     charts(detail2),
     panel("Waiting now", pagedTable(waiting, { ...tickets, columns: [...tickets.columns, ...ticketColumns(detail2.rules)] })),
+    panel("Logic versions", table(detail2.versions, versions)),
     panel(
       "Rules",
       facts({ "Rating system": detail2.queue.rating_system, ...ruleFacts(detail2.rules), Settings: json(detail2.queue.settings) })
@@ -1035,7 +1070,7 @@ async function queueDetail(route, name, title) {
   ];
 }
 function warning(queue) {
-  if (queue.nodes === 0) return notice("bad", `No node that answers hosts ${queue.game}, so these players wait.`);
+  if (queue.nodes === 0) return notice("bad", `No node takes rooms of ${queue.game}, so these players wait.`);
   return !!queue.bot_fill_ms && queue.bot_nodes === 0 && notice("warn", `No node can play bots for ${queue.game}, so these players wait for people.`);
 }
 function charts({ history: history2, ratings: ratings2, sample_ms }) {
@@ -1119,9 +1154,13 @@ function shape({ teams, team_size }) {
   if (teams === 2) return `${team_size}v${team_size}`;
   return team_size === 1 ? `${teams} players` : `${teams} teams of ${team_size}`;
 }
-function totals({ waiting, rooms: rooms2, unanswered, nodes: nodes2, unreachable_nodes, max_rooms }) {
+function totals({ waiting, rooms: rooms2, unanswered, nodes: nodes2, unreachable_nodes, draining_nodes, max_rooms }) {
   const tile = (label, value, note, to, tone = "plain") => h("a", { class: `tile ${tone}`, href: to }, muted(label), h("strong", {}, number(value)), h("small", {}, note));
-  const nodesNote = nodes2 === 0 ? "none holds a lease" : unreachable_nodes > 0 ? `${number(unreachable_nodes)} unreachable` : "all answering";
+  const troubles = [
+    unreachable_nodes > 0 && `${number(unreachable_nodes)} unreachable`,
+    draining_nodes > 0 && `${number(draining_nodes)} draining`
+  ];
+  const nodesNote = nodes2 === 0 ? "none holds a lease" : troubles.filter(Boolean).join(", ") || "all answering";
   return h(
     "div",
     { class: "tiles" },

@@ -12,6 +12,7 @@ export interface Summary {
 	unanswered: number;
 	nodes: number;
 	unreachable_nodes: number;
+	draining_nodes: number;
 	max_rooms: number;
 }
 
@@ -51,7 +52,14 @@ export interface Rules {
 
 export type Reason = "too_few_players" | "party_sizes" | "window" | "region" | "role" | "hero" | "no_capacity" | "matchable";
 
+export interface Version {
+	logic_version: number;
+	waiting: number;
+	nodes: number;
+}
+
 export interface QueueDetail {
+	versions: Version[];
 	queue: Queue;
 	rules: Rules;
 	ratings: { from: number; to: number; waiting: number; matched: number }[];
@@ -78,7 +86,7 @@ export interface Ticket {
 
 export interface BattleNode {
 	id: string;
-	state: "accepting" | "full" | "refusing" | "unreachable" | "lost";
+	state: "accepting" | "full" | "refusing" | "draining" | "unreachable" | "stopped" | "lost";
 	url: string;
 	starts: number;
 	heard_at: string;
@@ -215,6 +223,7 @@ export interface Action {
 	reason?: string;
 	player_id?: string;
 	room_id?: string;
+	node_id?: string;
 	queue?: string;
 	rating?: { from?: number; to: number };
 	name?: { from: string; to: string };

@@ -23,7 +23,7 @@ const (
 
 // Run tests the store on databases from open, each new and empty.
 func Run(t *testing.T, open func(*testing.T) store.Database) {
-	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, watchingTests, nodeTests, commitTests, operatorTests, matchingTests, privateTests, backfillTests, resumeTests, checkpointTests, auditTests, studioTests, erasureTests} {
+	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, watchingTests, nodeTests, drainTests, commitTests, operatorTests, matchingTests, privateTests, backfillTests, resumeTests, checkpointTests, auditTests, studioTests, erasureTests} {
 		for name, test := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

@@ -17,6 +17,7 @@ const tones: Record<string, Tone> = {
 	cancelling: "warn",
 	full: "warn",
 	refusing: "warn",
+	draining: "warn",
 	unconfirmed: "bad",
 	unreachable: "bad",
 	lost: "bad",

@@ -7,7 +7,7 @@ import { date, rating, words } from "../ui/format.js";
 import { badge, choices, heading, none, panel, playerLink, roomLink, userText } from "../ui/parts.js";
 import { loadPage, pagedTable } from "../ui/table.js";
 
-const kinds = ["", "ban", "unban", "set_rating", "void_room", "rename", "set_profile", "erase_player"];
+const kinds = ["", "ban", "unban", "set_rating", "void_room", "drain_node", "rename", "set_profile", "erase_player"];
 
 export const actions: View = {
 	path: "actions",
@@ -34,16 +34,18 @@ export async function actionsOn(route: Route, subject: { player_id?: string; roo
 		columns: [
 			{ title: "When", cell: (action) => date(action.at) },
 			{ title: "Action", cell: ({ kind }) => badge(kind, kind === "ban" ? "bad" : kind === "void_room" ? "warn" : "plain") },
-			{
-				title: "On",
-				cell: ({ player_id, room_id }) =>
-					player_id ? ["player ", playerLink({ player_id })] : room_id ? ["room ", roomLink(room_id)] : none(),
-			},
+			{ title: "On", cell: target },
 			{ title: "Detail", cell: detail },
 			{ title: "Reason", cell: (action) => userText(action.reason) },
 		],
 	});
 	return panel("Operator actions", list);
+}
+
+function target({ player_id, room_id, node_id }: Action): Child {
+	if (player_id) return ["player ", playerLink({ player_id })];
+	if (room_id) return ["room ", roomLink(room_id)];
+	return node_id ? `node ${node_id}` : none();
 }
 
 function detail({ queue, rating: change, name }: Action): Child {

@@ -1,8 +1,10 @@
+import { path, send } from "../api.js";
 import type { View } from "../route.js";
 import type { BattleNode } from "../types.js";
+import { ask, reasonField } from "../ui/dialog.js";
 import { type Child, h } from "../ui/dom.js";
-import { duration, number } from "../ui/format.js";
-import { ago, badge, heading, meter, muted, none, panel } from "../ui/parts.js";
+import { count, duration, number } from "../ui/format.js";
+import { ago, badge, button, heading, meter, muted, none, panel } from "../ui/parts.js";
 import { loadPage, pagedTable } from "../ui/table.js";
 
 export const nodes: View = {
@@ -25,13 +27,38 @@ export const nodes: View = {
 				},
 				{ title: "State", cell: (node) => [badge(node.state), " ", node.unanswered > 0 && badge(`${node.unanswered} unconfirmed`, "bad")] },
 				{ title: "Load", cell: load },
-				{ title: "Lease", cell: (node) => [lease(node), muted("heard ", ago(node.heard_at))] },
-				{ title: "Games", cell: (node) => node.games?.map((game) => game.name + (game.bots ? " (bots)" : "")).join(", ") ?? none() },
+				{ title: "Lease", cell: (node) => [node.state !== "stopped" && lease(node), muted("heard ", ago(node.heard_at))] },
+				{ title: "Games", cell: (node) => node.games?.map(describeGame).join(", ") ?? none() },
+				{ title: "Action", cell: (node) => (canDrain(node) ? button("Drain", () => askToDrain(node)) : none()) },
 			],
 		});
-		return [heading("Nodes", "A node that is silent for a whole lease is lost, and its rooms are voided."), panel("Battle nodes", list)];
+		return [
+			heading("Nodes", "A node that is silent for a whole lease is lost: its matches resume elsewhere, or are void."),
+			panel("Battle nodes", list),
+		];
 	},
 };
+
+function describeGame({ name, logic_versions, bots }: NonNullable<BattleNode["games"]>[number]): string {
+	return [name, logic_versions?.map((version) => `v${version}`).join("/"), bots && "(bots)"].filter(Boolean).join(" ");
+}
+
+const canDrain = ({ state }: BattleNode): boolean => state !== "draining" && state !== "stopped" && state !== "lost";
+
+function askToDrain({ id, rooms }: BattleNode): void {
+	const exit = rooms > 0 ? `, finishes its ${count(rooms, "room")} and exits` : " and exits at once, since it has none";
+	ask({
+		title: `Drain ${id}?`,
+		text: `The node takes no new rooms${exit}. Under skirmish serve, the lobby exits with it. Only starting it again undoes this.`,
+		fields: reasonField(),
+		confirm: "Drain node",
+		danger: true,
+		async run(field) {
+			await send("POST", path`nodes/${id}/drain`, { reason: field("reason") });
+			return `${id} is draining.`;
+		},
+	});
+}
 
 function load({ active_rooms, max_rooms }: BattleNode): Child {
 	if (max_rooms <= 0) return none();

@@ -2,12 +2,12 @@
 
 import { get, path } from "../api.js";
 import { href, type Route } from "../route.js";
-import type { Queue, QueueDetail, Ticket } from "../types.js";
+import type { Queue, QueueDetail, Ticket, Version } from "../types.js";
 import { histogram, timeChart } from "../ui/chart.js";
 import { type Child, h } from "../ui/dom.js";
 import { duration, number, rating, secondsSince } from "../ui/format.js";
 import { badge, choices, columns, facts, json, notice, panel, playerLink } from "../ui/parts.js";
-import { loadPage, pagedTable, type Table } from "../ui/table.js";
+import { loadPage, pagedTable, type Table, table } from "../ui/table.js";
 import { ruleFacts, ticketColumns } from "./matching.js";
 
 const spans = [
@@ -32,6 +32,16 @@ const tickets: Table<Ticket> = {
 	],
 };
 
+const versions: Table<Version> = {
+	key: (version) => `${version.logic_version}`,
+	empty: "Nobody waits, and no node names a version.",
+	columns: [
+		{ title: "Version", cell: (version) => [version.logic_version, " ", version.nodes === 0 && badge("no_node", "bad")] },
+		{ title: "Waiting", numeric: true, cell: (version) => number(version.waiting) },
+		{ title: "Nodes", numeric: true, cell: (version) => number(version.nodes) },
+	],
+};
+
 export async function queueDetail(route: Route, name: string, title: "h1" | "h2"): Promise<Child> {
 	const samples = route.query.get("samples") ?? "180";
 	const [detail, waiting] = await Promise.all([
@@ -48,6 +58,7 @@ export async function queueDetail(route: Route, name: string, title: "h1" | "h2"
 		warning(detail.queue),
 		charts(detail),
 		panel("Waiting now", pagedTable(waiting, { ...tickets, columns: [...tickets.columns, ...ticketColumns(detail.rules)] })),
+		panel("Logic versions", table(detail.versions, versions)),
 		panel(
 			"Rules",
 			facts({ "Rating system": detail.queue.rating_system, ...ruleFacts(detail.rules), Settings: json(detail.queue.settings) }),
@@ -56,7 +67,7 @@ export async function queueDetail(route: Route, name: string, title: "h1" | "h2"
 }
 
 function warning(queue: Queue): Child {
-	if (queue.nodes === 0) return notice("bad", `No node that answers hosts ${queue.game}, so these players wait.`);
+	if (queue.nodes === 0) return notice("bad", `No node takes rooms of ${queue.game}, so these players wait.`);
 	return (
 		!!queue.bot_fill_ms &&
 		queue.bot_nodes === 0 &&

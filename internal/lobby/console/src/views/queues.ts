@@ -38,11 +38,14 @@ function shape({ teams, team_size }: Queue): string {
 	return team_size === 1 ? `${teams} players` : `${teams} teams of ${team_size}`;
 }
 
-function totals({ waiting, rooms, unanswered, nodes, unreachable_nodes, max_rooms }: Summary): Child {
+function totals({ waiting, rooms, unanswered, nodes, unreachable_nodes, draining_nodes, max_rooms }: Summary): Child {
 	const tile = (label: string, value: number, note: string, to: string | undefined, tone: Tone = "plain"): Child =>
 		h("a", { class: `tile ${tone}`, href: to }, muted(label), h("strong", {}, number(value)), h("small", {}, note));
-	const nodesNote =
-		nodes === 0 ? "none holds a lease" : unreachable_nodes > 0 ? `${number(unreachable_nodes)} unreachable` : "all answering";
+	const troubles = [
+		unreachable_nodes > 0 && `${number(unreachable_nodes)} unreachable`,
+		draining_nodes > 0 && `${number(draining_nodes)} draining`,
+	];
+	const nodesNote = nodes === 0 ? "none holds a lease" : troubles.filter(Boolean).join(", ") || "all answering";
 	return h(
 		"div",
 		{ class: "tiles" },
