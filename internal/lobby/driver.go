@@ -9,24 +9,45 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/queue"
 )
 
-// Task is a queue.Task or an alloc.Task.
+// Task is a queue.Task, an alloc.Task or a Follow.
 type Task any
 
 // Run carries out the lobby's tasks until ctx ends, then waits for those under
-// way. The machines bound how many there are.
+// way, and leaves its work to the other lobbies. The machines bound how many tasks there are.
 func (l *Lobby) Run(ctx context.Context) {
+	lasting := context.WithoutCancel(ctx)
+	work, abandon := context.WithCancel(lasting)
 	var running sync.WaitGroup
-	defer running.Wait()
-	running.Go(func() { l.sampleTrends(ctx) })
+	defer func() {
+		abandon()
+		running.Wait()
+		l.leave(lasting)
+	}()
+	running.Go(func() { l.sampleTrends(work) })
+	if l.shared != nil {
+		running.Go(func() { l.shared.Listen(work, l.Notified) })
+	}
+	start := func(task Task) {
+		running.Go(func() {
+			l.Perform(work, task)
+			l.Done(task)
+		})
+	}
+	l.drive(ctx, start, func() bool { return false })
+	if l.shared != nil {
+		grace, cancel := context.WithTimeout(lasting, leaveWithin)
+		defer cancel()
+		l.drive(grace, start, l.placed)
+	}
+}
+
+func (l *Lobby) drive(ctx context.Context, start func(Task), done func() bool) {
 	timer := time.NewTimer(0)
 	defer timer.Stop()
-	for ctx.Err() == nil {
+	for ctx.Err() == nil && !done() {
 		tasks, wait := l.Tasks()
 		for _, task := range tasks {
-			running.Go(func() {
-				l.Perform(ctx, task)
-				l.Done(task)
-			})
+			start(task)
 		}
 		timer.Reset(wait)
 		select {
@@ -43,15 +64,21 @@ func (l *Lobby) Tasks() (tasks []Task, wait time.Duration) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	now := l.clock()
-	forRooms, roomsAgain := l.alloc.Tasks(now.Up)
-	forQueues, queuesAgain := l.queues.Tasks(now, func() queue.Space { return l.alloc.Space(now.Up) })
+	forRooms, again := l.alloc.Tasks(now.Up)
 	for _, task := range forRooms {
 		tasks = append(tasks, task)
 	}
-	for _, task := range forQueues {
-		tasks = append(tasks, task)
+	if !l.stopping {
+		forQueues, queuesAgain := l.queues.Tasks(now, func() queue.Space { return l.alloc.Space(now.Up) })
+		for _, task := range forQueues {
+			tasks = append(tasks, task)
+		}
+		again = min(again, queuesAgain)
 	}
-	return tasks, min(roomsAgain, queuesAgain) - now.Up
+	if l.following.ready(now.Up, &again) {
+		tasks = append(tasks, &Follow{})
+	}
+	return tasks, again - now.Up
 }
 
 // Perform makes the one call that a task stands for, and writes the answer into it.
@@ -59,6 +86,8 @@ func (l *Lobby) Perform(ctx context.Context, task Task) {
 	// The queue's tasks drop their errors: the monitor hears of each from the
 	// store, and the machine asks again for whatever is still needed.
 	switch t := task.(type) {
+	case *Follow:
+		_ = l.store.Follow(ctx)
 	case *queue.Load:
 		_ = l.store.PublishTickets(ctx)
 	case *queue.Evict:
@@ -101,6 +130,8 @@ func (l *Lobby) Done(task Task) {
 		l.swept = sweep.Err == nil
 	}
 	switch t := task.(type) {
+	case *Follow:
+		l.following.running = false
 	case queue.Task:
 		l.queues.Done(t)
 	case alloc.Task:

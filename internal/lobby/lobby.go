@@ -7,10 +7,13 @@
 package lobby
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"log/slog"
 	mathrand "math/rand/v2"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -40,6 +43,7 @@ type Options struct {
 	Database store.Database
 	Nodes    Nodes
 
+	Name    string                // tells it from other lobbies, for operators; empty is the host's name and the process id
 	Logger  *slog.Logger          // nil logs nothing
 	Metrics prometheus.Registerer // nil exports nothing
 	Clock   func() queue.Now      // nil is the system's
@@ -50,6 +54,7 @@ type Options struct {
 type Lobby struct {
 	config  atomic.Pointer[config.Config]
 	store   *store.Store
+	shared  store.Shared // nil unless other lobbies use the database
 	nodes   Nodes
 	clock   func() queue.Now
 	monitor *monitor
@@ -64,6 +69,10 @@ type Lobby struct {
 	watches map[store.PlayerID]*watch
 	loaded  bool // the tickets have been read
 	swept   bool // the last sweep succeeded
+	// Among other lobbies:
+	leases    *store.Leases
+	following following
+	stopping  bool
 }
 
 // New returns a lobby that answers requests at once, and forms rooms once its tasks are run.
@@ -71,6 +80,7 @@ func New(o Options) *Lobby {
 	o.fillDefaults()
 	l := &Lobby{
 		nodes:   o.Nodes,
+		shared:  o.Database.Shared,
 		clock:   o.Clock,
 		trends:  trend.NewRecorder(queueNames(o.Config.Queues)...),
 		wake:    make(chan struct{}, 1),
@@ -88,11 +98,20 @@ func New(o Options) *Lobby {
 		Random:    o.Random,
 		Publish:   l.observe,
 		Committed: l.monitor.committed,
+		Name:      o.Name,
+		Witness:   witness{l},
 	})
+	if l.shared != nil { // it has no work until its first sweep
+		l.observe(store.Changes{Leases: &store.Leases{}})
+	}
 	return l
 }
 
 func (o *Options) fillDefaults() {
+	if o.Name == "" {
+		host, _ := os.Hostname() // the process id alone will do
+		o.Name = fmt.Sprintf("%s/%d", host, os.Getpid())
+	}
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
@@ -124,6 +143,7 @@ func (l *Lobby) observe(c store.Changes) {
 	l.mu.Lock()
 	now := l.clock()
 	l.loaded = l.loaded || c.AllTickets
+	l.leases = cmp.Or(c.Leases, l.leases)
 	l.queues.Observe(c, now)
 	l.alloc.Observe(c, now.Up)
 	l.notifyWatches(c)

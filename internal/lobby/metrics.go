@@ -36,6 +36,7 @@ type metrics struct {
 	rollbacks, unaccepted, resultsRefused prometheus.Counter
 	nodesLost, commitFailures             prometheus.Counter
 	resumes                               resumeMetrics
+	peers                                 peerMetrics
 }
 
 func newMetrics(registry prometheus.Registerer, stats func() (queue.Stats, alloc.Stats)) *metrics {
@@ -53,6 +54,7 @@ func newMetrics(registry prometheus.Registerer, stats func() (queue.Stats, alloc
 	}
 	m := &metrics{
 		resumes:         newResumeMetrics(factory),
+		peers:           newPeerMetrics(factory),
 		waitTime:        histogram("wait_seconds", "Time from enqueue to matched.", 0.125, 13, "queue"),
 		reservationTime: plain(histogram("reservation_seconds", "Time from a reservation to its activation or rollback.", 0.004, 15)),
 		passTime:        plain(histogram("pass_seconds", "Time that a matching pass spends grouping.", 0.0001, 14)),

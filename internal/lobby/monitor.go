@@ -24,6 +24,7 @@ type monitor struct {
 	mu          sync.Mutex
 	unreachable map[string]bool // has an entry for each node that is not lost
 	storeFailed bool
+	leased      bool
 }
 
 func newMonitor(log *slog.Logger, registry prometheus.Registerer, stats func() (queue.Stats, alloc.Stats)) *monitor {
@@ -31,6 +32,10 @@ func newMonitor(log *slog.Logger, registry prometheus.Registerer, stats func() (
 }
 
 func (m *monitor) observe(c store.Changes, now time.Time) {
+	m.observePeers(&c)
+	if c.Elsewhere { // the lobby that committed them has logged and counted them
+		return
+	}
 	for _, n := range c.Nodes {
 		m.observeNode(n)
 	}

@@ -40,6 +40,8 @@ func (l *Lobby) awaitNews(ctx context.Context, id store.PlayerID, since int64) (
 		// A commit is readable a moment before it is published, so the news can be the older of the two.
 		if w.player != nil && w.player.Version > p.Version {
 			p = *w.player
+		} else if w.player != nil && w.player.Cause == store.Erased { // by another lobby, which left no row to read
+			p = store.Player{ID: id, State: protocol.Idle, Cause: store.Erased, Revision: p.Revision + 1}
 		}
 	case <-ctx.Done():
 	}

@@ -19,7 +19,7 @@ func (m *Machine) Health() map[string]Health {
 	}
 	for _, j := range m.jobs {
 		node := j.room.Attempt().Node
-		if h, live := health[node]; live && !j.over && j.unconfirmed() {
+		if h, live := health[node]; live && !j.over && m.drives(j) && j.unconfirmed() {
 			h.Unconfirmed++
 			health[node] = h
 		}

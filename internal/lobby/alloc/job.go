@@ -55,6 +55,7 @@ func (m *Machine) observeRoom(r store.Room, needsWork bool, now time.Duration) {
 	j := m.byID[keyOf(&r)]
 	if j != nil {
 		m.judgeNode(&j.room, &r, now)
+		m.countForeign(&j.room, &r)
 	}
 	switch {
 	case j == nil && needsWork:

@@ -19,12 +19,15 @@ const (
 	// sweepsPerLease and maxSweepEvery set how soon after its lease a node is found lost.
 	sweepsPerLease = 8
 	maxSweepEvery  = time.Second
+	// sweepsPerLobbyLease lets a lobby among others miss a few before it loses its own lease.
+	sweepsPerLobbyLease = 4
 )
 
 // Machine is the allocation state of one lobby. Its times are readings of one monotonic clock.
 type Machine struct {
 	concurrency int
 	lease       time.Duration
+	leases      *store.Leases // nil for a lobby that is alone
 
 	nodes []*node // by id
 	jobs  []*job  // oldest first, within their urgency
@@ -47,6 +50,9 @@ func New(c config.Config) *Machine {
 
 // Observe takes in the store's feed.
 func (m *Machine) Observe(c store.Changes, now time.Duration) {
+	if c.Leases != nil {
+		m.observeLeases(c.Leases)
+	}
 	for _, n := range c.Nodes {
 		m.observeNode(n)
 	}
@@ -55,7 +61,12 @@ func (m *Machine) Observe(c store.Changes, now time.Duration) {
 		m.observeSeat(&r.Room, now)
 	}
 	for _, r := range c.Missing {
-		m.observeRoom(r, true, now)
+		if m.leases.Drives(&r) {
+			m.observeRoom(r, true, now)
+		}
+	}
+	if c.Swept && m.leases != nil {
+		m.forgetForeign(c.Rooms)
 	}
 }
 
@@ -75,7 +86,7 @@ func (m *Machine) Tasks(now time.Duration) (tasks []Task, again time.Duration) {
 	slices.SortStableFunc(m.jobs, func(a, b *job) int { return a.urgency() - b.urgency() })
 	m.countDoubtful()
 	for _, j := range m.jobs {
-		if !j.busy && p.due(j.retry.until) {
+		if !j.busy && m.drives(j) && p.due(j.retry.until) {
 			if task := m.next(j, now); task != nil {
 				j.busy = true
 				p.add(task)
@@ -99,7 +110,12 @@ func (m *Machine) sweep(now time.Duration) *Sweep {
 	return task
 }
 
-func (m *Machine) sweepEvery() time.Duration { return min(m.lease/sweepsPerLease, maxSweepEvery) }
+func (m *Machine) sweepEvery() time.Duration {
+	if m.leases != nil {
+		return min(m.lease/sweepsPerLease, store.LobbyLease/sweepsPerLobbyLease)
+	}
+	return min(m.lease/sweepsPerLease, maxSweepEvery)
+}
 
 // Stats is a count of what the machine is looking after.
 type Stats struct {
@@ -110,7 +126,7 @@ type Stats struct {
 	Unconfirmed int // attempts whose create got no definite answer
 }
 
-// Stats counts nodes and rooms.
+// Stats counts the nodes, and the rooms that this lobby drives.
 func (m *Machine) Stats() Stats {
 	s := Stats{Nodes: len(m.nodes)}
 	for _, n := range m.nodes {
@@ -121,6 +137,9 @@ func (m *Machine) Stats() Stats {
 		}
 	}
 	for _, j := range m.byID {
+		if !m.drives(j) {
+			continue
+		}
 		if j.room.State != store.Active && j.room.Host == nil {
 			s.Reserved++
 		}

@@ -88,7 +88,7 @@ func (t *Advance) done(m *Machine, now time.Duration) {
 	j.busy = false
 	if t.Step == store.BeginAttempt {
 		// The version tells our attempt from whatever happened to the room right after it.
-		if t.Swapped && !j.over && j.room.Version == t.Version+1 {
+		if t.Swapped && !j.over && j.room.Version == t.Version+1 && m.drives(j) {
 			j.knows = unsent
 			return
 		}

@@ -38,7 +38,7 @@ func (m *Machine) newBackfill(space Space) (b backfill) {
 	for _, vacancies := range m.vacancies {
 		for _, v := range vacancies {
 			p := m.pools[poolKey{v.Room.Setup.Queue, v.Room.Setup.LogicVersion}]
-			if p != nil && len(p.joiners) > 0 && space.Reaches(v.Room.Attempt().Node) {
+			if p != nil && len(p.joiners) > 0 && m.matches(p.queue) && space.Reaches(v.Room.Attempt().Node) {
 				b.offers = append(b.offers, offer{v, p})
 			}
 		}

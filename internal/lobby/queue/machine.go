@@ -44,6 +44,10 @@ type Machine struct {
 	// loadOutdated says that the load under way began before the settings last changed.
 	loadOutdated bool
 
+	// leases is nil for a lobby that is alone. Every lobby has told of its polls up to reported.
+	leases   *store.Leases
+	reported time.Duration
+
 	presence  presence
 	widenings map[string]int
 	scratch   scratch
@@ -63,6 +67,7 @@ type ticket struct {
 	// row is kept if the matcher needs details. A hopeless ticket is one that the queue's rules, changed since, can never match.
 	row      *store.Player
 	hopeless bool
+	sighting
 }
 
 type poolKey struct {
@@ -113,6 +118,7 @@ func (m *Machine) Observe(c store.Changes, now Now) {
 	m.presence.advance(now.Up)
 	if c.Unknown {
 		m.current = false
+		clear(m.vacancies) // the next sweep lists them
 	}
 	before := m.tickets
 	if c.AllTickets {
@@ -130,6 +136,7 @@ func (m *Machine) Observe(c store.Changes, now Now) {
 	for i := range c.Rooms {
 		m.observeRoom(&c.Rooms[i].Room)
 	}
+	m.observeLobbies(&c)
 }
 
 func (m *Machine) observePlayer(t *ticket, p *store.Player, wall time.Time) {

@@ -24,6 +24,7 @@ type Space interface {
 type Pass struct {
 	now       int64
 	space     Space
+	leases    *store.Leases
 	snapshots []snapshot
 	backfill  backfill
 	matcher   *match.Matcher
@@ -47,7 +48,7 @@ func (m *Machine) newPass(wall time.Time, space Space) *Pass {
 	m.rotate()
 	var snapshots []snapshot
 	for _, p := range m.turns {
-		if p.settings == nil || space.Free(p.need(false)) == 0 {
+		if p.settings == nil || !m.matches(p.queue) || space.Free(p.need(false)) == 0 {
 			continue
 		}
 		var fillable match.Snapshot
@@ -67,7 +68,7 @@ func (m *Machine) newPass(wall time.Time, space Space) *Pass {
 	if snapshots == nil && len(backfill.offers) == 0 {
 		return nil
 	}
-	return &Pass{now: wall.UnixMicro(), space: space, snapshots: snapshots, backfill: backfill, matcher: &m.scratch.matcher}
+	return &Pass{now: wall.UnixMicro(), space: space, leases: m.leases, snapshots: snapshots, backfill: backfill, matcher: &m.scratch.matcher}
 }
 
 // Groups does the grouping. It touches only the pass's own copies, so it needs no lock. Call it once.
@@ -91,6 +92,9 @@ func (p *Pass) Groups() []store.Group {
 		}
 		seats -= (len(groups) - before) * q.Seats()
 		s.served = len(groups) > before
+	}
+	for i := range groups {
+		groups[i].Fence, _ = p.leases.Fence(groups[i].Queue.Name)
 	}
 	return groups
 }

@@ -31,7 +31,7 @@ func (p *presence) advance(now time.Duration) {
 func (m *Machine) Touch(id store.PlayerID, now time.Duration) {
 	m.presence.advance(now)
 	if t := m.tickets[id]; t != nil {
-		t.seen = m.presence.awake
+		t.seen, t.fresh = m.presence.awake, true
 	}
 }
 
@@ -50,16 +50,26 @@ func (m *Machine) PollClosed(id store.PlayerID, now time.Duration) {
 func (m *Machine) scan(wall time.Time) []store.Eviction {
 	var evictions []store.Eviction
 	for id, t := range m.tickets {
+		if t.pool == nil {
+			continue
+		}
+		fence, held := m.leases.Fence(t.pool.queue)
+		e := store.Eviction{Player: id, Version: t.version, Fence: fence}
 		switch {
-		case t.pool == nil:
+		case !held:
+			t.widened = t.steps(wall) // its matcher counts them
+		case t.pool.settings == nil && fence != 0: // the next sweep gives up the lease, perhaps to a lobby that has the queue
 		case t.pool.settings == nil:
-			evictions = append(evictions, store.Eviction{Player: id, Version: t.version, Cause: store.QueueRemoved})
+			e.Cause = store.QueueRemoved
 		case t.hopeless:
-			evictions = append(evictions, store.Eviction{Player: id, Version: t.version, Cause: store.RulesChanged})
-		case m.presence.awake-t.seen >= t.pool.settings.TicketTTL && m.presence.polls[id] == 0:
-			evictions = append(evictions, store.Eviction{Player: id, Version: t.version, Cause: store.Expired})
+			e.Cause = store.RulesChanged
+		case m.presence.awake-t.seen >= t.pool.settings.TicketTTL && m.presence.polls[id] == 0 && m.missedEverywhere(t):
+			e.Cause = store.Expired
 		default:
 			m.countWidenings(t, wall)
+		}
+		if e.Cause != "" {
+			evictions = append(evictions, e)
 		}
 	}
 	slices.SortFunc(evictions, func(a, b store.Eviction) int { return cmp.Compare(a.Player, b.Player) })

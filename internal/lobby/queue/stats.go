@@ -51,7 +51,7 @@ func (t *ticket) steps(wall time.Time) int {
 }
 
 func (m *Machine) countWidenings(t *ticket, wall time.Time) {
-	if steps := t.steps(wall); steps > t.widened {
+	if steps := t.steps(wall); steps > t.widened && m.matches(t.pool.queue) {
 		m.widenings[t.pool.queue] += steps - t.widened
 		t.widened = steps
 	}

@@ -33,6 +33,7 @@ func Audit(conn Conn, found func(finding string)) (Census, error) {
 	a.checkScoreCounts()
 	a.checkFeed()
 	a.checkQueueSizes()
+	a.checkLobbies()
 	return a.Census, a.err
 }
 

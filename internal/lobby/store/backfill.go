@@ -87,7 +87,7 @@ type Host struct{ Node, Allocation string }
 // PendingSeat returns the seat that is being allocated as a room of one, so that allocation
 // treats both alike. Without such a seat, that room has no state.
 func (r *Room) PendingSeat() Room {
-	seat := Room{ID: r.ID, Version: r.Version, Host: &Host{r.Attempt().Node, r.Attempt().ID}}
+	seat := Room{ID: r.ID, Version: r.Version, Setup: Setup{Lobby: r.Setup.Lobby}, Host: &Host{r.Attempt().Node, r.Attempt().ID}}
 	if p := r.Backfill.Pending; p != nil {
 		seat.State, seat.Seats = p.State, []Seat{p.Joiner}
 		if p.Attempt.ID != "" {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -14,6 +15,8 @@ const (
 	maxBatch = 256
 	// maxBacklog bounds the writes that players may have waiting: about a second's work.
 	maxBacklog = 8192
+	// maxRetries only backs up the database's own limit on how long it asks for them.
+	maxRetries = 1000
 )
 
 // writer is group commit without a goroutine of its own. Whoever finds it idle
@@ -27,7 +30,10 @@ type writer struct {
 }
 
 type write struct {
-	op      func(*tx) error
+	// op is nil for a write that only catches up.
+	op func(*tx) error
+	// urgent writes go ahead of those that wait.
+	urgent  bool
 	changes Changes
 	wrote   bool
 	err     error
@@ -39,10 +45,14 @@ type write struct {
 // returns is a refusal, and does not undo what it wrote. It may run more than
 // once, so it must set its results afresh each time.
 func (s *Store) write(ctx context.Context, op func(*tx) error) error {
+	return s.submit(ctx, &write{op: op})
+}
+
+func (s *Store) submit(ctx context.Context, w *write) error {
 	if err := ctx.Err(); err != nil {
 		return unavailable(err)
 	}
-	w := &write{op: op, wake: make(chan bool, 1)}
+	w.wake = make(chan bool, 1)
 	if s.writer.join(w) || <-w.wake {
 		batch := s.writer.take()
 		s.commit(batch)
@@ -66,7 +76,11 @@ func (s *Store) writeForPlayer(ctx context.Context, op func(*tx) error) error {
 func (w *writer) join(next *write) (first bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.waiting = append(w.waiting, next)
+	at := len(w.waiting)
+	if next.urgent {
+		at = min(at, 1) // the first may have been handed the turn
+	}
+	w.waiting = slices.Insert(w.waiting, at, next)
 	first, w.busy = !w.busy, true
 	return first
 }
@@ -97,26 +111,69 @@ func (w *writer) backlog() int {
 // commit settles every write of the batch. One that fails is left out and the
 // others run again, so that one damaged row does not fail its neighbours.
 func (s *Store) commit(batch []*write) {
-	conn, start := s.writer.conn, s.options.Now()
-	for len(batch) > 0 {
-		if err := conn.Begin(); err != nil {
-			_ = conn.Rollback() // in case an earlier rollback failed and left a transaction open
+	if !slices.ContainsFunc(batch, func(w *write) bool { return w.op != nil }) {
+		if err := s.follow(); err != nil {
+			refuse(batch, err)
+		}
+		return
+	}
+	start := s.options.Now()
+	for retries := 0; len(batch) > 0; {
+		culprit, err := s.try(batch, start)
+		switch {
+		case err == nil:
+			return
+		case errors.Is(err, ErrRetry) && retries < maxRetries:
+			retries++
+		case culprit < 0:
 			s.fail(batch, start, err)
 			return
+		default:
+			s.fail(batch[culprit:culprit+1], start, err)
+			batch = slices.Concat(batch[:culprit], batch[culprit+1:])
 		}
-		rows := newWritten()
-		failed, err := s.runAll(batch, rows)
-		if err == nil {
-			s.finish(batch, rows, start)
-			return
-		}
-		_ = conn.Rollback() // the database may have rolled back by itself
-		s.fail(batch[failed:failed+1], start, err)
-		batch = slices.Concat(batch[:failed], batch[failed+1:])
 	}
 }
 
-func (s *Store) runAll(batch []*write, rows written) (index int, err error) {
+// try runs the batch as one transaction. A failure is one write's, or all of theirs if culprit is negative.
+func (s *Store) try(batch []*write, start time.Time) (culprit int, err error) {
+	conn := s.writer.conn
+	defer func() {
+		if err != nil {
+			_ = conn.Rollback() // the database may have rolled back by itself
+		}
+	}()
+	if err := conn.Begin(); err != nil {
+		return -1, err
+	}
+	if err := s.catchUp(conn); err != nil {
+		return -1, err
+	}
+	whole := tx{conn: conn, options: &s.options, recent: s.recent, written: newWritten()}
+	if s.peers != nil {
+		whole.shared, whole.view = s.peers.Shared, new(s.peers.view)
+	}
+	if culprit, err = runAll(batch, whole); err != nil {
+		return culprit, err
+	}
+	if s.peers != nil {
+		if whole.appendToLog(entryOf(batch, whole.written)); whole.err != nil {
+			return -1, whole.err
+		}
+	}
+	if err := conn.Commit(); err != nil {
+		if !errors.Is(err, ErrRetry) {
+			s.recent.forget()
+			s.options.Publish(Changes{Unknown: true})
+		}
+		return -1, err
+	}
+	s.finish(batch, &whole, start)
+	return -1, nil
+}
+
+// runAll gives each write its own copy of the transaction.
+func runAll(batch []*write, whole tx) (index int, err error) {
 	defer func() {
 		// Unwinding would take the writer's turn with it, and every later write would hang.
 		if cause := recover(); cause != nil {
@@ -124,10 +181,12 @@ func (s *Store) runAll(batch []*write, rows written) (index int, err error) {
 		}
 	}()
 	for index = range batch {
-		w := batch[index]
-		now := time.UnixMicro(s.options.Now().UnixMicro()).UTC() // as it will be read back
-		t := &tx{conn: s.writer.conn, options: &s.options, recent: s.recent, written: rows, now: now}
-		w.err = w.op(t)
+		w, t := batch[index], whole
+		if w.op == nil {
+			continue
+		}
+		t.now = time.UnixMicro(t.options.Now().UnixMicro()).UTC() // as it will be read back
+		w.err = w.op(&t)
 		if w.changes, w.wrote = t.changes, t.wrote; t.err != nil {
 			return index, t.err
 		}
@@ -135,15 +194,11 @@ func (s *Store) runAll(batch []*write, rows written) (index int, err error) {
 	return 0, nil
 }
 
-func (s *Store) finish(batch []*write, rows written, start time.Time) {
-	if err := s.writer.conn.Commit(); err != nil {
-		_ = s.writer.conn.Rollback() // the database may have rolled back by itself
-		s.recent.forget()
-		s.options.Publish(Changes{Unknown: true})
-		s.fail(batch, start, err)
-		return
+func (s *Store) finish(batch []*write, whole *tx, start time.Time) {
+	s.recent.keep(whole.written)
+	if s.peers != nil {
+		s.peers.view = *whole.view
 	}
-	s.recent.keep(rows)
 	if slices.ContainsFunc(batch, func(w *write) bool { return w.wrote }) { // an empty commit works on a full disk too
 		s.options.Committed(s.options.Now().Sub(start), nil)
 	}
@@ -154,6 +209,10 @@ func (s *Store) finish(batch []*write, rows written, start time.Time) {
 
 func (s *Store) fail(batch []*write, start time.Time, err error) {
 	s.options.Committed(s.options.Now().Sub(start), err)
+	refuse(batch, err)
+}
+
+func refuse(batch []*write, err error) {
 	for _, w := range batch {
 		w.err = unavailable(err)
 	}

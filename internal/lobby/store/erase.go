@@ -48,6 +48,7 @@ func (s *Store) Erase(ctx context.Context, id PlayerID) error {
 		}
 		t.exec(`UPDATE actions SET reason = replace(reason, $1, '[erased]') WHERE reason <> '' AND reason LIKE $2`, id.String(), "%"+id.String()+"%")
 		t.exec(`DELETE FROM players WHERE id = $1`, int64(id))
+		t.scrubLog(id)
 		t.written.players[id] = Player{}
 		t.logAction(Action{Kind: Erasure})
 		return nil

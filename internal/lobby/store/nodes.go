@@ -139,7 +139,10 @@ func (t *tx) reconcile(node string, beat protocol.Heartbeat) protocol.Lease {
 // It publishes every node and every room that allocation or backfill has work for, which is
 // all that a lobby needs to resume. It also deletes what is past its retention.
 func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
-	return s.write(ctx, func(t *tx) error {
+	// It renews this lobby's lease, which a backlog must not cost.
+	return s.submit(ctx, &write{urgent: true, op: func(t *tx) error {
+		t.sweptAt, t.changes.Swept = t.now, true
+		elapsed, lease := t.attend(elapsed, lease)
 		// NULL is a node heard since the last sweep, perhaps an instant ago, so none of elapsed counts.
 		t.exec(`UPDATE nodes SET silence = coalesce(silence + $1, 0), lost = lost OR coalesce(silence + $1, 0) >= $2`,
 			elapsed.Microseconds(), lease.Microseconds())
@@ -158,11 +161,11 @@ func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 		t.prune(lease)
 		// With no node, nothing above writes, and a full disk would go unnoticed.
 		t.exec(`INSERT INTO sweeps (id, at, listened) VALUES (1, $1, $2) ON CONFLICT (id) DO UPDATE SET at = $1, listened = sweeps.listened + $2`,
-			micros(t.now), elapsed.Microseconds())
+			micros(t.sweptAt), elapsed.Microseconds())
 		t.expirePrivateRooms()
 		t.voidOverdue()
 		return nil
-	})
+	}})
 }
 
 func (t *tx) giveUp(node string) {

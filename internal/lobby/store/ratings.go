@@ -168,9 +168,9 @@ func queueOf(ladder string) string {
 
 // adoptLadders moves the tickets of each queue whose rating system has changed its scale
 // since the last start. Those of players in rooms move too, as they may be queued again.
-func (t *tx) adoptLadders() {
+func (t *tx) adoptLadders(queues []config.Queue) {
 	inUse := all(t, scanValue[string], `SELECT ladder FROM ladders`)
-	for _, q := range t.options.Queues() {
+	for _, q := range queues {
 		ladder := q.Rating.Ladder(q.Name)
 		if slices.Contains(inUse, ladder) {
 			continue

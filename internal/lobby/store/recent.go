@@ -1,6 +1,7 @@
 package store
 
 import (
+	"maps"
 	"slices"
 	"sync"
 )
@@ -11,7 +12,8 @@ const maxRecent = 32_768
 // recent keeps the rows that were last committed. A match reads its room and its
 // players some twenty times, and decoding them was the store's largest cost.
 //
-// It is sound only while this store is the database's sole writer. Otherwise it is nil, and keeps nothing.
+// It is sound while this store is the database's sole writer, or in a write that has caught up with
+// the other lobbies. Otherwise it is nil, and keeps nothing.
 type recent struct {
 	mu      sync.Mutex
 	players generations[PlayerID, Player]
@@ -69,6 +71,15 @@ func (c *recent) forget() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.players, c.rooms = generations[PlayerID, Player]{}, generations[string, Room]{}
+}
+
+// forgetPlayers drops those who may have been erased.
+func (c *recent) forgetPlayers(doubtful func(PlayerID) bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, players := range []map[PlayerID]Player{c.players.young, c.players.old} {
+		maps.DeleteFunc(players, func(id PlayerID, _ Player) bool { return doubtful(id) })
+	}
 }
 
 // written holds the rows that the open transaction has changed. For these, recent is behind.

@@ -18,6 +18,8 @@ type Group struct {
 	Picks        []Pick
 	// Vacancy, if set, is a seat in a running room for the only pick.
 	Vacancy *Vacancy
+	// Fence is that of the lease on the queue.
+	Fence int64
 }
 
 // Pick is one chosen player, with their ticket as the matcher saw it.
@@ -31,12 +33,15 @@ type Pick struct {
 
 // Reserve turns each group whose tickets are all still there, unchanged, into a
 // reserved room. Any other group is dropped whole, and its players are published as they are.
+// A group whose queue has changed hands is dropped too.
 func (s *Store) Reserve(ctx context.Context, groups []Group) error {
 	return s.write(ctx, func(t *tx) error {
 		for _, g := range groups {
-			if g.Vacancy != nil {
+			switch {
+			case !t.holds(g.Queue.Name, g.Fence):
+			case g.Vacancy != nil:
 				t.reserveSeat(g)
-			} else {
+			default:
 				t.reserve(g)
 			}
 		}
@@ -102,6 +107,7 @@ func (t *tx) newRoom(g Group) Room {
 			Settings:     rawJSON(string(g.Queue.Settings)),
 			Spectators:   g.Queue.Spectators,
 			Region:       g.Region,
+			Lobby:        t.self(),
 		},
 	}
 }

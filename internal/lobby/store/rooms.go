@@ -67,6 +67,8 @@ type Setup struct {
 	// Region is that of the nodes that may host the room. Empty is any.
 	Region     string            `json:"region,omitempty"`
 	ReadyCheck config.ReadyCheck `json:"ready_check,omitzero"`
+	// Lobby is the one that reserved the room, if there are several.
+	Lobby LobbyID `json:"lobby,omitempty"`
 }
 
 // Seat is one player's place in a room.

@@ -51,8 +51,21 @@ type Changes struct {
 	Missing []Room
 	// AllTickets says that Players holds every ticket there is.
 	AllTickets bool
-	// Unknown stands for a commit that failed and so may have changed anything.
+	// Swept says that Rooms holds every room that allocation or backfill has work for.
+	Swept bool
+	// Unknown stands for a commit that failed, or for commits that were missed, which may have changed anything.
 	Unknown bool
+
+	// The rest is set only where lobbies share a database.
+
+	// Elsewhere marks the commits of other lobbies, several as one. A row that they changed twice shows only as it is now.
+	Elsewhere bool
+	// Leases is set if they have changed. LostLobbies names those whose lease this write found to have run out.
+	Leases      *Leases
+	LostLobbies []string
+	// Seen has the polls that a lobby tells of. In a sweep, every lobby has told of those that matter up to Reported.
+	Seen     []Sighting
+	Reported time.Duration
 }
 
 // PlayerChange is a player as stored, and their state before the write.
@@ -81,6 +94,9 @@ type Options struct {
 	Publish func(Changes)
 	// Committed hears how long each commit took, and whether it failed.
 	Committed func(took time.Duration, err error)
+	// Name and Witness are needed only where lobbies share a database. The name is for operators.
+	Name    string
+	Witness Witness
 }
 
 // Store is safe for concurrent use and starts no goroutine.
@@ -89,6 +105,7 @@ type Store struct {
 	readers chan Conn
 	writer  writer
 	recent  *recent
+	peers   *peers // nil unless the database is shared
 }
 
 // New returns a store on a database whose schema is current.
@@ -97,10 +114,15 @@ func New(db Database, options Options) *Store {
 		options.Queues = func() []config.Queue { return nil }
 	}
 	s := &Store{options: options, readers: make(chan Conn, len(db.Readers)), writer: writer{conn: db.Writer}}
-	if db.SoleWriter {
+	if db.SoleWriter || db.Shared != nil {
 		s.recent = &recent{}
 	}
-	for _, conn := range db.Readers {
+	readers := db.Readers
+	if db.Shared != nil && db.Writer != nil {
+		s.peers = &peers{Shared: db.Shared, conn: readers[0], astray: true, view: view{leases: &Leases{}}}
+		readers = readers[1:]
+	}
+	for _, conn := range readers {
 		s.readers <- conn
 	}
 	return s
@@ -111,7 +133,10 @@ func (s *Store) read(ctx context.Context, op func(*tx) error) error {
 	select {
 	case conn := <-s.readers:
 		defer func() { s.readers <- conn }()
-		t := &tx{conn: conn, options: &s.options, recent: s.recent}
+		t := &tx{conn: conn, options: &s.options}
+		if s.peers == nil { // otherwise another lobby may have acknowledged something newer
+			t.recent = s.recent
+		}
 		refusal := op(t)
 		if t.err != nil {
 			return unavailable(t.err)

@@ -69,14 +69,16 @@ type Eviction struct {
 	Player  PlayerID
 	Version int64
 	Cause   Cause
+	// Fence is that of the lease on the ticket's queue.
+	Fence int64
 }
 
-// Evict ends tickets. One that was refreshed since the decision stays.
+// Evict ends tickets. One that was refreshed since the decision stays, as does one whose queue has changed hands.
 func (s *Store) Evict(ctx context.Context, evictions []Eviction) error {
 	return s.write(ctx, func(t *tx) error {
 		for _, e := range evictions {
 			p, _ := t.player(e.Player)
-			if p.State == protocol.Queued && p.Version == e.Version {
+			if p.State == protocol.Queued && p.Version == e.Version && t.holds(p.Ticket.Queue, e.Fence) {
 				t.move(&p, protocol.Idle, e.Cause)
 			} else {
 				p.ID = e.Player
@@ -91,7 +93,9 @@ func (s *Store) Evict(ctx context.Context, evictions []Eviction) error {
 // so that no change falls between this list and the feed that follows it.
 func (s *Store) PublishTickets(ctx context.Context) error {
 	return s.write(ctx, func(t *tx) error {
-		t.adoptLadders()
+		if t.shared == nil { // otherwise a sweep does, once the lobbies agree
+			t.adoptLadders(t.options.Queues())
+		}
 		t.changes.AllTickets, t.changes.Players = true, nil
 		t.each(func(row Scanner) error {
 			var p Player

@@ -14,7 +14,12 @@ type tx struct {
 	options *Options
 	recent  *recent
 	written written
-	now     time.Time
+	// shared and view are set in a write to a database that other lobbies use.
+	shared Shared
+	view   *view
+	now    time.Time
+	// sweptAt is the database's time, in a sweep among other lobbies.
+	sweptAt time.Time
 	changes Changes
 	wrote   bool
 	err     error
@@ -108,6 +113,18 @@ func (i instant) Scan(column any) error {
 	default:
 		return fmt.Errorf("a time column holds a %T", column)
 	}
+}
+
+// span scans a column of microseconds.
+type span struct{ into *time.Duration }
+
+func (s span) Scan(column any) error {
+	micros, ok := column.(int64)
+	if !ok {
+		return fmt.Errorf("a duration column holds a %T", column)
+	}
+	*s.into = time.Duration(micros) * time.Microsecond
+	return nil
 }
 
 // micros is the column value of a time, NULL for the zero time.

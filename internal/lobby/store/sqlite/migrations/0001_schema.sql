@@ -243,6 +243,35 @@ CREATE TABLE sweeps (
     listened INTEGER NOT NULL
 ) STRICT;
 
+-- These three are for lobbies that share a database. On SQLite only the simulator's do.
+
+-- What the last commits changed, numbered without a gap.
+CREATE TABLE changes (
+    number INTEGER PRIMARY KEY,
+    tag    INTEGER NOT NULL, -- random
+    at     INTEGER NOT NULL, -- a reading of sweeps.listened
+    entry  TEXT    NOT NULL  -- JSON
+) STRICT;
+
+CREATE TABLE lobbies (
+    id         INTEGER PRIMARY KEY,
+    name       TEXT    NOT NULL,
+    started_at INTEGER NOT NULL,
+    heard_at   INTEGER NOT NULL,
+    heard      INTEGER NOT NULL, -- readings of sweeps.listened
+    reported   INTEGER NOT NULL,
+    configured INTEGER NOT NULL, -- a number of changes
+    node_lease INTEGER NOT NULL, -- microseconds
+    queues     TEXT    NOT NULL  -- JSON
+) STRICT;
+
+CREATE TABLE queue_leases (
+    queue TEXT    PRIMARY KEY,
+    lobby INTEGER NOT NULL, -- or 0
+    fence INTEGER NOT NULL, -- a number of changes
+    since INTEGER NOT NULL  -- a reading of sweeps.listened
+) STRICT, WITHOUT ROWID;
+
 CREATE TABLE secrets (
     name  TEXT PRIMARY KEY,
     value TEXT NOT NULL

@@ -1,0 +1,179 @@
+package store
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+const (
+	// LobbyLease is how long a lobby may go without a sweep, on the clock of the leases, before the others take over its work.
+	LobbyLease = 2 * time.Second
+	// vacantFor is how long tickets wait for a lobby to come back, if none of the others has their queue.
+	vacantFor = 30 * time.Second
+)
+
+// LobbyID names one stay of a lobby among the others. One that comes back after its lease gets a higher one.
+type LobbyID int64
+
+// Leases says who does what, as one lobby sees it. It is replaced, never changed.
+// Nil stands for a lobby that has its database to itself, and does everything.
+type Leases struct {
+	// Self is zero while this lobby has no lease.
+	Self LobbyID
+	// Lobbies are those that have one, oldest first.
+	Lobbies []LobbyID
+	Queues  map[string]QueueLease
+}
+
+// QueueLease gives a queue its one matcher.
+type QueueLease struct {
+	// Lobby is zero if the last that had the queue is gone.
+	Lobby LobbyID
+	// Fence grows each time the queue changes hands.
+	Fence int64
+	// TicketTTL is that of the matcher's configuration.
+	TicketTTL time.Duration
+	since     time.Duration
+}
+
+// Fence returns the number with which this lobby may match a queue and end its tickets, if it may.
+// The tickets of a queue that no lobby has are the oldest lobby's to end.
+func (l *Leases) Fence(queue string) (fence int64, held bool) {
+	if l == nil {
+		return 0, true
+	}
+	lease, leased := l.Queues[queue]
+	if !leased {
+		return 0, l.Self != 0 && l.Self == l.Lobbies[0]
+	}
+	return lease.Fence, l.Self != 0 && lease.Lobby == l.Self
+}
+
+// Drives reports whether this lobby is the one to find a room its node: the one that
+// reserved it, or the oldest once that is gone. So a lobby that joins moves no room.
+func (l *Leases) Drives(r *Room) bool {
+	if l == nil {
+		return true
+	}
+	return l.Self != 0 && (l.Self == r.Setup.Lobby || l.Self == l.Lobbies[0] && !slices.Contains(l.Lobbies, r.Setup.Lobby))
+}
+
+func (l *Leases) equal(other *Leases) bool {
+	return l.Self == other.Self && slices.Equal(l.Lobbies, other.Lobbies) && maps.Equal(l.Queues, other.Queues)
+}
+
+// leases is nil unless the database is shared. A write has caught up, so they are those of its transaction.
+func (t *tx) leases() *Leases {
+	if t.view == nil {
+		return nil
+	}
+	return t.view.leases
+}
+
+func (t *tx) holds(queue string, fence int64) bool {
+	current, held := t.leases().Fence(queue)
+	return held && current == fence
+}
+
+func (t *tx) self() LobbyID {
+	if l := t.leases(); l != nil {
+		return l.Self
+	}
+	return 0
+}
+
+// roster is the lobbies and the leases as stored.
+type roster struct {
+	members []member // oldest first
+	queues  map[string]QueueLease
+}
+
+func (r roster) member(id LobbyID) *member {
+	if i := slices.IndexFunc(r.members, func(m member) bool { return m.id == id }); i >= 0 {
+		return &r.members[i]
+	}
+	return nil
+}
+
+// has compares the start too, since a database that was restored gives out its numbers again.
+func (r roster) has(self member) bool {
+	m := r.member(self.id)
+	return m != nil && m.startedAt.Equal(self.startedAt)
+}
+
+func (r roster) leases(self member) *Leases {
+	l := &Leases{Queues: make(map[string]QueueLease, len(r.queues))}
+	if r.has(self) {
+		l.Self = self.id
+	}
+	for _, m := range r.members {
+		l.Lobbies = append(l.Lobbies, m.id)
+	}
+	for name, lease := range r.queues {
+		if m := r.member(lease.Lobby); m != nil {
+			lease.TicketTTL = m.queues[name].TicketTTL
+		}
+		l.Queues[name] = lease
+	}
+	return l
+}
+
+// candidates returns, by queue, the lobbies that have its newest settings. During a rollout the
+// others' tickets then meet the new rules, as they would after it, and never the other way round.
+func (r roster) candidates() map[string][]LobbyID {
+	newest := map[string]*member{}
+	for i := range r.members {
+		m := &r.members[i]
+		for name := range m.queues {
+			if newest[name] == nil || m.configured > newest[name].configured {
+				newest[name] = m
+			}
+		}
+	}
+	candidates := map[string][]LobbyID{}
+	for _, m := range r.members {
+		for name, offer := range m.queues {
+			if offer == newest[name].queues[name] {
+				candidates[name] = append(candidates[name], m.id)
+			}
+		}
+	}
+	return candidates
+}
+
+// spread returns the leases as they should be: even, with as few moves as that takes. One that moves gets the fence.
+func (r roster) spread(fence int64, now time.Duration) map[string]QueueLease {
+	candidates, holders, load := r.candidates(), map[string]LobbyID{}, map[LobbyID]int{}
+	for name, lobbies := range candidates {
+		if holder := r.queues[name].Lobby; slices.Contains(lobbies, holder) {
+			holders[name] = holder
+			load[holder]++
+		}
+	}
+	names := slices.Sorted(maps.Keys(candidates))
+	for moved := true; moved; { // each move makes the loads more even, so this ends
+		moved = false
+		for _, name := range names {
+			idlest := slices.MinFunc(candidates[name], func(a, b LobbyID) int { return load[a] - load[b] })
+			if holder := holders[name]; holder == 0 || load[holder] > load[idlest]+1 {
+				load[holder]--
+				load[idlest]++
+				holders[name], moved = idlest, true
+			}
+		}
+	}
+
+	next := map[string]QueueLease{}
+	for name, lease := range r.queues {
+		if r.member(lease.Lobby) == nil && (lease.Lobby != 0 || now-lease.since < vacantFor) {
+			addOnce(holders, name, 0)
+		}
+	}
+	for name, holder := range holders {
+		if next[name] = r.queues[name]; next[name].Lobby != holder {
+			next[name] = QueueLease{Lobby: holder, Fence: fence, since: now}
+		}
+	}
+	return next
+}
