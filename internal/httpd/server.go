@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/protocol"
@@ -20,7 +21,7 @@ const (
 	writeTimeout = protocol.MaxWait + 15*time.Second
 	idleTimeout  = 2 * time.Minute
 	// shutdownGrace is how long requests get to finish once the server stops.
-	shutdownGrace = 3 * time.Second
+	shutdownGrace = 10 * time.Second
 )
 
 // servingKey finds, in a request's context, the context of Serve.
@@ -40,6 +41,7 @@ func Poll(request context.Context, wait time.Duration) (context.Context, context
 // Serve answers requests until ctx ends. Then it ends the long polls, and lets the other requests finish.
 func Serve(ctx context.Context, listener *Listener, handler http.Handler, log *slog.Logger) error {
 	requests := context.WithValue(context.WithoutCancel(ctx), servingKey{}, ctx)
+	var unused unusedConns
 	server := &http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: listener.readTimeout,
@@ -48,9 +50,13 @@ func Serve(ctx context.Context, listener *Listener, handler http.Handler, log *s
 		IdleTimeout:       idleTimeout,
 		MaxHeaderBytes:    maxHeaderBytes,
 		BaseContext:       func(net.Listener) context.Context { return requests },
-		ConnState:         func(c net.Conn, state http.ConnState) { c.(*conn).enter(state) },
-		ErrorLog:          slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ConnState: func(c net.Conn, state http.ConnState) {
+			c.(*conn).enter(state)
+			unused.track(c, state)
+		},
+		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}
+	server.RegisterOnShutdown(unused.close)
 	stopped := make(chan struct{})
 	cancelStop := context.AfterFunc(ctx, func() {
 		defer close(stopped)
@@ -68,6 +74,23 @@ func Serve(ctx context.Context, listener *Listener, handler http.Handler, log *s
 		return nil
 	}
 	return err
+}
+
+// unusedConns are those that have yet to carry a request. Browsers open them ahead of need, and Shutdown would wait 5 s for each.
+type unusedConns struct{ conns sync.Map }
+
+func (u *unusedConns) track(c net.Conn, state http.ConnState) {
+	if state == http.StateNew {
+		u.conns.Store(c, nil)
+	} else {
+		u.conns.Delete(c)
+	}
+}
+
+func (u *unusedConns) close() {
+	for c := range u.conns.Range {
+		_ = c.(net.Conn).Close()
+	}
 }
 
 // NewMux returns a mux that answers 404 and 405 with problem documents.

@@ -2,6 +2,7 @@ package httpd
 
 import (
 	"context"
+	"io"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -14,9 +15,10 @@ func TestAStoppingServerAnswersItsPollsAndFinishesItsRequests(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	listener.readTimeout = time.Minute
 	var arrived, running sync.WaitGroup
 	arrived.Add(2)
-	polled, mux := make(chan struct{}), NewMux()
+	unused, polled, mux := dial(t, listener), make(chan struct{}), NewMux()
 	mux.HandleFunc("/poll", func(_ http.ResponseWriter, r *http.Request) {
 		ctx, cancel := Poll(r.Context(), time.Hour)
 		defer cancel()
@@ -26,6 +28,7 @@ func TestAStoppingServerAnswersItsPollsAndFinishesItsRequests(t *testing.T) {
 	})
 	mux.HandleFunc("/work", func(w http.ResponseWriter, r *http.Request) {
 		arrived.Done()
+		_, _ = io.Copy(io.Discard, unused) // the server closes it first, and does not wait for it
 		if <-polled; r.Context().Err() != nil {
 			w.WriteHeader(http.StatusServiceUnavailable)
 		}

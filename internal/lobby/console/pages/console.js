@@ -439,7 +439,7 @@ var nodes = {
         { title: "State", cell: (node) => [badge(node.state), " ", node.unanswered > 0 && badge(`${node.unanswered} unconfirmed`, "bad")] },
         { title: "Load", cell: load },
         { title: "Lease", cell: (node) => [node.state !== "stopped" && lease(node), muted("heard ", ago(node.heard_at))] },
-        { title: "Games", cell: (node) => node.games?.map(describeGame).join(", ") ?? none() },
+        { title: "Games", cell: (node) => node.games?.map((game) => h("div", {}, describeGame(game))) ?? none() },
         { title: "Action", cell: (node) => canDrain(node) ? button("Drain", () => askToDrain(node)) : none() }
       ]
     });
