@@ -47,6 +47,7 @@ func Run(ctx context.Context, program string, args []string, streams Streams, ga
 		botsCommand(games),
 		configCommand(games),
 		auditCommand(),
+		dbCommand(),
 		replayCommand(games),
 		filterCommand(),
 		treeCommand(),
@@ -69,7 +70,7 @@ func Run(ctx context.Context, program string, args []string, streams Streams, ga
 		fmt.Fprintf(streams.Err, "%s: %v\n", program, err)
 		return exitFailed
 	default:
-		fmt.Fprintf(streams.Err, "%s: %v\nRun '%s --help' for usage.\n", program, err, cmd.CommandPath())
+		fmt.Fprintf(streams.Err, "%s: %v\nRun '%s --help' for usage.\n", program, withoutPasswords(err), cmd.CommandPath())
 		return exitUsage
 	}
 }

@@ -57,3 +57,11 @@ func checkPath(address string) error {
 	}
 	return nil
 }
+
+// credentials matches a URL's user and password, and a password among its options or libpq's keywords.
+var credentials = regexp.MustCompile(`(?i)(postgres(?:ql)?://)\S*@|(password=)[^\s&"]+`)
+
+// withoutPasswords is for errors of usage, which quote what was typed.
+func withoutPasswords(err error) string {
+	return credentials.ReplaceAllString(err.Error(), "$1$2…")
+}

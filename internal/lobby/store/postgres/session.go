@@ -12,6 +12,12 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/store"
 )
 
+// These bound what waits to be sent.
+const (
+	maxPipelined      = 1024
+	maxPipelinedBytes = 1 << 20
+)
+
 // session is one life of a connection. It gathers statements and sends them in one round trip.
 // It prepares each once; the store's statements are constants, which bounds the cache.
 type session struct {
@@ -24,6 +30,7 @@ type session struct {
 	batch pgconn.Batch
 	// waiting has, for each statement in the batch, what takes its rows, or nil.
 	waiting []func(store.Scanner) error
+	bytes   int
 }
 
 func newSession(pg *pgconn.PgConn, silence time.Duration) *session {
@@ -46,8 +53,13 @@ func (s *session) add(query string, args []any, row func(store.Scanner) error) e
 	formats := append([]int16(nil), s.encoder.ResultFormats...) // the batch keeps them
 	s.batch.ExecStatement(statement, s.encoder.ParamValues, s.encoder.ParamFormats, formats)
 	s.waiting = append(s.waiting, row)
+	for _, value := range s.encoder.ParamValues {
+		s.bytes += len(value)
+	}
 	return nil
 }
+
+func (s *session) full() bool { return len(s.waiting) >= maxPipelined || s.bytes >= maxPipelinedBytes }
 
 func (s *session) prepare(query string) (*pgconn.StatementDescription, error) {
 	if statement, ok := s.prepared[query]; ok {
@@ -93,7 +105,7 @@ func (s *session) deliver(result *pgconn.ResultReader, take func(store.Scanner) 
 	return err
 }
 
-func (s *session) discard() { s.batch, s.waiting = pgconn.Batch{}, nil }
+func (s *session) discard() { s.batch, s.waiting, s.bytes = pgconn.Batch{}, nil, 0 }
 
 // script runs statements that have no parameters, at once.
 func (s *session) script(statements string) error {

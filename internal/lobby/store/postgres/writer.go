@@ -9,9 +9,6 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/store"
 )
 
-// maxPipelined bounds the statements that wait to be sent.
-const maxPipelined = 1024
-
 // The lock's key is "Skrm" and the schema.
 const (
 	lockClass = `1399550573`
@@ -67,7 +64,7 @@ func (w *writer) Exec(query string, args ...any) error {
 		return w.conn.Exec(query, args...)
 	}
 	w.tx.wrote = true
-	if err := w.add(query, args, nil); err != nil || !w.careful && w.tx.held < maxPipelined {
+	if err := w.add(query, args, nil); err != nil || !w.careful && !w.session.full() {
 		return err
 	}
 	return w.send()

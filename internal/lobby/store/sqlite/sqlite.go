@@ -93,11 +93,15 @@ func (db *DB) claim(path string) error {
 	if err := isFile(path); err != nil {
 		return err
 	}
+	return db.takeLock(path)
+}
+
+func (db *DB) takeLock(path string, options ...flock.Option) error {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
 		return err
 	}
-	db.lock = flock.New(target + "-lock")
+	db.lock = flock.New(target+"-lock", options...)
 	locked, err := db.lock.TryLock()
 	if err == nil && !locked {
 		return ErrInUse
