@@ -89,7 +89,7 @@ func (s *Store) Leaderboard(ctx context.Context, queue string, player PlayerID, 
 				return err
 			}
 		}
-		rows := all(t, scanStanding, selectStandings+`WHERE ladder = $1 AND (score, ratings.player_id) < ($2, $3)
+		rows := all(t, scanStanding, selectStandings+`WHERE ladder = $1 AND score IS NOT NULL AND (score, ratings.player_id) < ($2, $3)
 			ORDER BY score DESC, ratings.player_id DESC LIMIT $4`, ladder, after.Number, int64(last), paging.Limit+1)
 		page := paged(rows, paging.Limit, func(s *protocol.Standing) position { return position{Number: scoreOf(s.Rating.Rating), ID: s.PlayerID} })
 		t.rankPage(ladder, page.Items)

@@ -73,7 +73,8 @@ func TestStore(t *testing.T) {
 	// Emptying a database costs a tenth of making one.
 	var mu sync.Mutex
 	var free []*DB
-	suite := t
+	suite, statements := t, map[string]bool{}
+	t.Cleanup(func() { forbidScans(t, statements) })
 	storetest.Run(t, func(t *testing.T) store.Database {
 		mu.Lock()
 		defer mu.Unlock()
@@ -83,9 +84,14 @@ func TestStore(t *testing.T) {
 		db := free[0]
 		free = free[1:]
 		t.Cleanup(func() {
-			empty(t, db)
 			mu.Lock()
 			defer mu.Unlock()
+			for _, query := range prepared(db) {
+				if _, seen := statements[query]; !seen {
+					statements[query] = !strings.Contains(t.Name(), "audit") // those damage the store with statements of their own
+				}
+			}
+			empty(t, db)
 			free = append(free, db)
 		})
 		return db.Database

@@ -89,6 +89,7 @@ CREATE TABLE rooms (
     setup         TEXT COLLATE "C" NOT NULL,
     seats         TEXT COLLATE "C" NOT NULL,
     backfill      TEXT COLLATE "C",
+    resume        TEXT COLLATE "C",
     attempts      TEXT COLLATE "C",
     result        TEXT COLLATE "C"
 );
@@ -99,6 +100,22 @@ CREATE INDEX rooms_by_node ON rooms (node_id, id) WHERE node_id <> '';
 CREATE INDEX rooms_by_end ON rooms (ended_at) WHERE ended_at IS NOT NULL;
 CREATE INDEX rooms_unplayed ON rooms (state, ended_at) WHERE state IN ('void', 'rolled_back');
 CREATE INDEX rooms_flagged ON rooms (ended_at) WHERE flagged;
+
+CREATE TABLE checkpoints (
+    room_id TEXT COLLATE "C" NOT NULL UNIQUE,
+    epoch   BIGINT           NOT NULL,
+    pieces  BIGINT           NOT NULL,
+    bytes   BIGINT           NOT NULL,
+    state   BYTEA
+);
+
+CREATE TABLE checkpoint_runs (
+    room_id TEXT COLLATE "C" NOT NULL,
+    start   BIGINT           NOT NULL,
+    bytes   BIGINT           NOT NULL,
+    data    BYTEA            NOT NULL,
+    UNIQUE (room_id, start)
+);
 
 CREATE TABLE private_rooms (
     id            TEXT COLLATE "C" PRIMARY KEY,
@@ -160,7 +177,7 @@ CREATE TABLE ratings (
     PRIMARY KEY (player_id, ladder)
 );
 
-CREATE INDEX leaderboards ON ratings (ladder, score, player_id);
+CREATE INDEX leaderboards ON ratings (ladder, score, player_id) WHERE score IS NOT NULL;
 
 CREATE TABLE score_counts (
     ladder  TEXT COLLATE "C" NOT NULL,
@@ -250,3 +267,23 @@ CREATE TABLE queue_leases (
     fence BIGINT           NOT NULL,
     since BIGINT           NOT NULL
 );
+
+-- The planner's statistics hold samples of each column, in which an erased player
+-- would live on. It needs them only of these, which say nothing of a person.
+DO $$ DECLARE c record; BEGIN
+    FOR c IN SELECT attrelid::regclass AS relation, attname FROM pg_attribute JOIN pg_class ON oid = attrelid
+        WHERE relkind = 'r' AND attnum > 0 AND pg_class.xmin = pg_current_xact_id()::xid
+        AND (atttypid = 'bytea'::regtype OR attname NOT IN ('state', 'kind', 'node_id', 'queue', 'ladder', 'banned', 'flagged', 'ended_at', 'private_room'))
+    LOOP
+        EXECUTE format('ALTER TABLE %s ALTER %I SET STATISTICS 0', c.relation, c.attname);
+    END LOOP;
+END $$;
+
+-- Each step of a match leaves a dead row in these. By default they would wait until a fifth of the table is dead.
+ALTER TABLE players SET (autovacuum_vacuum_scale_factor = 0.01);
+ALTER TABLE rooms SET (autovacuum_vacuum_scale_factor = 0.01);
+
+-- These are compressed or sealed already.
+ALTER TABLE replays ALTER data SET STORAGE EXTERNAL;
+ALTER TABLE checkpoints ALTER state SET STORAGE EXTERNAL;
+ALTER TABLE checkpoint_runs ALTER data SET STORAGE EXTERNAL;

@@ -180,7 +180,7 @@ CREATE TABLE ratings (
     PRIMARY KEY (player_id, ladder)
 ) STRICT, WITHOUT ROWID;
 
-CREATE INDEX leaderboards ON ratings (ladder, score, player_id);
+CREATE INDEX leaderboards ON ratings (ladder, score, player_id) WHERE score IS NOT NULL;
 
 -- How many of a ladder's scores, shifted right by so many bits, equal the bucket.
 CREATE TABLE score_counts (
