@@ -37,6 +37,7 @@ const pastMatches = `CREATE TEMP TABLE crowd AS SELECT n, n::text AS room FROM g
 var growing = regexp.MustCompile(`^(players|profiles|history|rooms|replays|past_seats|results|ratings|rating_changes)$`)
 
 type plan struct {
+	Kind  string `json:"Node Type"`
 	Table string `json:"Relation Name"`
 	Index string `json:"Index Name"`
 	Cond  string `json:"Index Cond"`
@@ -63,7 +64,7 @@ func forbidScans(t *testing.T, statements map[string]bool) {
 		}
 		var visit func(plan)
 		visit = func(p plan) {
-			if first, indexed := entries[p.Index]; growing.MatchString(p.Table) && (!indexed || !strings.Contains(p.Cond, first)) {
+			if first, indexed := entries[p.Index]; p.Kind != "ModifyTable" && growing.MatchString(p.Table) && (!indexed || !strings.Contains(p.Cond, first)) {
 				t.Errorf("it reads all of %s %s: %s", p.Table, p.Index, query)
 			}
 			for _, step := range p.Plans {
