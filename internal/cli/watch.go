@@ -8,7 +8,7 @@ import (
 )
 
 // watchEvery is how soon a new certificate or secret is in use.
-const watchEvery = time.Second
+var watchEvery = time.Second
 
 // watch keeps the file that a flag names in force while the process runs. Call it before any other part is added,
 // so that it goes on through a drain.

@@ -27,12 +27,15 @@ func newOperations(ready bool) http.Handler {
 	return mux
 }
 
-func serve(t *testing.T, limits Limits, readTimeout time.Duration) *Listener {
+func serve(t *testing.T, limits Limits, readTimeout time.Duration, prepare ...func(*Listener)) *Listener {
 	listener, err := Listen("127.0.0.1:0", limits)
 	if err != nil {
 		t.Fatal(err)
 	}
 	listener.readTimeout = readTimeout
+	for _, step := range prepare {
+		step(listener)
+	}
 	ctx, stop := context.WithCancel(t.Context())
 	ended := make(chan error)
 	go func() { ended <- Serve(ctx, listener, newOperations(true), slog.New(slog.DiscardHandler)) }()

@@ -23,7 +23,8 @@ export async function withBrowser(t: TestContext, use: (browser: Browser) => Pro
 		assert.notEqual(process.env.SKIRMISH_TEST_REQUIRE_TOOLS, "1", reason);
 		return t.skip(reason);
 	}
-	const running = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+	const args = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP *.test 127.0.0.1"];
+	const running = await chromium.launch({ executablePath, args });
 	const errors: string[] = [];
 	const expected: RegExp[] = [];
 	const newProfile = async (options?: BrowserContextOptions): Promise<BrowserContext> => {

@@ -942,7 +942,9 @@ var Connection = class {
       this.#socket = new Socket(url);
     } catch (cause) {
       clearInterval(this.#pinger);
-      throw new SkirmishError("no_transport", `cannot open the node's WebSocket ${JSON.stringify(url)}: ${cause}`, { cause });
+      const mixed = globalThis.location?.protocol === "https:" && url.startsWith("ws:");
+      const why = mixed ? "a page on HTTPS needs wss://, which the node gives with --tls-cert or --websocket-url" : cause;
+      throw new SkirmishError("no_transport", `cannot open the node's WebSocket ${JSON.stringify(url)}: ${why}`, { cause });
     }
     this.#socket.binaryType = "arraybuffer";
     let hint = globalThis.location ? `: the node is out of reach, or its --allow-origin lacks ${location.origin}` : "";

@@ -43,7 +43,9 @@ export class Connection {
 			this.#socket = new Socket(url);
 		} catch (cause) {
 			clearInterval(this.#pinger);
-			throw new SkirmishError("no_transport", `cannot open the node's WebSocket ${JSON.stringify(url)}: ${cause}`, { cause });
+			const mixed = globalThis.location?.protocol === "https:" && url.startsWith("ws:");
+			const why = mixed ? "a page on HTTPS needs wss://, which the node gives with --tls-cert or --websocket-url" : cause;
+			throw new SkirmishError("no_transport", `cannot open the node's WebSocket ${JSON.stringify(url)}: ${why}`, { cause });
 		}
 		this.#socket.binaryType = "arraybuffer";
 		// A browser does not tell a page that its origin was refused.
