@@ -21,6 +21,20 @@ type wordy struct{}
 
 func (wordy) Tick(*game.Tick[struct{ Keys [30]bool }]) {}
 
+// The first two miss Resumable, and the third keeps what cannot be saved.
+type (
+	halfSaved struct{ Race }
+	misSaved  struct{ Race }
+	keeper    struct{ Race }
+	kept      struct{ then func() }
+)
+
+func (*halfSaved) Snapshot() (int, error) { return 0, nil }
+func (*misSaved) Snapshot() (int, error)  { return 0, nil }
+func (*misSaved) Restore(int8) error      { return nil }
+func (*keeper) Snapshot() (kept, error)   { return kept{then: nil}, nil }
+func (*keeper) Restore(kept) error        { return nil }
+
 func TestBadStateSyncDefinitionsAreNamed(t *testing.T) {
 	race := func(options ...game.Option) game.Definition { return game.StateSync("race", NewRace, options...) }
 	for want, definition := range map[string]game.Definition{
@@ -36,6 +50,9 @@ func TestBadStateSyncDefinitionsAreNamed(t *testing.T) {
 		"Relayed is for lockstep":                         race(game.Relayed()),
 		"Sight is for games of state sync":                game.Relay("a", game.Sight(1)),
 		"must be Hides(seat int, id game.ID) bool":        game.StateSync("a", func(*game.World) *foggy { return nil }),
+		"halfSaved needs both Snapshot() (S, error)":      game.StateSync("a", func(*game.World) *halfSaved { return nil }),
+		"misSaved needs both Snapshot() (S, error)":       game.StateSync("a", func(*game.World) *misSaved { return nil }),
+		"game_test.kept.then cannot be saved":             game.StateSync("a", func(*game.World) *keeper { return nil }),
 		"takes 30 words of 4 bytes; the limit is 22":      game.StateSync("a", func(*game.World) wordy { return wordy{} }),
 	} {
 		if err := gamedef.Of(definition).Validate(); err == nil || !strings.Contains(err.Error(), want) {

@@ -18,7 +18,7 @@ var ErrNoVacancy = errors.New("the room wants no player in that seat")
 func (m *StateMatch[G]) Backfill(seat int, player game.Seat) (*StatePlayer, error) {
 	r := m.room
 	switch {
-	case seat < 0 || seat >= len(r.seats) || !r.node.Forfeited(seat):
+	case seat < 0 || seat >= len(r.create.Seats) || !r.node.Forfeited(seat):
 		return nil, fmt.Errorf("%w: nobody has left seat %d", ErrNoVacancy, seat)
 	case !r.node.WantsJoiners():
 		return nil, fmt.Errorf("%w: the match has ended, or the game has turned backfill off", ErrNoVacancy)
@@ -26,7 +26,7 @@ func (m *StateMatch[G]) Backfill(seat int, player game.Seat) (*StatePlayer, erro
 	if r.joiners++; player.PlayerID == "" {
 		player.PlayerID = fmt.Sprint("joiner", r.joiners)
 	}
-	player.Team, player.Role = r.seats[seat].Team, r.seats[seat].Role
+	player.Team, player.Role = r.create.Seats[seat].Team, r.create.Seats[seat].Role
 	joiner := seatOf(player)
 	if err := gamedef.CheckContent(protocol.Create{Seats: []protocol.Seat{joiner}}); err != nil {
 		return nil, err

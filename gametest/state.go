@@ -29,7 +29,8 @@ type StateMatch[G any] struct {
 type stateRoom struct {
 	session
 	node    *statesync.Match
-	seats   []protocol.Seat // as they began
+	stage   stage
+	create  protocol.Create
 	clients []*StatePlayer
 	joiners int
 }
@@ -44,8 +45,8 @@ func NewState[G any](definition game.Definition, options Options) (*StateMatch[G
 	if err != nil {
 		return nil, err
 	}
-	r := &stateRoom{session: newSession(spec, options), seats: create.Seats}
-	r.node = statesync.New(spec, create, func(err error) { r.err = cmp.Or(r.err, fmt.Errorf("after %v: %w", r.now, err)) })
+	r := &stateRoom{session: newSession(spec, options), create: create}
+	r.node = r.newNode()
 	r.node.Start()
 	m := &StateMatch[G]{Players: make([]*StatePlayer, len(create.Seats)), room: r}
 	var ok bool
@@ -58,6 +59,10 @@ func NewState[G any](definition game.Definition, options Options) (*StateMatch[G
 		}
 	}
 	return m, r.err
+}
+
+func (r *stateRoom) newNode() *statesync.Match {
+	return statesync.New(r.stage.watch(r.spec), r.create, func(err error) { r.err = cmp.Or(r.err, fmt.Errorf("after %v: %w", r.now, err)) })
 }
 
 func (r *stateRoom) join(seat int) *StatePlayer {
@@ -79,7 +84,8 @@ func (m *StateMatch[G]) Autoplay() {
 
 // Run lets time pass.
 func (m *StateMatch[G]) Run(d time.Duration) {
-	run(&m.room.session, d, m.room.clients, m.room.node.Tick)
+	r := m.room
+	run(&r.session, d, r.clients, func() { r.stage.tick(r.node.Tick) })
 }
 
 // Err is the first thing that went wrong, such as a slice that is over its bound or a NaN in an entity.

@@ -1,11 +1,15 @@
 package gamedef
 
 import (
+	"fmt"
 	"reflect"
 
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/internal/state/world"
 )
+
+// MaxSaved is the most bytes of a saved world and snapshot. With the match's own, they must fit one wire.Carry.
+const MaxSaved = wire.MaxSnapshot
 
 // Resumes reports whether a node can save the game's matches and restore them.
 // Lockstep needs nothing of the game, since its frames are all its state.
@@ -17,7 +21,11 @@ func (s *State) Save(b []byte, w *world.World, game Hosted) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.Save(b, s.format, snapshot)
+	start := len(b)
+	if b, err = w.Save(b, s.format, snapshot); err == nil && len(b)-start > MaxSaved {
+		err = fmt.Errorf("the entities and the snapshot take %d bytes; the limit is %d", len(b)-start, MaxSaved)
+	}
+	return b, err
 }
 
 // Restore reads what Save wrote into a game that has just been made. seats is who has each now.

@@ -74,11 +74,22 @@ func compile(xml string, more ...bt.Definition[*stage]) (*bt.Tree[*stage], error
 type player struct {
 	*bt.Agent[*stage]
 	*stage
+	// revive, if set, replaces the agent before each tick.
+	revive func(*bt.Agent[*stage]) *bt.Agent[*stage]
 }
 
 func spawn(tree *bt.Tree[*stage]) player {
 	s := &stage{}
-	return player{tree.NewAgent(s, rand.New(rand.NewPCG(1, 2))), s}
+	return player{Agent: tree.NewAgent(s, rand.New(rand.NewPCG(1, 2))), stage: s}
+}
+
+// spawnRestored is a player whose every tick is taken by a new agent, restored from the last.
+func spawnRestored(tree *bt.Tree[*stage]) player {
+	s, rng := &stage{}, rand.New(rand.NewPCG(1, 2))
+	return player{tree.NewAgent(s, rng), s, func(old *bt.Agent[*stage]) *bt.Agent[*stage] {
+		fresh := tree.NewAgent(s, rng)
+		return must(fresh, fresh.Restore(must(old.Snapshot())))
+	}}
 }
 
 // expect ticks once for each part of want, such as "A B R; -B F": what was logged, then
@@ -87,7 +98,9 @@ func (p player) expect(t *testing.T, want string) {
 	t.Helper()
 	var got []string
 	for i := range strings.Count(want, ";") + 1 {
-		p.log = nil
+		if p.log = nil; p.revive != nil {
+			p.Agent = p.revive(p.Agent)
+		}
 		bt.Set(p.Agent, "t", i+1)
 		status, err := p.Tick(step)
 		letter := string("SFRK"[status-bt.Success])
@@ -109,6 +122,7 @@ func playAll(t *testing.T, cases [][2]string, more ...bt.Definition[*stage]) {
 				t.Fatal(err)
 			}
 			spawn(tree).expect(t, c[1])
+			spawnRestored(tree).expect(t, c[1])
 		})
 	}
 }

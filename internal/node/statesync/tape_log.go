@@ -4,14 +4,16 @@ import (
 	"encoding/binary"
 
 	"github.com/skirmish/skirmish/internal/node/saved"
+	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
 // A tape's log is its reels in order, cut into runs: a reel's first tick, and more of its data. It stops at
-// MaxTape, since the lobby keeps all of it. The match can still resume then, with a recording that begins there.
+// MaxTape, since the lobby keeps all of it, or at a part that is too large for a piece. The match
+// can still resume then, with a recording that begins where it does.
 
 // save appends what was recorded since the last.
 func (t *tape) save(log []byte) []byte {
-	if t.logged += t.unlogged; t.logged > MaxTape {
+	if t.logged += t.unlogged; t.logged > MaxTape || t.unlogged > wire.MaxSnapshot {
 		t.logged = MaxTape + 1
 	}
 	t.unlogged = 0

@@ -96,8 +96,9 @@ func (w *World) Restore(b []byte, f *Format, snapshot any, mend func() error) er
 	if len(b) > 0 {
 		return save.ErrMalformed
 	}
-	w.Rand, w.Ranks, w.Closed, w.restoredAt = o.Rand, o.Ranks, o.Closed, o.Tick
+	w.Rand, w.Ranks, w.Closed = o.Rand, o.Ranks, o.Closed
 	w.Source.Seek(o.Tick)
+	w.ForgetPast() // it was not saved, and no client that returns will have seen it
 	if err := mend(); err != nil || o.Tick == 0 {
 		return err
 	}

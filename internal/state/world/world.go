@@ -46,6 +46,8 @@ type World struct {
 	Closed bool
 	// Rand is the game's generator.
 	Rand rand.PCG
+	// Overhear, if set, is shown each event too.
+	Overhear func(layout *schema.Layout, data []byte, to func(seat int) bool)
 
 	config Config
 	byID   map[uint32]*entity
@@ -55,11 +57,11 @@ type World struct {
 	weight int
 	// regrouped says that an entity has come, gone or changed hands since the last commit.
 	regrouped bool
-	// restoredAt is the tick before which the entities have no past, or 0.
-	restoredAt uint32
-	row        schema.Row // scratch, like the next
-	outline    Outline
-	warned     []string
+	// horizon is the tick beyond which Rewind does not go.
+	horizon uint32
+	row     schema.Row // scratch, like the next
+	outline Outline
+	warned  []string
 
 	sight
 }
@@ -192,7 +194,9 @@ func (w *World) Emit(event any, to func(seat int) bool) {
 		panic(fmt.Sprintf("%T is not an event; register it with game.Emits", event))
 	}
 	data, err := w.config.Schema.Events[kind].Encode(value)
-	w.Warn(err)
+	if w.Warn(err); w.Overhear != nil {
+		w.Overhear(w.config.Schema.Events[kind], data, to)
+	}
 	w.config.Announce(wire.Announcement{Tick: w.Source.Tick() + 1, Kind: kind, Data: data}.Append(nil), to)
 }
 
@@ -202,12 +206,15 @@ func (w *World) Rewind(seat int, id uint32, into any) bool {
 	if e == nil || e.value.Type() != value.Type() {
 		return false
 	}
-	blend, ok := e.At(min(max(w.eye(seat).seen.Ticks(), now-w.config.Rewind, float64(w.restoredAt)), now))
+	blend, ok := e.At(min(max(w.eye(seat).seen.Ticks(), now-w.config.Rewind, float64(w.horizon)), now))
 	if ok {
 		e.Layout.Unpack(value, blend)
 	}
 	return ok
 }
+
+// ForgetPast keeps Rewind from going back beyond the committed tick.
+func (w *World) ForgetPast() { w.horizon = w.Source.Tick() }
 
 // Acts notes which moment a seat was looking at, for Rewind.
 func (w *World) Acts(seat int, seen replica.Moment) { w.eyes[seat].seen = seen }
