@@ -1,0 +1,78 @@
+# Built with deploy/Dockerfile, and pushed to a registry of your own.
+image: skirmish:dev
+imagePullSecrets: []
+
+# An existing Secret with the keys db (a postgres:// URL), admin-token and node-secret.
+secretName: skirmish
+
+# The configuration file. A change replaces the lobbies one by one.
+config:
+  queues:
+    - {name: relay, game: relay}
+    - {name: tanks, game: tanks, bot_fill: {after: 10s}}
+
+# The networks of the ingress controller's pods, whose X-Forwarded-For is believed.
+trustedProxies: []
+# Other sites whose pages may play.
+allowOrigins: []
+
+# One host for the lobbies and for every node's wss:// address. It needs trustedProxies.
+ingress:
+  host: ""
+  className: ""
+  # A TLS Secret. Leave it empty if the controller has the certificate.
+  secretName: ""
+  annotations: {}
+
+tls:
+  # In place of an ingress: a TLS Secret that names the lobbies' host and nodes.host.
+  playersSecretName: ""
+  # For the admin listeners: a Secret with tls.crt, tls.key and ca.crt that
+  # names RELEASE-admin.NAMESPACE.svc and *.RELEASE-node.NAMESPACE.svc.
+  adminSecretName: ""
+
+lobbies:
+  replicas: 3
+  service:
+    type: ClusterIP
+    annotations: {}
+  extraArgs: []
+  resources:
+    requests: {cpu: 500m, memory: 256Mi}
+  # Any more of a pod's spec, such as nodeSelector or tolerations.
+  podSpec: {}
+
+nodes:
+  # Unless autoscaling is on.
+  replicas: 2
+  # A name or IPv4 address at which players reach the cluster's node ports.
+  # Empty gives them the address of each pod's own machine.
+  host: ""
+  # Each node has one node port, for UDP and TCP, counting from this one.
+  firstPort: 30000
+  # The fewest ports to keep routed. Those beyond the replicas let a node that is scaled away finish its matches.
+  ports: 10
+  maxRooms: 250
+  region: ""
+  # How long a stopping node lets its matches play on, before it hands them over.
+  drainSeconds: 600
+  storage:
+    size: 4Gi
+    className: ""
+  # It needs the metric of deploy/prometheus-adapter.yaml.
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 10
+    # The share of rooms to keep free.
+    freePercent: 30
+  extraArgs: []
+  # A CPU limit would stall ticks.
+  resources:
+    requests: {cpu: "1", memory: 512Mi}
+  podSpec: {}
+
+# For the Prometheus Operator.
+podMonitor:
+  enabled: false
+  labels: {}
