@@ -102,15 +102,16 @@ func (n *node) claim(id string, seat protocol.Room) {
 	w.reach("joiner seated")
 	leaver, stored, backfill := r.Seats[seat.Seat], w.judge.rooms[r.RoomID], w.judge.backfillOf[seat.Key]
 	holds := slices.ContainsFunc(stored.Seats, func(s store.Seat) bool { return s.Late != nil && s.Late.Backfill == backfill && !s.Left })
-	if !slices.Contains(r.left, leaver.PlayerID) || stored.State == store.Active && !holds {
+	counts := stored.Attempt().ID == id
+	if !slices.Contains(r.left, leaver.PlayerID) || counts && !holds {
 		w.fail("twin: %s seats %s in %s, where the seat is taken or the lobby does not have them", n.name, short(player.PlayerID), short(id))
 	}
 	r.Seats = slices.Clone(r.Seats)
-	r.Seats[seat.Seat], w.judge.claimed[backfill] = player, true
+	r.Seats[seat.Seat], w.judge.claimed[backfill] = player, w.judge.claimed[backfill] || counts
 }
 
 func (j *judge) sentBackfill(room, id string, backfill protocol.Backfill) {
-	if j.stamps[id] != backfill.Stamp || j.activated[room] != backfill.AllocationID {
+	if j.stamps[id] != backfill.Stamp || j.hosts[id] != backfill.AllocationID {
 		j.world.fail("promise 3: the backfill %s was sent before its attempt was stored, or for another allocation", short(id))
 	}
 	j.backfillOf[backfill.Player.Key], j.backfills[id] = id, backfill
@@ -142,7 +143,7 @@ func (j *judge) reviewBackfill(before, r *store.Room) {
 		}
 	}
 	if attempt := is.Attempt(); attempt.ID != "" {
-		j.stamps[attempt.ID] = attempt.Stamp
+		j.stamps[attempt.ID], j.hosts[attempt.ID] = attempt.Stamp, j.activated[r.ID]
 	}
 	if was.State == "" && is.State != "" {
 		j.reviewJoiner(r, is.Seats[0])
@@ -153,7 +154,7 @@ func (j *judge) reviewBackfill(before, r *store.Room) {
 			w.fail("promise 2: %s played in room %s, and is struck from it", j.names[s.Player], short(r.ID))
 		case !seated(id):
 			w.reach("joiner never came, to a room that is " + string(r.State))
-		case before.Result == nil && r.Result != nil && !j.claimed[id]:
+		case before.Result == nil && r.Result != nil && !r.Result.Damaged && !j.claimed[id]:
 			w.fail("the result of room %s counts %s, who never came", short(r.ID), j.names[s.Player])
 		case before.Result == nil && r.Result != nil && s.Left:
 			w.reach("joiner left too")
@@ -185,11 +186,12 @@ func (j *judge) reviewJoiner(r *store.Room, joiner store.Seat) {
 // backfillRecord is what the judge remembers of backfills, by their id unless it says otherwise.
 type backfillRecord struct {
 	stamps     map[string]string
+	hosts      map[string]string // the allocation that counted when it was stored
 	backfills  map[string]protocol.Backfill
 	backfillOf map[string]string // by key
 	claimed    map[string]bool
 }
 
 func newBackfillRecord() backfillRecord {
-	return backfillRecord{map[string]string{}, map[string]protocol.Backfill{}, map[string]string{}, map[string]bool{}}
+	return backfillRecord{map[string]string{}, map[string]string{}, map[string]protocol.Backfill{}, map[string]string{}, map[string]bool{}}
 }

@@ -48,8 +48,9 @@ func (d *disk) Exec(query string, args ...any) error {
 		return d.inject(storeError)
 	}
 	d.statements = append(d.statements, query)
-	// Every heartbeat and sweep runs these, and no run is long enough for retention to delete anything.
-	routine := strings.Contains(query, " nodes ") || strings.Contains(query, " sweeps ") || strings.HasPrefix(query, "DELETE FROM r")
+	// Every heartbeat, sweep and checkpoint runs these, and no run is long enough for retention to delete anything.
+	routine := strings.Contains(query, " nodes ") || strings.Contains(query, " sweeps ") || strings.HasPrefix(query, "DELETE FROM r") ||
+		strings.HasPrefix(query, "INSERT INTO checkpoint")
 	d.changed = d.changed || !routine
 	return d.Conn.Exec(query, args...)
 }

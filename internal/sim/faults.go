@@ -47,6 +47,7 @@ var worstOdds = []struct {
 	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {gamePanic, 0.1}, {removedQueue, 0.3},
 	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15}, {erasing, 0.2},
 	{closing, 0.1}, {suddenEnd, 0.1}, {regrouping, 0.6}, {declining, 0.1}, {dawdling, 0.1}, {changedRules, 1},
+	{lostJournal, 0.7}, {damage, 0.15}, {savedEnd, 0.15}, {unsaveable, 0.05}, {upheaval, 0.3},
 }
 
 // plant is where a test puts a bug, to show that the simulator finds it. Any field may be nil.
@@ -56,6 +57,7 @@ type plant struct {
 	perform   func(*world, lobby.Task) (handled bool)
 	answered  func(lobby.Task)
 	reporting func(*world, admission.Report)
+	saving    func(*protocol.CheckpointUpdate)
 	// tampers says that the bug writes to the database behind the store's back.
 	tampers bool
 }
@@ -246,9 +248,19 @@ func (n *node) fillUp() {
 func (n *node) drain() {
 	n.note("drains")
 	n.admission.Drain()
-	n.after(n.world.outage(), func() {
+	deadline := n.world.outage()
+	if n.resumes {
+		n.after(deadline/4, n.handOver)
+	}
+	n.after(deadline, func() {
+		for id, r := range n.rooms {
+			if r.frozen { // it stays in the journal
+				n.admission.Cancel(n.uptime(), id)
+			}
+		}
 		for _, report := range n.admission.Shutdown(n.uptime()) {
 			n.outbox[report.Result.AllocationID] = report
+			delete(n.rooms, report.Result.AllocationID)
 		}
 		n.world.crashNode(n)
 	})

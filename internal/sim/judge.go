@@ -45,6 +45,7 @@ type judge struct {
 	matcher    match.Matcher
 	forbidden  map[string]string // allocations that must not run, and why
 	backfillRecord
+	resumeRecord
 }
 
 type ratingKey struct {
@@ -61,7 +62,8 @@ type contact struct {
 func newJudge(w *world, db store.Conn) *judge {
 	return &judge{
 		world: w, db: db, store: store.New(store.Database{Readers: []store.Conn{db}}, store.Options{}), backfillRecord: newBackfillRecord(),
-		names: map[store.PlayerID]string{}, players: map[store.PlayerID]store.Player{}, rooms: map[string]store.Room{},
+		resumeRecord: newResumeRecord(),
+		names:        map[store.PlayerID]string{}, players: map[store.PlayerID]store.Player{}, rooms: map[string]store.Room{},
 		heard: map[store.PlayerID]contact{}, creates: map[string]protocol.Create{},
 		reservedAt: map[string]service{}, gathered: map[store.PlayerID]service{},
 		endedAt: map[string]int{}, renewed: map[string]service{}, activated: map[string]string{}, forbidden: map[string]string{},
@@ -93,8 +95,10 @@ func (j *judge) reportTwins(n *node) {
 
 func (j *judge) sent(allocation string, create protocol.Create) {
 	r := j.rooms[create.RoomID]
-	if !slices.ContainsFunc(r.Attempts, func(a store.Attempt) bool { return a.ID == allocation && a.Stamp == create.Stamp }) {
+	if i := slices.IndexFunc(r.Attempts, func(a store.Attempt) bool { return a.ID == allocation && a.Stamp == create.Stamp }); i < 0 {
 		j.world.fail("promise 3: the create of %s was sent before its attempt was stored", short(allocation))
+	} else {
+		j.sentResume(create, &r, i)
 	}
 	j.creates[allocation] = create
 }
@@ -161,6 +165,7 @@ func (j *judge) serving(id store.PlayerID, kind string, serve func() (protocol.S
 	if status.State != p.State || status.Revision != p.Revision || p.State == protocol.Queued && !status.QueuedAt.Equal(p.Ticket.QueuedAt) {
 		j.world.fail("promise 2: %s was told %s at revision %d, and the store has %s at %d", j.names[id], status.State, status.Revision, p.State, p.Revision)
 	}
+	j.toldOfResume(&p, status)
 	if seat := status.Room; seat != nil && seat.Late {
 		if !j.hasLateKey(id, seat) {
 			j.world.fail("promise 3: %s was given a key that is not theirs in an activated backfill of room %s", j.names[id], short(seat.ID))
@@ -184,7 +189,7 @@ func (j *judge) reporting(report admission.Report, serve func() error) error {
 	err := serve()
 	j.check()
 	after := j.rooms[report.RoomID]
-	counts := before.State == store.Active && before.Attempt().ID == id
+	counts := before.State == store.Active && before.Attempt().ID == id || countsUnplayed(&before, report.Result)
 	repeat := before.Result != nil && before.Result.AllocationID == id
 	taken := after.Result != nil && after.Result.AllocationID == id
 	switch {

@@ -33,13 +33,15 @@ type node struct {
 	process
 	maxRooms int
 	bots     bool
+	resumes  bool
 	region   string
 	// play is what happens in a room once all its players are there.
 	play func(n *node, allocation string)
 
 	// These are on disk.
-	starts int64
-	outbox map[string]admission.Report
+	starts  int64
+	outbox  map[string]admission.Report
+	journal map[string]*entry
 
 	admission *admission.Machine
 	gate      gate
@@ -51,13 +53,15 @@ type room struct {
 	started   bool
 	reminders int // heartbeat replies that named it active
 	left      []string
+	saving
 }
 
-func newNode(w *world, index, maxRooms int, bots bool) *node {
+func newNode(w *world, index, maxRooms int, bots, resumes bool) *node {
 	n := &node{
 		process:  process{world: w, name: fmt.Sprint("n", index)},
 		maxRooms: maxRooms,
 		bots:     bots,
+		resumes:  resumes,
 		region:   regions[index%len(regions)],
 		play:     (*node).playAtRandom,
 		outbox:   map[string]admission.Report{},
@@ -85,11 +89,12 @@ func (n *node) start() {
 	n.admission = admission.New(admission.Config{
 		Start: n.world.random.Uint64(), URL: n.url(), Instance: n.name, Starts: n.starts,
 		MaxRooms: n.maxRooms, JoinTimeout: joinTimeout, Region: n.region,
-		Games: protocol.Games{{Name: gameName, Bots: n.bots}}, Entry: protocol.Entry{WebSocket: "ws://" + n.name},
+		Games: protocol.Games{{Name: gameName, Bots: n.bots, Resumes: n.resumes}}, Entry: protocol.Entry{WebSocket: "ws://" + n.name},
 	}, undelivered)
 	if n.gate = n.admission; n.world.plant.gate != nil {
 		n.gate = n.world.plant.gate(n.admission)
 	}
+	n.inherit()
 	n.after(0, n.beat)
 	for _, report := range undelivered {
 		n.after(0, func() { n.deliver(report, 1) })
@@ -97,6 +102,7 @@ func (n *node) start() {
 }
 
 func (n *node) crash() {
+	n.keepJournal()
 	n.alive, n.rooms = false, nil
 	n.note("crashes")
 }
@@ -120,6 +126,7 @@ func (n *node) create(id string, create protocol.Create) admitted {
 	case a.Open:
 		n.note("opens %s for room %s", short(id), short(create.RoomID))
 		n.rooms[id] = &room{Create: create}
+		n.fetch(id)
 		if n.world.strikes(gamePanic, 1) {
 			n.after(0, func() { n.finish(id, protocol.Result{Outcome: protocol.Void}) })
 		}
@@ -184,7 +191,9 @@ func (n *node) leased(effects admission.Effects) {
 		delete(n.rooms, id)
 	}
 	for _, report := range effects.Reports {
-		if r := n.rooms[report.Result.AllocationID]; time.Duration(r.reminders-1)*admission.MaxBeatGap < joinTimeout {
+		if r := n.rooms[report.Result.AllocationID]; r.Resume != nil {
+			n.world.fail("promise 4: %s reports a no-show for a resumed match", n.name)
+		} else if time.Duration(r.reminders-1)*admission.MaxBeatGap < joinTimeout {
 			n.world.fail("promise 6: %s blames players after hearing from the lobby only %d times", n.name, r.reminders)
 		}
 		n.end(report)
@@ -194,10 +203,13 @@ func (n *node) leased(effects admission.Effects) {
 // join seats a player whose key opens a running room.
 func (n *node) join(seat protocol.Room) bool {
 	for _, id := range slices.Sorted(maps.Keys(n.rooms)) {
-		if n.rooms[id].RoomID == seat.ID {
+		if n.rooms[id].RoomID == seat.ID && !n.rooms[id].frozen {
 			n.claim(id, seat)
 		}
-		if r := n.rooms[id]; r.RoomID == seat.ID && r.Seats[seat.Seat].Key == seat.Key {
+		if r := n.rooms[id]; r.RoomID == seat.ID && r.Seats[seat.Seat].Key == seat.Key && !r.restoring && !r.frozen {
+			if r.holding {
+				r.present[seat.Seat] = true
+			}
 			if n.admission.Join(id, seat.Seat) && !r.started {
 				r.started = true
 				n.note("starts the match of %s", short(id))
@@ -226,7 +238,7 @@ func (n *node) playAtRandom(id string) {
 }
 
 func (n *node) leave(id string, seat int) {
-	if r := n.rooms[id]; r != nil && !r.Seats[seat].Bot {
+	if r := n.rooms[id]; r != nil && !r.Seats[seat].Bot && !r.frozen {
 		n.note("sees seat %d of %s leave", seat, short(id))
 		r.left = append(r.left, r.Seats[seat].PlayerID)
 		if report, ended := n.admission.Leave(n.uptime(), id, seat); ended {
@@ -236,7 +248,9 @@ func (n *node) leave(id string, seat int) {
 }
 
 func (n *node) finish(id string, result protocol.Result) {
-	if r := n.rooms[id]; r != nil && result.Outcome == protocol.Finished {
+	if r := n.rooms[id]; r != nil && r.frozen {
+		return
+	} else if r != nil && result.Outcome == protocol.Finished {
 		result.Forfeited = r.left
 	}
 	if report, ended := n.admission.Finish(n.uptime(), id, result); ended {

@@ -30,6 +30,8 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		{"giving up a seat on a timeout", "the lobby gave up while the room went on", plant{answered: seatTimeoutIsRefusal}},
 		{"recovery that ignores reservations", "promise 5", plant{query: forgetReservations}},
 		{"reserving without revalidating", "idle to allocating: reserved is no legal move", plant{perform: reserveBlindly, tampers: true}},
+		{"a handover without its last piece", "was acknowledged", plant{saving: dropLastPiece}},
+		{"a resumed room admitted as a new one", "no-show for a resumed match", plant{gate: func(m *admission.Machine) gate { return forgetfulCreate{m} }}},
 		{"a result applied twice", "rating changes from finished room", plant{reporting: forgetResult, tampers: true}},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
@@ -70,6 +72,19 @@ func (g unfencedRefusal) Create(now time.Duration, id string, create protocol.Cr
 		return admitted{Refusal: protocol.CodeFull}
 	}
 	return g.Machine.Create(now, id, create)
+}
+
+type forgetfulCreate struct{ *admission.Machine }
+
+func (g forgetfulCreate) Create(now time.Duration, id string, create protocol.Create) admitted {
+	create.Resume = nil
+	return g.Machine.Create(now, id, create)
+}
+
+func dropLastPiece(u *protocol.CheckpointUpdate) {
+	if u.Handover {
+		u.Pieces = u.Pieces[:max(len(u.Pieces)-1, 0)]
+	}
 }
 
 func timeoutIsRefusal(task lobby.Task) {

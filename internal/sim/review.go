@@ -111,10 +111,11 @@ func (j *judge) reviewRooms() (finished []store.Room, err error) {
 		before := j.rooms[id]
 		j.rooms[id] = r
 		j.reviewRoom(&before, &r)
-		if before.State == store.Active && !r.State.Live() {
+		played := before.State == store.Active || before.Resuming()
+		if played && !r.State.Live() {
 			j.endedAt[id] = j.world.steps
 		}
-		if before.State == store.Active && r.State == store.Finished {
+		if played && r.State == store.Finished {
 			finished = append(finished, r)
 		}
 	}
@@ -132,19 +133,19 @@ func (j *judge) reviewRoom(before, r *store.Room) {
 		move += ": " + r.Attempts[len(before.Attempts)-1].End
 		// Giving up on an attempt that its node may still run is safe only if that node is lost,
 		// or if the room ends for good: then a heartbeat drops it.
-		if !j.lost(attempt.Node) && j.voided != r.ID && j.forbidden[attempt.ID] == "" {
+		if !j.lost(attempt.Node) && j.voided != r.ID && !j.endsSafely(r, attempt.ID) && j.forbidden[attempt.ID] == "" {
 			j.forbidden[attempt.ID] = "the lobby gave up while the node held its lease"
 		}
 	case attempt.ID == "" && r.Attempt().ID != "":
 		move += ": attempt begun"
 		attempt = r.Attempt()
-		if before.Tried(attempt.Node) {
+		if before.Tried(attempt.Node) && !r.Resuming() {
 			w.fail("room %s tries %s twice", short(r.ID), attempt.Node)
 		}
 	}
 	w.note("store", "%s (%s %s %s)", move, short(r.ID), short(attempt.ID), attempt.Node)
 	w.reach(move)
-	if !slices.Contains(roomMoves, move) {
+	if !slices.Contains(roomMoves, move) && !isResumeMove(move) {
 		w.fail("promise 3 or 4: %s is no legal move, for room %s", move, short(r.ID))
 	}
 	if before.State == "" && r.Setup.Private {
@@ -155,6 +156,7 @@ func (j *judge) reviewRoom(before, r *store.Room) {
 	}
 	j.reviewAnswers(before, r)
 	j.reviewBackfill(before, r)
+	j.reviewResume(before, r)
 	if r.State == store.Active && before.State != store.Active {
 		j.activated[r.ID] = attempt.ID
 	}
@@ -198,7 +200,7 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 	} else if p.Revision != before.Revision || p.State != before.State {
 		move = fmt.Sprintf("player %s to %s: %s", before.State, p.State, p.Cause)
 		w.note("store", "%s (%s %s)", move, name, short(cmp.Or(p.RoomID, before.RoomID, p.Ticket.Queue)))
-		if !slices.Contains(playerMoves, move) && !slices.Contains(backfillMoves, move) || p.Revision <= before.Revision || p.Revision > before.Revision+1 && !inParty {
+		if !slices.Contains(playerMoves, move) && !slices.Contains(backfillMoves, move) && !isResumeMove(move) || p.Revision <= before.Revision || p.Revision > before.Revision+1 && !inParty {
 			w.fail("promise 1: %s is no legal move, for %s", move, name)
 		}
 	}

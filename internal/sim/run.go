@@ -62,6 +62,9 @@ func layoutFor(seed uint64) layout {
 	if random.IntN(4) == 0 {
 		l.addPrivateRooms(random)
 	}
+	if random.IntN(5) < 2 {
+		l.addResuming(random)
+	}
 	return l
 }
 

@@ -50,6 +50,8 @@ type layout struct {
 	maxRooms       int
 	// botNodes is how many of the nodes, from the last, can play bots.
 	botNodes int
+	// resumeNodes is how many, from the first, can resume matches.
+	resumeNodes int
 }
 
 func newWorld(db store.Conn, seed uint64, l layout, p plant) *world {
@@ -62,7 +64,7 @@ func newWorld(db store.Conn, seed uint64, l layout, p plant) *world {
 		w.players = append(w.players, newPlayer(w, i))
 	}
 	for i := range l.nodes {
-		w.nodes = append(w.nodes, newNode(w, i, l.maxRooms, i >= l.nodes-l.botNodes))
+		w.nodes = append(w.nodes, newNode(w, i, l.maxRooms, i >= l.nodes-l.botNodes, i < l.resumeNodes))
 	}
 	w.operator = newOperator(w)
 	return w
