@@ -15,8 +15,13 @@ const (
 	MaxRoomPieces = 1 << 18
 )
 
-// CodeResuming refuses a pass to a match that is between two nodes. Ask again.
-const CodeResuming Code = "resuming"
+// Codes that refuse a spectator's pass.
+const (
+	// CodeResuming is for a match that is between two nodes. Ask again.
+	CodeResuming Code = "resuming"
+	// CodeRoomVoid comes with the VoidReason as its detail.
+	CodeRoomVoid Code = "room_void"
+)
 
 // EpochsPerAttempt is how many epochs each attempt has to itself, so that a node can begin one at each restart without asking.
 const EpochsPerAttempt = 1 << 16

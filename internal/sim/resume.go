@@ -31,7 +31,7 @@ func (l *layout) addResuming(random *rand.Rand) {
 	l.config.Resume = config.Resume{Limit: 1 + random.IntN(2), Timeout: time.Duration(3+random.IntN(6)) * time.Second}
 }
 
-// progress is what a room saves. A piece names the attempt and the epoch that wrote it, and the state is who joined late.
+// progress is what a room saves. A piece names its attempt, epoch and place, and the state is who joined late.
 type progress struct {
 	epoch  uint32
 	log    []string
@@ -171,7 +171,7 @@ func (n *node) save() {
 }
 
 func (n *node) addPiece(id string, r *room) {
-	r.log, r.joined = append(r.log, fmt.Sprint(short(id), "/", r.epoch)), n.admission.Joined(id)
+	r.log, r.joined = append(r.log, fmt.Sprint(short(id), "/", r.epoch, "/", len(r.log))), n.admission.Joined(id)
 	create := n.world.judge.creates[id]
 	create.Resume = new(n.admission.Roll(id))
 	r.journaled = &entry{create, r.progress}

@@ -60,6 +60,7 @@ var refusals = []struct {
 	{store.ErrUnknownRoom, http.StatusNotFound, protocol.CodeUnknownRoom},
 	{store.ErrNoReplay, http.StatusNotFound, protocol.CodeNoReplay},
 	{store.ErrNotWatchable, http.StatusConflict, protocol.CodeNotWatchable},
+	{store.ErrRoomVoid, http.StatusGone, protocol.CodeRoomVoid},
 	{store.ErrResuming, http.StatusServiceUnavailable, protocol.CodeResuming},
 	{errBusy, http.StatusServiceUnavailable, protocol.CodeUnavailable},
 	{store.ErrBanned, http.StatusForbidden, protocol.CodeBanned},

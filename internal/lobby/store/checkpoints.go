@@ -37,13 +37,11 @@ func (t *tx) saveCheckpoint(u *protocol.CheckpointUpdate) protocol.CheckpointAck
 	switch {
 	case u.AllocationID == "" || r.Attempt().ID != u.AllocationID:
 		return stale
-	case r.State != Active && !u.Handover:
-		return protocol.CheckpointAck{State: protocol.CheckpointEarly}
-	case r.State != Active: // nobody has played there
-		if r.State == Reserved {
-			t.abandonAttempt(&r, string(HandedOver))
-		}
+	case r.State == Reserved && u.Handover: // nobody has played there
+		t.abandonAttempt(&r, string(HandedOver))
 		return stale
+	case r.State != Active:
+		return protocol.CheckpointAck{State: protocol.CheckpointEarly}
 	}
 	ack, whole := t.extend(&r, u)
 	if u.Handover && (whole || ack.State == protocol.CheckpointUnwanted) {

@@ -143,6 +143,10 @@ func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 	return s.submit(ctx, &write{urgent: true, op: func(t *tx) error {
 		t.sweptAt, t.changes.Swept = t.now, true
 		elapsed, lease := t.attend(elapsed, lease)
+		// With no node, nothing else writes, and a full disk would go unnoticed.
+		t.exec(`INSERT INTO sweeps (id, at, listened) VALUES (1, $1, $2) ON CONFLICT (id) DO UPDATE SET at = $1, listened = sweeps.listened + $2`,
+			micros(t.sweptAt), elapsed.Microseconds())
+		t.voidOverdue()
 		// NULL is a node heard since the last sweep, perhaps an instant ago, so none of elapsed counts.
 		t.exec(`UPDATE nodes SET silence = coalesce(silence + $1, 0), lost = lost OR coalesce(silence + $1, 0) >= $2`,
 			elapsed.Microseconds(), lease.Microseconds())
@@ -159,11 +163,7 @@ func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 			t.publishRoom(r)
 		}
 		t.prune(lease)
-		// With no node, nothing above writes, and a full disk would go unnoticed.
-		t.exec(`INSERT INTO sweeps (id, at, listened) VALUES (1, $1, $2) ON CONFLICT (id) DO UPDATE SET at = $1, listened = sweeps.listened + $2`,
-			micros(t.sweptAt), elapsed.Microseconds())
 		t.expirePrivateRooms()
-		t.voidOverdue()
 		return nil
 	}})
 }

@@ -25,6 +25,7 @@ var (
 	ErrUnknownRoom     = errors.New("no such room")
 	ErrNoReplay        = errors.New("the room has no replay")
 	ErrNotWatchable    = errors.New("the room cannot be watched")
+	ErrRoomVoid        = errors.New("the match is void")
 	ErrResuming        = errors.New("the match is moving to another node; try again")
 	ErrInRoom          = errors.New("the player is in a room")
 	ErrBanned          = errors.New("the player is banned")

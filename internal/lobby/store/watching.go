@@ -30,6 +30,8 @@ func (s *Store) Pass(ctx context.Context, roomID string, player PlayerID) (proto
 		return protocol.Pass{}, err
 	case r.Resuming():
 		return protocol.Pass{}, ErrResuming
+	case r.State == Void && protocol.VoidReason(string(r.Cause())) != "":
+		return protocol.Pass{}, voidError(r.Cause())
 	case r.State != Active:
 		return protocol.Pass{}, fmt.Errorf("%w: it is %s", ErrNotWatchable, r.State)
 	case r.Setup.Spectators.Limit == 0:
@@ -40,6 +42,12 @@ func (s *Store) Pass(ctx context.Context, roomID string, player PlayerID) (proto
 	spectators, name := r.Spectators(), player.String()
 	return protocol.Pass{RoomID: r.ID, Spectator: name, Key: spectators.Key(name), DelayMS: spectators.DelayMS, Entry: r.Attempt().Entry}, nil
 }
+
+// voidError is ErrRoomVoid in the words that the room's players get.
+type voidError Cause
+
+func (e voidError) Error() string { return protocol.VoidReason(string(e)) }
+func (voidError) Unwrap() error   { return ErrRoomVoid }
 
 // SaveReplay keeps the replay of the attempt that plays the match or whose result
 // ended the room. The first one stands. The store does not look inside it.

@@ -40,6 +40,9 @@ func (f *fixture) voided(r store.Room, why store.Cause) {
 	r = f.room(r.ID)
 	f.equal([]any{r.State, r.Cause(), protocol.VoidReason(string(why)) != ""}, []any{store.Void, why, true})
 	f.are(protocol.Idle, why, playersOf(r)...)
+	_, err := f.Pass(f.Context(), r.ID, f.login())
+	f.refused(err, store.ErrRoomVoid)
+	f.equal(err.Error(), protocol.VoidReason(string(why)))
 	for _, id := range playersOf(r) {
 		match := f.matches(id, 1)[0]
 		f.equal([]any{f.rating(id).Games, match.Outcome, match.Cause}, []any{0, protocol.Void, string(why)})
