@@ -3,7 +3,7 @@
 // options always give the same match.
 //
 // For lockstep use [New], and start with [Sync], which finds most causes of desyncs by itself.
-// For state sync use [NewState].
+// For state sync use [NewState], and [Resume] to check that a match survives its node.
 package gametest
 
 import (
@@ -62,7 +62,7 @@ func start[S, I any](spec gamedef.Spec, options Options) (*Match[S, I], error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Match[S, I]{session: newSession(spec, options), node: lockstep.New(spec, create)}
+	m := &Match[S, I]{session: newSession(spec, options, create), node: lockstep.New(spec, create)}
 	m.node.Start()
 	m.Players = make([]*Player[S, I], len(create.Seats))
 	for seat, s := range create.Seats {

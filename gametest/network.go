@@ -58,12 +58,11 @@ func (p *Player[S, I]) carry(to *pipe, b []byte) {
 	}
 }
 
-func (p *Player[S, I]) post(message wire.Message) { p.carry(&p.up, message.Append(nil)) }
-
-// conclude posts a message that every later connection repeats.
-func (p *Player[S, I]) conclude(message wire.Message) {
-	p.closing = append(p.closing, message)
-	p.post(message)
+// tell sends what this connection has not.
+func (p *Player[S, I]) tell() {
+	for _, message := range p.ledger.Untold(nil, &p.told) {
+		p.carry(&p.up, message)
+	}
 }
 
 func (p *Player[S, I]) reachNode() {
@@ -85,17 +84,16 @@ func (p *Player[S, I]) leaveNode() {
 type uplink[S, I any] struct{ player *Player[S, I] }
 
 func (u uplink[S, I]) Send(data []byte) error {
-	u.player.inputs = append(u.player.inputs, data)
-	u.player.post(wire.Input{Data: data})
-	return nil
+	defer u.player.tell()
+	return u.player.ledger.Send(data)
 }
 
 func (u uplink[S, I]) Checksum(frame int, sum uint32) error {
-	u.player.post(wire.Checksum{Frame: uint32(frame), Sum: sum})
-	return nil
+	defer u.player.tell()
+	return u.player.ledger.Checksum(frame, sum)
 }
 
 func (u uplink[S, I]) Vote(ranks ...int) error {
-	u.player.Vote(ranks...)
-	return nil
+	defer u.player.tell()
+	return u.player.ledger.Vote(ranks)
 }

@@ -19,14 +19,14 @@ type Player[S, I any] struct {
 
 	connected bool
 	up, down  pipe
+	told      playout.Told
 
 	// The rest is lost by a restart.
-	playout  *playout.Player
-	view     playout.View
-	received uint32   // frames
-	earlier  uint32   // inputs, before the restart
-	inputs   [][]byte // since then
-	closing  []wire.Message
+	playout *playout.Player
+	view    playout.View
+	ledger  playout.Ledger
+	epoch   int
+	left    bool
 }
 
 // Send sends an input.
@@ -45,10 +45,13 @@ func (p *Player[S, I]) State() S { return p.playout.Confirmed().State().(S) }
 func (p *Player[S, I]) Desynced() bool { return p.playout.Desynced() }
 
 // Vote gives the player's word on the result, ahead of their simulation's. Use it to lie.
-func (p *Player[S, I]) Vote(ranks ...int) { p.conclude(wire.Vote{Ranks: slices.Clone(ranks)}) }
+func (p *Player[S, I]) Vote(ranks ...int) { p.check(uplink[S, I]{p}.Vote(ranks...)) }
 
 // Surrender leaves the match as a loser.
-func (p *Player[S, I]) Surrender() { p.conclude(wire.Leave{}) }
+func (p *Player[S, I]) Surrender() {
+	p.left = true
+	p.carry(&p.up, wire.Leave{}.Append(nil))
+}
 
 // Disconnect cuts the connection, and loses whatever is on its way.
 func (p *Player[S, I]) Disconnect() {
@@ -59,12 +62,15 @@ func (p *Player[S, I]) Disconnect() {
 // Reconnect returns with the state kept. The player gets the frames that they lack,
 // and sends the inputs that the room lacks.
 func (p *Player[S, I]) Reconnect() {
-	welcome := p.connect(wire.Join{Seat: p.seat, Frames: p.received})
-	for _, data := range p.inputs[welcome.Inputs-p.earlier:] {
-		p.post(wire.Input{Data: data})
+	if lost := p.match.restores[p.epoch:]; len(lost) > 0 {
+		keep := min(slices.Min(lost), uint32(p.ledger.Received()))
+		welcome := p.connect(wire.Join{Seat: p.seat, Frames: keep})
+		welcome.Keep = keep
+		p.ledger.GoBack(welcome) // which may drop every frame, so connect again
 	}
-	for _, message := range p.closing {
-		p.post(message)
+	p.connect(wire.Join{Seat: p.seat, Frames: uint32(p.ledger.Received())})
+	if p.tell(); p.left {
+		p.Surrender()
 	}
 }
 
@@ -72,7 +78,6 @@ func (p *Player[S, I]) Reconnect() {
 func (p *Player[S, I]) Restart() {
 	m := p.match
 	welcome := p.connect(wire.Join{Seat: p.seat, Snapshot: true})
-	p.earlier, p.inputs, p.closing = welcome.Inputs, nil, nil
 	config := playout.Config{
 		Spec: m.spec, Seat: p.seat, Uplink: uplink[S, I]{p}, Welcome: welcome,
 		Predict: m.options.Predict, RoundTrip: m.options.RoundTrip,
@@ -90,7 +95,8 @@ func (p *Player[S, I]) Restart() {
 	})
 	fresh, err := playout.New(config)
 	if p.check(err); err == nil {
-		p.playout, p.received, p.view = fresh, config.Snapshot.Frame, fresh.Update(m.now)
+		p.playout, p.ledger, p.left = fresh, playout.NewLedger(p.seat, welcome, config.Snapshot), false
+		p.view = fresh.Update(m.now)
 	} else {
 		p.Disconnect()
 	}
@@ -100,6 +106,7 @@ func (p *Player[S, I]) connect(join wire.Join) wire.Welcome {
 	welcome, err := p.match.node.Connect(join)
 	p.check(err)
 	p.connected, p.up, p.down = true, nil, nil
+	p.told, p.epoch = playout.Told{Inputs: welcome.Inputs}, len(p.match.restores)
 	return welcome
 }
 
@@ -110,10 +117,11 @@ func (p *Player[S, I]) render() {
 	m := p.match
 	for message, at := range p.down.arrivals(m.now) {
 		if frame, ok := message.(wire.Frame); ok {
-			p.received++
-			p.playout.Receive(frame, at)
+			p.check(p.ledger.Receive(frame, at))
 		}
 	}
+	p.playout.Read(&p.ledger)
+	p.tell() // going back may have voted again
 	before := p.view.Frame
 	p.view = p.playout.Update(m.now)
 	switch {

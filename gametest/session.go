@@ -10,6 +10,7 @@ import (
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/pacing"
 	"github.com/skirmish/skirmish/internal/playout"
+	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/internal/replay"
 )
@@ -18,11 +19,13 @@ import (
 type session struct {
 	spec    gamedef.Spec
 	options Options
+	create  protocol.Create
 	rng     *rand.Rand
 	err     error // the first thing that went wrong
 
 	now            time.Duration
 	ticks, renders int
+	journal
 }
 
 // client is a fake one, of either kind.
@@ -32,8 +35,8 @@ type client interface {
 	render()
 }
 
-func newSession(spec gamedef.Spec, options Options) session {
-	return session{spec: spec, options: options, rng: rand.New(rand.NewPCG(options.Seed, 0))}
+func newSession(spec gamedef.Spec, options Options, create protocol.Create) session {
+	return session{spec: spec, options: options, create: create, rng: rand.New(rand.NewPCG(options.Seed, 0))}
 }
 
 func run[C client](s *session, d time.Duration, clients []C, tickNode func()) {

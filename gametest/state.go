@@ -10,7 +10,6 @@ import (
 	"github.com/skirmish/skirmish/game"
 	"github.com/skirmish/skirmish/internal/gamedef"
 	"github.com/skirmish/skirmish/internal/node/statesync"
-	"github.com/skirmish/skirmish/internal/protocol"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/internal/state/scene"
 )
@@ -29,8 +28,7 @@ type StateMatch[G any] struct {
 type stateRoom struct {
 	session
 	node    *statesync.Match
-	stage   stage
-	create  protocol.Create
+	stage   *stage
 	clients []*StatePlayer
 	joiners int
 }
@@ -45,7 +43,7 @@ func NewState[G any](definition game.Definition, options Options) (*StateMatch[G
 	if err != nil {
 		return nil, err
 	}
-	r := &stateRoom{session: newSession(spec, options), create: create}
+	r := &stateRoom{session: newSession(spec, options, create)}
 	r.node = r.newNode()
 	r.node.Start()
 	m := &StateMatch[G]{Players: make([]*StatePlayer, len(create.Seats)), room: r}
@@ -62,6 +60,7 @@ func NewState[G any](definition game.Definition, options Options) (*StateMatch[G
 }
 
 func (r *stateRoom) newNode() *statesync.Match {
+	r.stage = &stage{}
 	return statesync.New(r.stage.watch(r.spec), r.create, func(err error) { r.err = cmp.Or(r.err, fmt.Errorf("after %v: %w", r.now, err)) })
 }
 
@@ -107,6 +106,7 @@ type StatePlayer struct {
 	room      *stateRoom
 	seat      int
 	scene     *scene.Scene
+	epoch     int
 	auto      bool
 	replaced  bool
 	autopilot func() error
@@ -157,7 +157,10 @@ func (p *StatePlayer) Reconnect() {
 		return p.carryDown(b)
 	})
 	p.scene.RoundTrip = r.options.RoundTrip
-	p.scene.Connect(p.post, join.Lossy)
+	if p.scene.Connect(p.post, join.Lossy); p.epoch < len(r.restores) {
+		p.epoch = len(r.restores)
+		p.scene.Restore()
+	}
 }
 
 // Restart returns with a new scene.
@@ -165,7 +168,7 @@ func (p *StatePlayer) Restart() {
 	if p.refused() {
 		return
 	}
-	p.scene, p.autopilot = nil, nil
+	p.scene, p.autopilot, p.epoch = nil, nil, len(p.room.restores)
 	p.Reconnect()
 	p.Scene = p.room.spec.State.Scene(p.scene).(*game.Scene)
 }
