@@ -52,13 +52,15 @@ type Walker struct {
 type Plaza struct {
 	Drifters []*Drifter
 	walkers  []*Walker
+	dice     rand.PCG // seeded alike in every room
 	rng      *rand.Rand
 }
 
 // New returns what starts a room with that many drifters.
 func New(drifters int) func(*game.World) *Plaza {
 	return func(w *game.World) *Plaza {
-		p := &Plaza{rng: rand.New(rand.NewPCG(1, 2))}
+		p := &Plaza{dice: *rand.NewPCG(1, 2)}
+		p.rng = rand.New(&p.dice)
 		for range drifters {
 			_, d := game.Spawn(w, game.Nobody, Drifter{side/2 + p.step(side/2), side/2 + p.step(side/2), p.step(math.Pi)})
 			p.Drifters = append(p.Drifters, d)
@@ -72,6 +74,15 @@ func New(drifters int) func(*game.World) *Plaza {
 }
 
 func (p *Plaza) step(most float64) float64 { return (2*p.rng.Float64() - 1) * most }
+
+// Snapshot implements game.Resumable. The node saves the entities.
+func (p *Plaza) Snapshot() (rand.PCG, error) { return p.dice, nil }
+
+// Restore implements game.Resumable.
+func (p *Plaza) Restore(dice rand.PCG) error {
+	p.dice = dice
+	return nil
+}
 
 // Tick implements game.Ticker.
 func (p *Plaza) Tick(t *game.Tick[Stick]) {
