@@ -14,11 +14,15 @@ type checkpointHead struct {
 	pieces, bytes int
 }
 
-func scanHead(row Scanner, h *checkpointHead) error { return row.Scan(&h.epoch, &h.pieces, &h.bytes) }
+var headRow = lookup[checkpointHead]{"checkpoints", `SELECT epoch, pieces, bytes FROM checkpoints WHERE room_id = $1`,
+	func(row Scanner, h *checkpointHead) error { return row.Scan(&h.epoch, &h.pieces, &h.bytes) }}
 
 // SaveCheckpoints takes what is new in a node's rooms, in one transaction. The store does not look inside.
 func (s *Store) SaveCheckpoints(ctx context.Context, updates []protocol.CheckpointUpdate) (acks []protocol.CheckpointAck, err error) {
 	err = s.write(ctx, func(t *tx) error {
+		for i := range updates {
+			headRow.ask(t, updates[i].RoomID)
+		}
 		acks = make([]protocol.CheckpointAck, len(updates))
 		for i := range updates {
 			acks[i] = t.saveCheckpoint(&updates[i])
@@ -57,7 +61,7 @@ func (t *tx) extend(r *Room, u *protocol.CheckpointUpdate) (ack protocol.Checkpo
 	if !r.Attempt().Saves || u.Forgo || u.Epoch >= r.Epoch()+protocol.EpochsPerAttempt {
 		return t.forgo(r), false
 	}
-	head, _ := one(t, scanHead, `SELECT epoch, pieces, bytes FROM checkpoints WHERE room_id = $1`, r.ID)
+	head, _ := headRow.get(t, r.ID)
 	epoch, end := int64(u.Epoch), u.From+len(u.Pieces)
 	if u.From < 0 || u.From > head.pieces || epoch < head.epoch || epoch == head.epoch && end < head.pieces {
 		return head.ack(), false

@@ -22,7 +22,8 @@ const (
 // writer is group commit without a goroutine of its own. Whoever finds it idle
 // commits all that is waiting, then hands the turn to the next in line.
 type writer struct {
-	conn Conn
+	conn     Conn
+	pipeline Pipeline
 
 	mu      sync.Mutex
 	waiting []*write
@@ -32,6 +33,8 @@ type writer struct {
 type write struct {
 	// op is nil for a write that only catches up.
 	op func(*tx) error
+	// needs may ask ahead for the rows that op will read.
+	needs func(*tx)
 	// urgent writes go ahead of those that wait.
 	urgent  bool
 	changes Changes
@@ -67,10 +70,14 @@ func (s *Store) submit(ctx context.Context, w *write) error {
 // writeForPlayer is write for requests that anyone can make. It refuses them
 // under overload, so that heartbeats and results still get through.
 func (s *Store) writeForPlayer(ctx context.Context, op func(*tx) error) error {
+	return s.submitForPlayer(ctx, &write{op: op})
+}
+
+func (s *Store) submitForPlayer(ctx context.Context, w *write) error {
 	if s.writer.backlog() >= maxBacklog {
 		return unavailable(fmt.Errorf("%d writes are waiting", maxBacklog))
 	}
-	return s.write(ctx, op)
+	return s.submit(ctx, w)
 }
 
 func (w *writer) join(next *write) (first bool) {
@@ -146,10 +153,18 @@ func (s *Store) try(batch []*write, start time.Time) (culprit int, err error) {
 	if err := conn.Begin(); err != nil {
 		return -1, err
 	}
+	whole := tx{conn: conn, options: &s.options, recent: s.recent, written: newWritten(), ahead: newAhead(s.writer.pipeline)}
+	for _, w := range batch {
+		if w.needs != nil && whole.ahead != nil {
+			w.needs(&whole)
+		}
+	}
+	if whole.err != nil {
+		return -1, whole.err
+	}
 	if err := s.catchUp(conn); err != nil {
 		return -1, err
 	}
-	whole := tx{conn: conn, options: &s.options, recent: s.recent, written: newWritten()}
 	if s.peers != nil {
 		whole.shared, whole.view = s.peers.Shared, new(s.peers.view)
 	}

@@ -14,6 +14,16 @@ type Database struct {
 	SoleWriter bool
 	// Shared is nil unless other lobbies may use the database at the same time.
 	Shared Shared
+	// Pipeline is nil where a read costs no round trip.
+	Pipeline Pipeline
+}
+
+// Pipeline lets several reads of the Writer's open transaction share a round trip.
+type Pipeline interface {
+	// Ask is Query, but may be held back as an Exec is.
+	Ask(query string, args []any, row func(Scanner) error) error
+	// Await returns once all that was asked is answered.
+	Await() error
 }
 
 // Shared is what lobbies need of a database that they have in common.

@@ -29,11 +29,16 @@ func (t *tx) appendToFeed(roomID string) {
 	t.exec(`INSERT INTO results (number, room_id) SELECT last, $1 FROM feed`, roomID)
 }
 
+var resultNumber = lookup[int64]{"results", `SELECT number FROM results WHERE room_id = $1`, scanValue[int64]}
+
 // pruneFeed cuts the feed after the last result whose room is gone, so that what remains has no hole.
 func (t *tx) pruneFeed(gone []Room) {
+	for _, r := range gone {
+		resultNumber.ask(t, r.ID)
+	}
 	var last int64
 	for _, r := range gone {
-		number, _ := one(t, scanValue[int64], `SELECT number FROM results WHERE room_id = $1`, r.ID)
+		number, _ := resultNumber.get(t, r.ID)
 		last = max(last, number)
 	}
 	if last > 0 {

@@ -169,7 +169,11 @@ func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 }
 
 func (t *tx) giveUp(node string) {
-	for _, r := range all(t, scanRoom, selectRooms+`WHERE node_id = $1 AND node_id <> '' ORDER BY id`, node) {
+	rooms := all(t, scanRoom, selectRooms+`WHERE node_id = $1 AND node_id <> '' ORDER BY id`, node)
+	for i := range rooms {
+		t.askSeats(&rooms[i])
+	}
+	for _, r := range rooms {
 		switch r.State {
 		case Reserved:
 			t.abandonAttempt(&r, string(NodeLost))

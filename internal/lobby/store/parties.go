@@ -143,14 +143,18 @@ func (s *Store) Party(ctx context.Context, p *Player) (party *protocol.Party, er
 }
 
 // changePlayer runs a player's request, and returns their row as it is afterwards.
-func (s *Store) changePlayer(ctx context.Context, id PlayerID, change func(*tx, Player) error) (p Player, err error) {
-	err = s.writeForPlayer(ctx, func(t *tx) (err error) {
+func (s *Store) changePlayer(ctx context.Context, id PlayerID, change func(*tx, Player) error) (Player, error) {
+	return s.changePlayerNeeding(ctx, id, func(t *tx) { t.askPlayer(id) }, change)
+}
+
+func (s *Store) changePlayerNeeding(ctx context.Context, id PlayerID, needs func(*tx), change func(*tx, Player) error) (p Player, err error) {
+	err = s.submitForPlayer(ctx, &write{needs: needs, op: func(t *tx) (err error) {
 		if p, err = t.player(id); err == nil {
 			err = change(t, p)
 			p, _ = t.player(id)
 		}
 		return err
-	})
+	}})
 	return p, err
 }
 

@@ -169,6 +169,8 @@ func scanPlayer(row Scanner, p *Player) error {
 		decoded{&k.Wishes}, decoded{&p.Party}, decoded{&p.Cooldown}, &p.Private)
 }
 
+var playerRow = lookup[Player]{"players", selectPlayers + `WHERE id = $1`, scanPlayer}
+
 func (t *tx) player(id PlayerID) (Player, error) {
 	if p, found := t.written.players[id]; found && p.ID == 0 { // just erased
 		return p, ErrUnknownPlayer
@@ -178,7 +180,7 @@ func (t *tx) player(id PlayerID) (Player, error) {
 	if p, found := t.recent.player(id); found {
 		return p, nil
 	}
-	p, found := one(t, scanPlayer, selectPlayers+`WHERE id = $1`, int64(id))
+	p, found := playerRow.get(t, int64(id))
 	if !found {
 		return p, ErrUnknownPlayer
 	}

@@ -49,9 +49,11 @@ func (s *Store) SetProfile(ctx context.Context, id PlayerID, profile json.RawMes
 	})
 }
 
+var profileRow = lookup[profile]{"profiles", `SELECT name, profile, account FROM profiles WHERE player_id = $1`,
+	func(row Scanner, p *profile) error { return row.Scan(&p.name, &p.json, &p.account) }}
+
 func (t *tx) profile(id PlayerID) profile {
-	p, _ := one(t, func(row Scanner, p *profile) error { return row.Scan(&p.name, &p.json, &p.account) },
-		`SELECT name, profile, account FROM profiles WHERE player_id = $1`, int64(id))
+	p, _ := profileRow.get(t, int64(id))
 	return p
 }
 

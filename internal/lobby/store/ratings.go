@@ -85,6 +85,7 @@ func (t *tx) rate(r *Room) {
 	queue := r.Setup.Queue
 	ladder := r.Setup.Rating.Ladder(queue)
 	held, found, skills := make([]standing, len(r.Seats)), make([]bool, len(r.Seats)), make([]rating.Skill, len(r.Seats))
+	t.askStandings(r)
 	for i, seat := range r.Seats {
 		if !seat.IsBot() {
 			held[i], found[i] = t.standing(seat.Player, ladder)
@@ -118,11 +119,23 @@ func (t *tx) rating(id PlayerID, queue string) (protocol.Rating, bool) {
 	return held.shown(), found
 }
 
-func (t *tx) standing(id PlayerID, ladder string) (standing, bool) {
-	return one(t, func(row Scanner, s *standing) error {
+var standingRow = lookup[standing]{"ratings", `SELECT rating, deviation, volatility, games FROM ratings WHERE player_id = $1 AND ladder = $2`,
+	func(row Scanner, s *standing) error {
 		return row.Scan(&s.Rating, &s.Deviation, &s.Volatility, &s.games)
-	},
-		`SELECT rating, deviation, volatility, games FROM ratings WHERE player_id = $1 AND ladder = $2`, int64(id), ladder)
+	}}
+
+func (t *tx) standing(id PlayerID, ladder string) (standing, bool) {
+	return standingRow.get(t, int64(id), ladder)
+}
+
+// askStandings asks ahead for what rate reads.
+func (t *tx) askStandings(r *Room) {
+	t.askSeats(r)
+	for _, seat := range r.Seats {
+		if !seat.IsBot() {
+			standingRow.ask(t, int64(seat.Player), r.Setup.Rating.Ladder(r.Setup.Queue))
+		}
+	}
 }
 
 // saveStanding takes the rating that it replaces, if there is one.

@@ -35,7 +35,15 @@ type Pick struct {
 // reserved room. Any other group is dropped whole, and its players are published as they are.
 // A group whose queue has changed hands is dropped too.
 func (s *Store) Reserve(ctx context.Context, groups []Group) error {
-	return s.write(ctx, func(t *tx) error {
+	needs := func(t *tx) {
+		for _, g := range groups {
+			for _, pick := range g.Picks {
+				t.askPlayer(pick.Player)
+				profileRow.ask(t, int64(pick.Player))
+			}
+		}
+	}
+	return s.submit(ctx, &write{needs: needs, op: func(t *tx) error {
 		for _, g := range groups {
 			switch {
 			case !t.holds(g.Queue.Name, g.Fence):
@@ -46,7 +54,7 @@ func (s *Store) Reserve(ctx context.Context, groups []Group) error {
 			}
 		}
 		return nil
-	})
+	}})
 }
 
 func (t *tx) reserve(g Group) {

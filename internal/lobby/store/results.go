@@ -16,7 +16,11 @@ const maxReason = 256
 // is still reserved abandons that attempt and is refused, since nobody had its keys,
 // unless it ends a resumed match that needed no more play.
 func (s *Store) Report(ctx context.Context, roomID string, result protocol.Result) error {
-	return s.write(ctx, func(t *tx) error {
+	needs := func(t *tx) {
+		r, _ := t.recent.room(roomID)
+		t.askStandings(&r)
+	}
+	return s.submit(ctx, &write{needs: needs, op: func(t *tx) error {
 		r, err := t.room(roomID)
 		switch {
 		case err != nil:
@@ -48,7 +52,7 @@ func (s *Store) Report(ctx context.Context, roomID string, result protocol.Resul
 		t.unseatLatecomers(&r)
 		t.settle(&r)
 		return nil
-	})
+	}})
 }
 
 func (r *Room) check(result protocol.Result) error {

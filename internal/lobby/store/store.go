@@ -114,7 +114,7 @@ func New(db Database, options Options) *Store {
 	if options.Queues == nil {
 		options.Queues = func() []config.Queue { return nil }
 	}
-	s := &Store{options: options, readers: make(chan Conn, len(db.Readers)), writer: writer{conn: db.Writer}}
+	s := &Store{options: options, readers: make(chan Conn, len(db.Readers)), writer: writer{conn: db.Writer, pipeline: db.Pipeline}}
 	if db.SoleWriter || db.Shared != nil {
 		s.recent = &recent{}
 	}

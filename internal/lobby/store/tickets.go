@@ -19,23 +19,31 @@ func (s *Store) Enqueue(ctx context.Context, id PlayerID, q *config.Queue, asked
 		if err != nil || p.Ticket.Queue == q.Name {
 			return players, err
 		}
-		if size, _ := one(t, scanValue[int], `SELECT tickets FROM queue_sizes WHERE queue = $1`, q.Name); size+len(players) > q.Capacity {
+		if !t.hasSpace(q, len(players)) {
 			return nil, fmt.Errorf("%w: %q has a limit of %d players", ErrQueueFull, q.Name, q.Capacity)
 		}
 		return players, nil
 	}
 	// A refusal should not cost a turn of the writer.
+	var planned []Player
 	if err := s.read(ctx, func(t *tx) error {
 		t.now = s.options.Now()
 		p, err := t.playerOutsideRooms(id)
 		if err == nil {
-			_, err = plan(t, p)
+			planned, err = plan(t, p)
 		}
 		return err
 	}); err != nil {
 		return Player{}, err
 	}
-	return s.changePlayer(ctx, id, func(t *tx, p Player) error {
+	needs := func(t *tx) {
+		queueSize.ask(t, q.Name)
+		for _, p := range planned {
+			t.askPlayer(p.ID)
+			standingRow.ask(t, int64(p.ID), t.ladder(q.Name))
+		}
+	}
+	return s.changePlayerNeeding(ctx, id, needs, func(t *tx, p Player) error {
 		players, err := plan(t, p)
 		if err == nil {
 			t.issue(q, players, id)
@@ -43,6 +51,20 @@ func (s *Store) Enqueue(ctx context.Context, id PlayerID, q *config.Queue, asked
 		}
 		return err
 	})
+}
+
+var queueSize = lookup[int]{"queue_sizes", `SELECT tickets FROM queue_sizes WHERE queue = $1`, scanValue[int]}
+
+// hasSpace reports whether a queue can take so many more players.
+func (t *tx) hasSpace(q *config.Queue, players int) bool {
+	// A trigger keeps the size, so one that was asked ahead is behind, by at most the players written since.
+	if queueSize.asked(t, []any{q.Name}) != nil {
+		if size, _ := queueSize.get(t, q.Name); size+len(t.written.players)+players <= q.Capacity {
+			return true
+		}
+	}
+	size, _ := one(t, queueSize.scan, queueSize.query, q.Name)
+	return size+players <= q.Capacity
 }
 
 // Cancel ends a player's ticket, if they have one. Any member may end a party's.
@@ -76,6 +98,9 @@ type Eviction struct {
 // Evict ends tickets. One that was refreshed since the decision stays, as does one whose queue has changed hands.
 func (s *Store) Evict(ctx context.Context, evictions []Eviction) error {
 	return s.write(ctx, func(t *tx) error {
+		for _, e := range evictions {
+			t.askPlayer(e.Player)
+		}
 		for _, e := range evictions {
 			p, _ := t.player(e.Player)
 			if p.State == protocol.Queued && p.Version == e.Version && t.holds(p.Ticket.Queue, e.Fence) {

@@ -14,6 +14,7 @@ type tx struct {
 	options *Options
 	recent  *recent
 	written written
+	ahead   *ahead
 	// shared and view are set in a write to a database that other lobbies use.
 	shared Shared
 	view   *view
@@ -27,6 +28,7 @@ type tx struct {
 
 func (t *tx) exec(query string, args ...any) {
 	if t.wrote = true; t.err == nil {
+		t.ahead.forget(query, args)
 		t.err = t.conn.Exec(query, args...)
 	}
 }

@@ -70,7 +70,7 @@ func (db *DB) serve(within limits) error {
 		return err
 	}
 	w := newWriter(db.newConn(within, writing+byIndex))
-	db.Writer, db.Shared = w, w
+	db.Writer, db.Shared, db.Pipeline = w, w, w
 	for range readers {
 		db.Readers = append(db.Readers, db.newConn(within, readOnly+byIndex))
 	}

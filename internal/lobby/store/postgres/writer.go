@@ -38,9 +38,9 @@ type transaction struct {
 	// lockedAt is zero until the server is known to have given the lock.
 	lockedAt      time.Time
 	wrote, notify bool
-	// held counts the caller's statements that are not sent yet.
-	held int
-	err  error
+	// held says that some of the caller's statements are not sent yet, and asked that one of them has rows.
+	held, asked bool
+	err         error
 }
 
 func newWriter(c *conn) *writer { return &writer{conn: c, id: rand.Text()} }
@@ -64,10 +64,22 @@ func (w *writer) Exec(query string, args ...any) error {
 		return w.conn.Exec(query, args...)
 	}
 	w.tx.wrote = true
-	if err := w.add(query, args, nil); err != nil || !w.careful && !w.session.full() {
+	return w.Ask(query, args, nil)
+}
+
+func (w *writer) Ask(query string, args []any, row func(store.Scanner) error) error {
+	if err := w.add(query, args, row); err != nil || !w.careful && !w.session.full() {
+		w.tx.asked = w.tx.asked || row != nil
 		return err
 	}
 	return w.send()
+}
+
+func (w *writer) Await() error {
+	if w.tx.asked {
+		w.flush()
+	}
+	return w.tx.err
 }
 
 func (w *writer) Query(query string, args []any, row func(store.Scanner) error) error {
@@ -82,9 +94,8 @@ func (w *writer) Query(query string, args []any, row func(store.Scanner) error) 
 }
 
 func (w *writer) Now() (time.Time, error) {
-	if w.tx.err == nil && w.tx.lockedAt.IsZero() {
-		_, err := w.session.send()
-		_ = w.blame(w.tx.held > 0, err)
+	if w.tx.lockedAt.IsZero() {
+		w.flush()
 	}
 	return w.tx.lockedAt.UTC(), w.tx.err
 }
@@ -100,13 +111,21 @@ func (w *writer) add(query string, args []any, row func(store.Scanner) error) er
 	if w.tx.err != nil {
 		return w.tx.err
 	}
-	w.tx.held++
+	w.tx.held = true
 	return w.check(w.session.add(query, args, row))
 }
 
 func (w *writer) send() error {
 	unanswered, err := w.session.send()
 	return w.blame(unanswered > 1, err)
+}
+
+// flush is send for a caller who has no statement of its own.
+func (w *writer) flush() {
+	if w.tx.err == nil {
+		_, err := w.session.send()
+		_ = w.blame(w.tx.held, err) // it stays in tx.err
+	}
 }
 
 // blame is check for a round trip, in which an earlier statement than the caller's may be what failed.
@@ -116,7 +135,7 @@ func (w *writer) blame(earlier bool, err error) error {
 		w.tx.err = fmt.Errorf("%w: %w", store.ErrRetry, err)
 		return w.tx.err
 	}
-	w.tx.held = 0
+	w.tx.held, w.tx.asked = false, false
 	return w.check(err)
 }
 

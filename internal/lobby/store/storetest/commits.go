@@ -85,6 +85,24 @@ var commitTests = map[string]func(*fixture){
 		f.equal(f.commits-before, 2)
 	},
 
+	"a write sees what its neighbours wrote, whatever it read ahead": func(f *fixture) {
+		r, g, id := f.active(), f.group(), f.login()
+		rate := func(id store.PlayerID, rating float64) func() error {
+			return func() error {
+				_, err := f.SetRating(f.Context(), id, f.queue.Name, rating, "")
+				return err
+			}
+		}
+		f.check(errors.Join(f.together(
+			rate(id, 1700), f.enqueueing(id),
+			func() error { return f.SetName(f.Context(), g.Picks[0].Player, "Ada") },
+			func() error { return f.Reserve(f.Context(), []store.Group{g}) },
+			rate(r.Seats[0].Player, 2000), func() error { return f.report(r, finished(1, 2)) },
+		)...))
+		reserved := f.room(f.player(g.Picks[0].Player).RoomID)
+		f.equal([]any{f.player(id).Ticket.Rating, reserved.Seats[0].Name, f.ratingsOf(r)}, []any{1700.0, "Ada", []float64{2016, 1484}})
+	},
+
 	"one device logging in twice at once is one player": func(f *fixture) {
 		var ids [2]store.PlayerID
 		login := func(i int) func() error {

@@ -61,7 +61,7 @@ func newFixture(t *testing.T, db store.Database) *fixture {
 	f := &fixture{T: t, db: db, writer: &faultyConn{Conn: db.Writer}, queue: config.DefaultQueue("q", "relay"), now: time.Unix(1_900_000_000, 0).UTC()}
 	f.queues = []config.Queue{f.queue}
 	f.onDisk = store.New(store.Database{Readers: db.Readers}, store.Options{})
-	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers, SoleWriter: db.SoleWriter}, store.Options{
+	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers, SoleWriter: db.SoleWriter, Pipeline: db.Pipeline}, store.Options{
 		Retention: config.Retention{History: historyLimit, Rooms: roomRetention, Replays: roomRetention / 2, Actions: 2 * roomRetention},
 		Queues:    func() []config.Queue { return f.queues },
 		Resume:    config.Resume{Limit: resumeLimit, Timeout: resumeTimeout},
