@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/lobby/store"
@@ -14,6 +15,7 @@ func (s *server) mountOperatorRoutes(d door) {
 		map[int]string{404: "unknown_player"}}, s.listActions)
 	s.mountOperatorQueues(d)
 	s.mountOperatorNodes(d)
+	s.mountOperatorLobbies(d)
 	s.mountOperatorRooms(d)
 	s.mountOperatorPrivateRooms(d)
 	s.mountOperatorPlayers(d)
@@ -68,6 +70,8 @@ type summary struct {
 	UnreachableNodes int             `json:"unreachable_nodes" doc:"Those of them that do not answer the lobby"`
 	DrainingNodes    int             `json:"draining_nodes" doc:"Those of them that take no new rooms, and will exit"`
 	MaxRooms         int             `json:"max_rooms" doc:"Of those that answer, together"`
+	Lobbies          int             `json:"lobbies" doc:"Those that share the database and hold a lease; 0 on SQLite"`
+	DifferingQueues  []string        `json:"differing_queues,omitempty" doc:"Queues that another lobby matches with settings that this one does not have"`
 }
 
 func (s *server) summary(ctx context.Context, _ *struct{}) (sum summary, err error) {
@@ -85,6 +89,14 @@ func (s *server) summary(ctx context.Context, _ *struct{}) (sum summary, err err
 		} else {
 			sum.MaxRooms += health.Capacity.MaxRooms
 		}
+	}
+	lobbies, err := s.Lobby.Store().Lobbies(ctx)
+	if err != nil {
+		return sum, err
+	}
+	sum.Lobbies = len(lobbies)
+	if i := slices.IndexFunc(lobbies, s.isSelf); i >= 0 {
+		sum.DifferingQueues = lobbies[i].Differing
 	}
 	sum.Rooms, err = s.Lobby.Store().LiveRooms(ctx)
 	return sum, err

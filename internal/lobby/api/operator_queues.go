@@ -33,6 +33,7 @@ type queueRecord struct {
 	Settings         json.RawMessage `json:"settings,omitempty" doc:"What the game is given"`
 	BotFillMS        int64           `json:"bot_fill_ms,omitempty" doc:"The wait after which bots take the empty seats"`
 	Backfill         bool            `json:"backfill,omitempty" doc:"Its rooms may ask for players in their leavers' seats"`
+	Matcher          string          `json:"matcher,omitempty" doc:"On PostgreSQL: the name of the lobby that matches it"`
 	Nodes            int             `json:"nodes" doc:"Nodes that answer, do not drain and host its game, in one of its regions if it has any"`
 	BotNodes         int             `json:"bot_nodes" doc:"Those of them that can play its bots"`
 	Waiting          int             `json:"waiting" doc:"Players who are queued"`
@@ -41,11 +42,11 @@ type queueRecord struct {
 	MatchedPerMinute int             `json:"matched_per_minute" doc:"Players, in the last minute that was sampled"`
 }
 
-func (s *server) showQueue(q *config.Queue, waiting []trend.Player, nodes map[string]alloc.Health) queueRecord {
+func (s *server) showQueue(q *config.Queue, waiting []trend.Player, nodes map[string]alloc.Health, lobbies []store.LobbyStatus) queueRecord {
 	trends := s.Lobby.Trends()
 	record := queueRecord{
 		Name: q.Name, Game: q.Game, Teams: q.Teams, TeamSize: q.TeamSize, Capacity: q.Capacity, BotFillMS: q.BotFill.After.Milliseconds(),
-		Backfill: q.Backfill, RatingSystem: q.Rating.System, Settings: json.RawMessage(q.Settings),
+		Backfill: q.Backfill, RatingSystem: q.Rating.System, Settings: json.RawMessage(q.Settings), Matcher: matcherOf(q.Name, lobbies),
 		Waiting: len(waiting), Waits: trend.Waits(waiting), MatchedIn: trend.Waits(trends.Recent(q.Name)),
 	}
 	for _, sample := range trends.History(q.Name, int(time.Minute/trend.Every)) {
@@ -60,7 +61,7 @@ func (s *server) showQueue(q *config.Queue, waiting []trend.Player, nodes map[st
 }
 
 // listQueues goes in the order of the configuration. Its cursor is the name of a page's last queue.
-func (s *server) listQueues(_ context.Context, in *PageQuery) (page[queueRecord], error) {
+func (s *server) listQueues(ctx context.Context, in *PageQuery) (page[queueRecord], error) {
 	queues, paging := store.Page[config.Queue]{Items: s.Lobby.Config().Queues}, in.paging()
 	last := slices.IndexFunc(queues.Items, func(q config.Queue) bool { return q.Name == paging.After })
 	if last < 0 && paging.After != "" {
@@ -70,7 +71,8 @@ func (s *server) listQueues(_ context.Context, in *PageQuery) (page[queueRecord]
 		queues.Items, queues.Next = queues.Items[:paging.Limit], queues.Items[paging.Limit-1].Name
 	}
 	waiting, nodes := s.Lobby.Waiting(), s.Lobby.NodeHealth()
-	return pageOf(queues, func(q config.Queue) queueRecord { return s.showQueue(&q, waiting[q.Name], nodes) }), nil
+	lobbies, err := s.Lobby.Store().Lobbies(ctx)
+	return pageOf(queues, func(q config.Queue) queueRecord { return s.showQueue(&q, waiting[q.Name], nodes, lobbies) }), err
 }
 
 type queueQuery struct {
@@ -87,8 +89,12 @@ type queueDetail struct {
 	History  []trend.Sample      `json:"history" doc:"Oldest first; it starts again with the lobby"`
 }
 
-func (s *server) findQueue(_ context.Context, in *queueQuery) (queueDetail, error) {
+func (s *server) findQueue(ctx context.Context, in *queueQuery) (queueDetail, error) {
 	q, err := s.Lobby.Queue(in.Queue)
+	if err != nil {
+		return queueDetail{}, err
+	}
+	lobbies, err := s.Lobby.Store().Lobbies(ctx)
 	if err != nil {
 		return queueDetail{}, err
 	}
@@ -96,7 +102,7 @@ func (s *server) findQueue(_ context.Context, in *queueQuery) (queueDetail, erro
 	nodes := s.Lobby.NodeHealth()
 	rules, err := s.Lobby.Rules(q.Name)
 	return queueDetail{
-		Rules: rules, Queue: s.showQueue(q, waiting, nodes), Ratings: trend.Histogram(waiting, trends.Recent(q.Name)),
+		Rules: rules, Queue: s.showQueue(q, waiting, nodes, lobbies), Ratings: trend.Histogram(waiting, trends.Recent(q.Name)),
 		SampleMS: trend.Every.Milliseconds(), History: trends.History(q.Name, in.Samples),
 		Versions: showVersions(q.Game, s.Lobby.WaitingByVersion(q.Name), hostsOf(q, nodes)),
 	}, err

@@ -183,6 +183,8 @@ type LobbyStatus struct {
 	StartedAt, HeardAt time.Time
 	// Queues are those that it matches.
 	Queues []string
+	// Differing are those that another matches with settings that this one does not have.
+	Differing []string
 }
 
 // Lobbies lists those that share the database, oldest first. A lobby that has one to itself is not listed.
@@ -191,9 +193,16 @@ func (s *Store) Lobbies(ctx context.Context) (lobbies []LobbyStatus, err error) 
 		r := t.roster()
 		for _, m := range r.members {
 			queues := slices.DeleteFunc(slices.Sorted(maps.Keys(r.queues)), func(name string) bool { return r.queues[name].Lobby != m.id })
-			lobbies = append(lobbies, LobbyStatus{m.id, m.name, m.startedAt, m.heardAt, queues})
+			lobbies = append(lobbies, LobbyStatus{m.id, m.name, m.startedAt, m.heardAt, queues, r.differing(m)})
 		}
 		return nil
 	})
 	return lobbies, err
+}
+
+func (r roster) differing(m member) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.queues)), func(name string) bool {
+		matcher := r.member(r.queues[name].Lobby)
+		return matcher == nil || matcher.queues[name] == m.queues[name]
+	})
 }

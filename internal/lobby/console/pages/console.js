@@ -417,6 +417,33 @@ var leaderboards = {
   }
 };
 
+// internal/lobby/console/src/views/lobbies.ts
+var lobbies = {
+  path: "lobbies",
+  title: "Lobbies",
+  async render(_route, summary) {
+    const names = (queues2) => queues2?.map((name, i) => [i > 0 && ", ", summary.differing_queues?.includes(name) ? name : queueLink(name)]) ?? none();
+    const list = table((await get("lobbies")).items, {
+      key: (lobby) => lobby.id,
+      empty: "This lobby matches every queue. Several can share the work on PostgreSQL.",
+      columns: [
+        { title: "Lobby", cell: (lobby) => [h("strong", {}, lobby.name), " ", lobby.self && badge("this_one", "busy")] },
+        { title: "Matches", cell: (lobby) => names(lobby.queues) },
+        {
+          title: "Settings",
+          cell: ({ differing }) => differing ? [badge("differ", "warn"), " ", differing.join(", ")] : badge("in_force", "good")
+        },
+        { title: "Joined", cell: (lobby) => ago(lobby.started_at) },
+        { title: "Lease renewed", cell: (lobby) => ago(lobby.heard_at) }
+      ]
+    });
+    return [
+      heading("Lobbies", "Any lobby serves any request, and each queue is matched by one of them."),
+      panel("Lobbies with a lease", list)
+    ];
+  }
+};
+
 // internal/lobby/console/src/views/nodes.ts
 var nodes = {
   path: "nodes",
@@ -1065,7 +1092,12 @@ async function queueDetail(route, name, title) {
     panel("Logic versions", table(detail2.versions, versions)),
     panel(
       "Rules",
-      facts({ "Rating system": detail2.queue.rating_system, ...ruleFacts(detail2.rules), Settings: json(detail2.queue.settings) })
+      facts({
+        "Matched by": detail2.queue.matcher,
+        "Rating system": detail2.queue.rating_system,
+        ...ruleFacts(detail2.rules),
+        Settings: json(detail2.queue.settings)
+      })
     )
   ];
 }
@@ -1130,7 +1162,7 @@ var queues = {
   path: "queues",
   title: "Queues",
   async render(route, summary) {
-    if (route.path[1]) return queueDetail(route, route.path[1], "h1");
+    if (route.path[1]) return [disagreement(summary), await queueDetail(route, route.path[1], "h1")];
     const page = await loadPage(route, "queues", "queues");
     const name = (page.rows.find((queue) => queue.waiting > 0 || queue.matched_in) ?? page.rows[0])?.name;
     const list = pagedTable(page, {
@@ -1147,9 +1179,22 @@ var queues = {
         { title: "Matched a minute", numeric: true, cell: (queue) => number(queue.matched_per_minute) }
       ]
     });
-    return [heading("Queues"), totals(summary), panel("All queues", list), name && await queueDetail(route, name, "h2")];
+    return [
+      heading("Queues"),
+      disagreement(summary),
+      totals(summary),
+      panel("All queues", list),
+      name && await queueDetail(route, name, "h2")
+    ];
   }
 };
+function disagreement({ differing_queues }) {
+  return differing_queues && notice(
+    "warn",
+    `Another lobby matches ${differing_queues.join(", ")} with settings that this one does not have, and so does not show. `,
+    h("a", { href: href(["lobbies"]) }, "See the lobbies.")
+  );
+}
 function shape({ teams, team_size }) {
   if (teams === 2) return `${team_size}v${team_size}`;
   return team_size === 1 ? `${teams} players` : `${teams} teams of ${team_size}`;
@@ -1399,7 +1444,7 @@ function seated({ seats: seats2 }) {
 }
 
 // internal/lobby/console/src/views/index.ts
-var views = [queues, rooms, privateRooms, players, results, leaderboards, nodes, actions];
+var views = [queues, rooms, privateRooms, players, results, leaderboards, nodes, lobbies, actions];
 
 // internal/lobby/console/src/shell.ts
 var brand = () => h("div", { class: "brand" }, h("img", { src: "console/icon.svg", alt: "", width: 26, height: 26 }), "Skirmish");

@@ -14,6 +14,18 @@ export interface Summary {
 	unreachable_nodes: number;
 	draining_nodes: number;
 	max_rooms: number;
+	lobbies: number;
+	differing_queues?: string[];
+}
+
+export interface Lobby {
+	id: string;
+	name: string;
+	self?: boolean;
+	started_at: string;
+	heard_at: string;
+	queues?: string[];
+	differing?: string[];
 }
 
 export interface Spread {
@@ -33,6 +45,7 @@ export interface Queue {
 	rating_system: string;
 	settings?: unknown;
 	bot_fill_ms?: number;
+	matcher?: string;
 	nodes: number;
 	bot_nodes: number;
 	waiting: number;

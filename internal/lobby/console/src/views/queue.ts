@@ -61,7 +61,12 @@ export async function queueDetail(route: Route, name: string, title: "h1" | "h2"
 		panel("Logic versions", table(detail.versions, versions)),
 		panel(
 			"Rules",
-			facts({ "Rating system": detail.queue.rating_system, ...ruleFacts(detail.rules), Settings: json(detail.queue.settings) }),
+			facts({
+				"Matched by": detail.queue.matcher,
+				"Rating system": detail.queue.rating_system,
+				...ruleFacts(detail.rules),
+				Settings: json(detail.queue.settings),
+			}),
 		),
 	];
 }

@@ -4,7 +4,7 @@ import { href, type View } from "../route.js";
 import type { Queue, Summary } from "../types.js";
 import { type Child, h } from "../ui/dom.js";
 import { duration, number } from "../ui/format.js";
-import { badge, heading, muted, none, panel, queueLink, type Tone } from "../ui/parts.js";
+import { badge, heading, muted, none, notice, panel, queueLink, type Tone } from "../ui/parts.js";
 import { loadPage, pagedTable } from "../ui/table.js";
 import { queueDetail } from "./queue.js";
 
@@ -12,7 +12,7 @@ export const queues: View = {
 	path: "queues",
 	title: "Queues",
 	async render(route, summary) {
-		if (route.path[1]) return queueDetail(route, route.path[1], "h1");
+		if (route.path[1]) return [disagreement(summary), await queueDetail(route, route.path[1], "h1")];
 		const page = await loadPage<Queue>(route, "queues", "queues");
 		const name = (page.rows.find((queue) => queue.waiting > 0 || queue.matched_in) ?? page.rows[0])?.name;
 		const list = pagedTable(page, {
@@ -29,9 +29,26 @@ export const queues: View = {
 				{ title: "Matched a minute", numeric: true, cell: (queue) => number(queue.matched_per_minute) },
 			],
 		});
-		return [heading("Queues"), totals(summary), panel("All queues", list), name && (await queueDetail(route, name, "h2"))];
+		return [
+			heading("Queues"),
+			disagreement(summary),
+			totals(summary),
+			panel("All queues", list),
+			name && (await queueDetail(route, name, "h2")),
+		];
 	},
 };
+
+function disagreement({ differing_queues }: Summary): Child {
+	return (
+		differing_queues &&
+		notice(
+			"warn",
+			`Another lobby matches ${differing_queues.join(", ")} with settings that this one does not have, and so does not show. `,
+			h("a", { href: href(["lobbies"]) }, "See the lobbies."),
+		)
+	);
+}
 
 function shape({ teams, team_size }: Queue): string {
 	if (teams === 2) return `${team_size}v${team_size}`;
