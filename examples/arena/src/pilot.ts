@@ -19,6 +19,7 @@ export class Pilot {
 	/** The times that the node will set, if it accepts the casts that are on their way. */
 	readonly #readyAt: [number, number, number] = [0, 0, 0];
 	#busyUntil = 0;
+	#resumes = 0;
 	#rallying = false;
 
 	constructor(
@@ -56,6 +57,10 @@ export class Pilot {
 	steer(): void {
 		const [{ controls }, { hero }] = [this.stage, this.view];
 		if (!hero || this.display.camera.scale === 0) return;
+		if (this.room.resumes !== this.#resumes) {
+			[this.#resumes, this.#busyUntil] = [this.room.resumes, 0]; // the node's clock may have gone back
+			this.#readyAt.fill(0);
+		}
 		const walk = toVec(controls.move);
 		const mark = controls.aim
 			? add(hero.Pos, toVec(controls.aim))
@@ -72,7 +77,7 @@ export class Pilot {
 	/** Uses a skill if it can be. With a tilt it was aimed from its button, and a tilt of nothing picks the target. */
 	cast(slot: Slot, tilt?: Vec): void {
 		const [{ hero }, skill] = [this.view, this.skill(slot)];
-		if (!hero || !skill || !this.room.connected || hero.State !== "ready" || this.wait(slot) > 0 || this.#arrival < this.#busyUntil) return;
+		if (!hero || !skill || this.room.pause || hero.State !== "ready" || this.wait(slot) > 0 || this.#arrival < this.#busyUntil) return;
 		if (hero.Energy < skill.Cost) {
 			if (slot !== shot) this.stage.announce("Not enough energy");
 			return;

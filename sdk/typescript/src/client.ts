@@ -1,4 +1,4 @@
-import { hasCode, isPassing, SkirmishError } from "./errors.js";
+import { hasCode, SkirmishError } from "./errors.js";
 import { type CallOptions, Http } from "./lobby/http.js";
 import { Lobbies } from "./lobby/lobbies.js";
 import { type Player, readPlayer, setName } from "./lobby/player.js";
@@ -7,7 +7,7 @@ import { type Entry, Queue, type Status, type Ticket } from "./lobby/queue.js";
 import { type Leaderboard, type MatchHistory, type PageOptions, readLeaderboard, readMatches } from "./lobby/records.js";
 import { type Pings, Regions, type Rules } from "./lobby/regions.js";
 import { type PlayOptions, Search } from "./lobby/search.js";
-import { maxRetryMs, within } from "./retry.js";
+import { Backoff } from "./retry.js";
 import type { WebSocketClass } from "./room/connection.js";
 import { Link } from "./room/link.js";
 import { Room } from "./room/room.js";
@@ -204,7 +204,8 @@ export class Client {
 
 	/** Returns to the match that the player is in, if any, as after a reload. It never queues. */
 	async resume({ signal }: CallOptions = {}): Promise<Room | undefined> {
-		const { entry } = await this.#http.insist(() => this.#queue.now({ signal }), signal);
+		let { entry, status } = await this.#http.insist(() => this.#queue.now({ signal }), signal);
+		while (status.resuming) ({ entry, status } = await this.#http.insist(() => this.#queue.after(status.revision, { signal }), signal));
 		if (!entry || entry.key === this.#queue.spentKey) return undefined;
 		try {
 			return this.#room(await this.#link(entry).reach(signal));
@@ -216,7 +217,14 @@ export class Client {
 
 	/** Joins a running match as a spectator. It fails with `unknown_room`, `not_watchable` or `full`. */
 	async watch(roomId: string, { signal }: CallOptions = {}): Promise<Room> {
-		return this.#room(await this.#link(await this.#pass(roomId, signal)).reach(signal));
+		for (const retries = new Backoff(this.#options.onRetry); ; ) {
+			try {
+				return this.#room(await this.#link(await this.#queue.pass(roomId, { signal })).reach(signal));
+			} catch (failure) {
+				if (!hasCode(failure, "resuming")) throw failure;
+				await retries.after(failure, signal);
+			}
+		}
 	}
 
 	/** Downloads the replay file of a match that the player was in, for `parseReplay`. Until it is there, this fails with `no_replay`. */
@@ -224,41 +232,12 @@ export class Client {
 		return this.#http.bytes("GET", `/v1/rooms/${encodeURIComponent(roomId)}/replay`, { signal, waitMs: downloadMs });
 	}
 
-	async #pass(roomId: string, signal?: AbortSignal): Promise<Entry> {
-		type Pass = Pick<Entry, "key" | "websocket" | "spectator">;
-		const { key, websocket, spectator } = await this.#http.json<Pass>("POST", `/v1/rooms/${encodeURIComponent(roomId)}/spectators`, {
-			signal,
-		});
-		return { roomId, key, websocket, spectator, seat: -1 };
-	}
-
 	#link(entry: Entry): Link {
-		return new Link(entry, {
-			WebSocket: this.#webSocket(),
-			wantsSnapshot: !this.#options.fromFirstFrame,
-			onRetry: this.#options.onRetry,
-			isGone: (signal) => this.#isGone(entry, signal),
-			onSpent: () => {
-				if (!entry.spectator) this.#queue.spentKey = entry.key;
-			},
-		});
+		return new Link(entry, this.#queue, { WebSocket: this.#webSocket(), wantsSnapshot: !this.#options.fromFirstFrame });
 	}
 
 	#room(link: Link): Room {
 		return new Room(link, this.#queue);
-	}
-
-	/** Asks the lobby, which alone knows whether a node is lost for good. */
-	async #isGone(entry: Entry, signal?: AbortSignal): Promise<boolean> {
-		if (entry.spectator) {
-			const pass = within(maxRetryMs, signal, (signal) => this.#pass(entry.roomId, signal));
-			return pass.then(
-				() => false,
-				(error) => error instanceof SkirmishError && !isPassing(error),
-			);
-		}
-		const place = await this.#queue.glance(signal);
-		return place !== undefined && place.entry?.key !== entry.key;
 	}
 
 	#webSocket(): WebSocketClass {

@@ -27,6 +27,7 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
 /** Reports whether the same call may succeed later. */
 export function isPassing(error: unknown): error is SkirmishError {
 	return (
-		error instanceof SkirmishError && (hasCode(error, "unreachable", "flooded") || error.status >= 500 || [408, 429].includes(error.status))
+		error instanceof SkirmishError &&
+		(hasCode(error, "unreachable", "flooded", "moved") || error.status >= 500 || [408, 429].includes(error.status))
 	);
 }

@@ -27,6 +27,7 @@ export type { GameName } from "./playout/game.js";
 export { parseReplay, type Replay } from "./replay.js";
 export { type ChatLine, maxChat } from "./room/chat.js";
 export type { WebSocketClass } from "./room/connection.js";
+export type { Pause } from "./room/pause.js";
 export { Room } from "./room/room.js";
 export { StatePlayback } from "./state/playback.js";
 export type { StateScene, StateTypes } from "./state/scene.js";

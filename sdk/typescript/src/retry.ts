@@ -10,22 +10,38 @@ export type OnRetry = (failure: SkirmishError) => void;
 export class Backoff {
 	#ceilingMs = 0;
 
-	constructor(private readonly onRetry: OnRetry | undefined) {}
+	constructor(
+		private readonly onRetry: OnRetry | undefined,
+		private readonly limitMs: number = maxRetryMs,
+	) {}
 
-	/** Waits after a failure that may pass, and throws any other. */
-	async after(failure: unknown, signal?: AbortSignal): Promise<void> {
+	/** Waits after a failure that may pass, or until `wake` resolves, and throws any other. */
+	async after(failure: unknown, signal?: AbortSignal, wake?: Promise<void>): Promise<void> {
 		signal?.throwIfAborted();
 		if (!isPassing(failure)) throw failure;
 		this.onRetry?.(failure);
-		await this.wait(signal, failure.retryAfterMs);
+		await this.wait(signal, failure.retryAfterMs, wake);
 	}
 
-	async wait(signal?: AbortSignal, extraMs = 0): Promise<void> {
-		this.#ceilingMs = Math.min(maxRetryMs, Math.max(firstRetryMs, 2 * this.#ceilingMs));
+	async wait(signal?: AbortSignal, extraMs = 0, wake?: Promise<void>): Promise<void> {
+		this.#ceilingMs = Math.min(this.limitMs, Math.max(firstRetryMs, 2 * this.#ceilingMs));
 		const delayMs = (this.#ceilingMs * (1 + Math.random())) / 2 + extraMs;
-		await within(delayMs, signal, (over) => new Promise((resolve) => over.addEventListener("abort", resolve)));
-		signal?.throwIfAborted();
+		await sleep(delayMs, signal, wake);
 	}
+}
+
+/** Waits for some time, or until `wake` resolves. */
+export async function sleep(ms: number, signal: AbortSignal | undefined, wake?: Promise<void>): Promise<void> {
+	await within(
+		ms,
+		signal,
+		(over) =>
+			new Promise((resolve) => {
+				over.addEventListener("abort", resolve);
+				void wake?.then(resolve);
+			}),
+	);
+	signal?.throwIfAborted();
 }
 
 /** Runs a task with a signal that aborts after some time, or when the caller's does. */

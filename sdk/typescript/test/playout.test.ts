@@ -29,7 +29,7 @@ function begin(config: Partial<PlayoutConfig> = {}) {
 	const said: unknown[] = [];
 	const playout = new Playout(tally, {
 		match: { game: "tally", logicVersion: 1, frameRate: 1000 / intervalMs, checksumEvery: 2 } as Match,
-		uplink: { send() {}, checksum: (frame, sum) => said.push({ frame, sum }), vote: (ranks) => said.push(ranks) },
+		uplink: { send: () => true, checksum: (frame, sum) => said.push({ frame, sum }), vote: (ranks) => said.push(ranks) },
 		welcome: { started: false, inputs: 0, frames: 0 },
 		...{ seat: 0, snapshot: undefined, predict: false, roundTripMs: 0 },
 		...config,

@@ -40,8 +40,12 @@ export interface Status {
 	queuedAt?: Date;
 	/** While queued: the largest rating gap that the ticket accepts now. */
 	window?: number;
-	/** While matched. */
+	/** While matched or resuming. */
 	roomId?: string;
+	/** While allocating, if the player's match was interrupted and is about to go on. */
+	resuming?: boolean;
+	/** While idle because a match was void: why, in words. */
+	void?: string;
 	/** While matched, in a queue that has roles. */
 	role?: string;
 	/** While matched, in a queue that has regions. */
@@ -68,6 +72,8 @@ export interface Entry {
 	/** The name on a spectator's pass, or empty. */
 	spectator: string;
 	late?: boolean;
+	/** That of the status which showed it. */
+	revision: number;
 }
 
 /** A status, and the secret that comes with a matched one. */
@@ -76,7 +82,8 @@ export interface Place {
 	entry?: Entry;
 }
 
-interface StatusReply extends Pick<Status, "state" | "revision" | "queue" | "window"> {
+interface StatusReply extends Pick<Status, "state" | "revision" | "queue" | "window" | "void"> {
+	resuming?: string;
 	cause?: string;
 	queued_at?: string;
 	room?: { id: string; seat: number; key: string; websocket: string; role?: string; region?: string; late?: boolean };
@@ -135,6 +142,13 @@ export class Queue {
 		return this.call("GET", `/v1/me/status?since=${since}&wait=${Math.round(waitMs)}ms`, { signal, waitMs });
 	}
 
+	/** Gets a spectator's way into a match. */
+	async pass(roomId: string, options?: CallOptions): Promise<Entry> {
+		type Pass = Pick<Entry, "key" | "websocket" | "spectator">;
+		const { key, websocket, spectator } = await this.http.json<Pass>("POST", `/v1/rooms/${encodeURIComponent(roomId)}/spectators`, options);
+		return { roomId, key, websocket, spectator, seat: -1, revision: 0 };
+	}
+
 	/** Does not wait long for a lobby that is away, which must not keep a player from their node. */
 	glance(signal?: AbortSignal): Promise<Place | undefined> {
 		return within(maxRetryMs, signal, (signal) => this.now({ signal })).catch(() => undefined);
@@ -144,6 +158,7 @@ export class Queue {
 		const {
 			room,
 			queued_at,
+			resuming,
 			party,
 			private_room,
 			ready_check,
@@ -156,6 +171,7 @@ export class Queue {
 				...rest,
 				cause,
 				...(queued_at && { queuedAt: new Date(queued_at) }),
+				...(resuming && { roomId: resuming, resuming: true }),
 				...(room && { roomId: room.id }),
 				...(room?.role && { role: room.role }),
 				...(room?.region && { region: room.region }),
@@ -165,7 +181,15 @@ export class Queue {
 				...(ready_check && { readyCheck: toReadyCheck(ready_check) }),
 				...(cooldown_ms && { cooldownMs: cooldown_ms }),
 			},
-			entry: room && { roomId: room.id, key: room.key, websocket: room.websocket, seat: room.seat, spectator: "", late: room.late },
+			entry: room && {
+				roomId: room.id,
+				key: room.key,
+				websocket: room.websocket,
+				seat: room.seat,
+				spectator: "",
+				late: room.late,
+				revision: rest.revision,
+			},
 		};
 	}
 }

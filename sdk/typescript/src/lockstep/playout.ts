@@ -5,10 +5,17 @@ import { copyOf, decodeFrame, encodeInput, type Game, type Simulation, startGame
 
 /** The most frames that one update catches up by, so that a game can draw its progress. */
 const maxSteps = 1024;
+/**
+ * A game that can be cloned goes back from a recent copy of its state. These cover three times what
+ * a lost node costs; to go back further, or without them, it is run again from its start.
+ */
+const keyframeSeconds = 5;
+const maxKeyframes = 4;
 
 /** Takes what a player has to tell the room. */
 export interface Uplink {
-	send(input: Uint8Array): void;
+	/** Reports whether it took the input. */
+	send(input: Uint8Array): boolean;
 	checksum(frame: number, sum: number): void;
 	vote(ranks: number[]): void;
 }
@@ -31,7 +38,7 @@ export interface PlayoutConfig {
  */
 export class Playout<State extends Simulation<Input>, Input> {
 	/** The state that every player agrees on. */
-	readonly confirmed: State;
+	confirmed: State;
 	desynced = false;
 
 	readonly #timing: Timing;
@@ -40,6 +47,9 @@ export class Playout<State extends Simulation<Input>, Input> {
 	#received: number;
 	#stepped: number;
 	#finished = false;
+	#keyframes: { frame: number; state: State }[] = [];
+	/** How many frames the match had when this copy joined it. */
+	#joinedAt: number;
 
 	#nowMs = 0;
 	#position: number;
@@ -47,10 +57,10 @@ export class Playout<State extends Simulation<Input>, Input> {
 	#paced = false;
 	#view: View<State>;
 
-	/** Inputs from before a restart that have yet to come in a frame. */
+	/** Inputs from before a restart or a restore that have yet to come in a frame. */
 	#earlier: number;
 	/** Inputs that are sent and not confirmed, each with the frame in which it is expected. */
-	readonly #pending: { input: Uint8Array; sentMs: number; frame: number }[] = [];
+	#pending: { input: Uint8Array; sentMs: number; frame: number }[] = [];
 	/** Whether the view lacks something that prediction should show. */
 	#stale = false;
 
@@ -68,6 +78,7 @@ export class Playout<State extends Simulation<Input>, Input> {
 		this.#timing = new Timing(match.frameRate, config.roundTripMs);
 		this.#predicts = config.predict && seat >= 0;
 		this.#received = this.#stepped = this.#position = snapshot?.frame ?? 0;
+		this.#joinedAt = welcome.frames;
 		this.#earlier = Math.max(0, welcome.inputs - (snapshot?.inputs[seat] ?? 0));
 		this.#view = this.#rest();
 	}
@@ -82,15 +93,44 @@ export class Playout<State extends Simulation<Input>, Input> {
 		return this.#queue.length === 0 && (this.#predicts || !this.#timing.known || this.#position >= this.#stepped);
 	}
 
-	receive(frame: Frame, atMs: number): void {
-		this.#timing.arrived(++this.#received, atMs);
+	/** The time is left out if it says nothing about the pace. */
+	receive(frame: Frame, atMs?: number): void {
+		this.#received++;
+		if (atMs === undefined) this.#position = Math.max(this.#position, this.#received);
+		else this.#timing.arrived(this.#received, atMs);
 		if (!this.#finished) this.#queue.push(frame);
+	}
+
+	/** Finds a state that rests on no frame after `keep`, and returns that state's frame. It needs the later ones again. */
+	goBack(keep: number, origin: Snapshot | undefined): number {
+		this.#keyframes = this.#keyframes.filter(({ frame }) => frame <= keep);
+		if (this.#stepped > keep) {
+			const keyframe = this.#keyframes.at(-1);
+			this.confirmed = keyframe ? copyOf(keyframe.state) : this.game.start(this.config.match);
+			if (!keyframe && origin) this.confirmed.restore?.(origin.state);
+			[this.#stepped, this.#finished] = [(keyframe ?? origin)?.frame ?? 0, false];
+		}
+		[this.#received, this.#queue, this.#pending, this.#view] = [this.#stepped, new Fifo(), [], this.#rest()];
+		return this.#stepped;
+	}
+
+	/** Follows `goBack`, with how many of the seat's inputs are in no frame up to there. */
+	goOn(owed: number, kept: number): void {
+		[this.#earlier, this.#joinedAt] = [owed, Math.min(this.#joinedAt, kept)];
+		const ranks = this.confirmed.ranks();
+		if (ranks && this.config.seat >= 0) this.config.uplink.vote(ranks); // the uplink cannot tell on which frames a vote rested
+	}
+
+	/** Finds the pace anew, after the match has stood still. */
+	retime(): void {
+		this.#timing.forget();
+		[this.#position, this.#paced, this.#stale] = [this.#received, false, true];
 	}
 
 	/** Steps the frames that are due. */
 	update(nowMs: number): View<State> {
 		this.#pace(nowMs);
-		let due = Math.max(this.#received, this.config.welcome.frames);
+		let due = Math.max(this.#received, this.#joinedAt);
 		if (!this.#predicts && due === this.#received) due = Math.min(due, this.#frame());
 		const previous = this.#confirm(Math.min(due, this.#received, this.#stepped + maxSteps)) ?? this.#view.previous;
 
@@ -108,8 +148,7 @@ export class Playout<State extends Simulation<Input>, Input> {
 
 	send(value: Input, nowMs: number): void {
 		const input = encodeInput(this.game, value);
-		this.config.uplink.send(input);
-		if (!this.#predicts || this.#finished) return;
+		if (!this.config.uplink.send(input) || !this.#predicts || this.#finished) return;
 		this.#pace(nowMs);
 		this.#pending.push({ input, sentMs: nowMs, frame: this.#frame() });
 		this.#stale = true;
@@ -152,6 +191,9 @@ export class Playout<State extends Simulation<Input>, Input> {
 			this.#stale = true;
 			const ranks = this.confirmed.ranks();
 			if (ranks) [this.#finished, this.#queue] = [true, new Fifo()];
+			else if (this.confirmed.clone && this.#stepped % (keyframeSeconds * match.frameRate) === 0) {
+				this.#keyframes = [...this.#keyframes, { frame: this.#stepped, state: copyOf(this.confirmed) }].slice(-maxKeyframes);
+			}
 			if (seat < 0) continue;
 			this.#notice(frame);
 			if (ranks || this.#stepped % match.checksumEvery === 0) uplink.checksum(this.#stepped, this.confirmed.checksum());
@@ -164,7 +206,7 @@ export class Playout<State extends Simulation<Input>, Input> {
 	#notice(frame: Frame): void {
 		for (const { kind, seat } of frame.events) {
 			if (seat !== this.config.seat) continue;
-			if (kind === "desync") this.desynced = frame.number > this.config.welcome.frames; // an older one is from before a restart
+			if (kind === "desync") this.desynced = frame.number > this.#joinedAt; // an older one is from before a restart
 			if (kind !== "input") continue;
 			const echoed = this.#earlier > 0 ? undefined : this.#pending.shift();
 			this.#earlier = Math.max(0, this.#earlier - 1);

@@ -1,4 +1,3 @@
-import { maxUnread } from "../room/link.js";
 import type { Room } from "../room/room.js";
 import { Frames } from "./frames.js";
 import type { Game, Simulation, View } from "./game.js";
@@ -9,7 +8,10 @@ export interface SessionOptions {
 	predict?: boolean;
 }
 
-/** Runs a lockstep game in a room: it steps the frames at an even pace, sends the checksums and votes when the game ends. */
+/**
+ * Runs a lockstep game in a room: it steps the frames at an even pace, sends the checksums and votes when the game ends.
+ * When the match is restored to an earlier frame, so is the simulation.
+ */
 export class Session<State extends Simulation<Input>, Input> {
 	readonly #room: Room;
 	readonly #frames: Frames;
@@ -25,7 +27,7 @@ export class Session<State extends Simulation<Input>, Input> {
 		this.#playout = new Playout(game, { match, seat, roundTripMs, predict, uplink, welcome: uplink.welcome, snapshot: uplink.snapshot });
 	}
 
-	/** The latest state that no prediction has touched. Changing it is a desync. */
+	/** The latest state that no prediction has touched. Changing it is a desync, and a restore replaces it. */
 	get confirmed(): State {
 		return this.#playout.confirmed;
 	}
@@ -42,11 +44,7 @@ export class Session<State extends Simulation<Input>, Input> {
 
 	/** Steps the frames that are due, at most 1,024, and returns what to draw. Call it once for each rendered frame. */
 	update(): View<State> {
-		while (this.#playout.queued < maxUnread) {
-			const next = this.#frames.take();
-			if (!next) break;
-			this.#playout.receive(next.frame, next.atMs);
-		}
+		this.#frames.feed(this.#playout);
 		const view = this.#playout.update(performance.now());
 		this.#over = this.#room.ended && this.#playout.settled;
 		return this.#over ? this.#playout.final() : view;

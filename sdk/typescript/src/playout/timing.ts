@@ -34,6 +34,11 @@ export class Timing {
 		return this.#offsets.length > 0;
 	}
 
+	/** Drops what it has learnt of the frames' pace, after the match has stood still. */
+	forget(): void {
+		this.#offsets = [];
+	}
+
 	arrived(frame: number, atMs: number): void {
 		const offset = atMs - frame * this.intervalMs;
 		const latest = this.#offsets.at(-1);

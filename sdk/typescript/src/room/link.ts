@@ -1,13 +1,18 @@
-import { hasCode, SkirmishError } from "../errors.js";
-import type { Entry } from "../lobby/queue.js";
-import { Backoff, type OnRetry, within } from "../retry.js";
+import { hasCode, isPassing, SkirmishError } from "../errors.js";
+import type { Entry, Queue } from "../lobby/queue.js";
+import { moving, Whereabouts } from "../lobby/whereabouts.js";
+import { Backoff, within } from "../retry.js";
 import * as encode from "../wire/encode.js";
 import type { Match, Message, Result } from "../wire/messages.js";
 import { Chat } from "./chat.js";
 import { Connection, type WebSocketClass } from "./connection.js";
+import { Luggage } from "./luggage.js";
+import { Flow, type Pause } from "./pause.js";
 
 /** How long a link tries to get back. By then the player has forfeited in any ordinary game. */
 const reconnectLimitMs = 5 * 60_000;
+/** The longest wait between two attempts to reach a node. Others may be holding still for this player. */
+const maxRejoinMs = 500;
 /** How many messages may wait for a game that does not read them: over four hours of frames at the usual rate. */
 export const maxUnread = 1 << 18;
 
@@ -16,10 +21,12 @@ export interface Stream {
 	/** How many frames it holds, for the Join of a new connection. */
 	held(): number;
 	/**
-	 * Takes every message but chat, the schema and the end, with the `performance.now()` of its arrival. Each connection begins
+	 * Takes every message of the game itself, with the `performance.now()` of its arrival. Each connection begins
 	 * with a welcome and a start, which is the time to send again what the node lacks. Throwing ends the room.
 	 */
 	receive(message: Message, atMs: number): void;
+	/** Told whether the room holds still, which breaks the pace of the match. */
+	hold(still: boolean): void;
 	/** Told when a connection is lost or closed. */
 	dropped?(): void;
 }
@@ -27,11 +34,6 @@ export interface Stream {
 export interface LinkOptions {
 	WebSocket: WebSocketClass;
 	wantsSnapshot: boolean;
-	onRetry: OnRetry | undefined;
-	/** Asks whether the room is gone for good. */
-	isGone(signal?: AbortSignal): Promise<boolean>;
-	/** Told when the seat can never be opened again. */
-	onSpent(): void;
 }
 
 type Arrival = [message: Message, atMs: number];
@@ -48,8 +50,15 @@ export class Link {
 	failure: unknown;
 	/** Whether the match is flowing now. */
 	connected = false;
+	resumes = 0;
 
 	readonly #life = new AbortController();
+	readonly #where: Whereabouts;
+	readonly #luggage = new Luggage();
+	/** The attempt to host the match to which the latest connection went. */
+	#tried: AbortSignal;
+	#epoch = 0;
+	#flow = new Flow();
 	#connection: Connection | undefined;
 	#stream: Stream | undefined;
 	/** What came before there was a stream, from the latest connection's welcome on. */
@@ -58,8 +67,11 @@ export class Link {
 
 	constructor(
 		readonly entry: Entry,
+		private readonly queue: Queue,
 		private readonly options: LinkOptions,
 	) {
+		this.#where = new Whereabouts(queue, entry, this.#life.signal);
+		this.#tried = this.#where.attempt;
 		this.done = new Promise((resolve) => this.#life.signal.addEventListener("abort", () => resolve()));
 	}
 
@@ -71,16 +83,30 @@ export class Link {
 		return this.#connection?.roundTripMs ?? 0;
 	}
 
+	get pause(): Pause | undefined {
+		if (this.ended || !this.match) return undefined;
+		if (this.result) return { reason: "counting", awaited: [], leftMs: 0 };
+		return this.#flow.pause(this.connected, this.match.frameRate, performance.now());
+	}
+
 	/** Makes one attempt to connect, and waits for the match to start. Then the link runs by itself. */
-	async enter(signal?: AbortSignal): Promise<this> {
-		void this.#run(await this.#connect(signal));
-		return this;
+	enter(signal?: AbortSignal): Promise<this> {
+		return this.#open(this.#connect(signal));
 	}
 
 	/** Enters with retries. */
-	async reach(signal?: AbortSignal): Promise<this> {
-		void this.#run(await this.#connect(signal).catch((failure) => this.#retry(failure, signal)));
-		return this;
+	reach(signal?: AbortSignal): Promise<this> {
+		return this.#open(this.#connect(signal).catch((failure) => this.#retry(failure, signal)));
+	}
+
+	async #open(first: Promise<Connection>): Promise<this> {
+		try {
+			void this.#run(await first);
+			return this;
+		} catch (failure) {
+			this.end(failure);
+			throw failure;
+		}
 	}
 
 	/** Hands the stream what has arrived so far, and from then on each message as it comes. */
@@ -88,6 +114,7 @@ export class Link {
 		if (this.#stream) throw new TypeError("the room has a reader already: make one Session, Frames or StateSession for it");
 		this.#stream = stream;
 		for (const arrival of this.#backlog.splice(0)) stream.receive(...arrival);
+		stream.hold(this.#flow.still);
 	}
 
 	/** Drops the message while disconnected. */
@@ -110,6 +137,7 @@ export class Link {
 	/** Ends the link, for the reason given unless the match has a result. */
 	end(failure: unknown): void {
 		if (this.ended) return;
+		if (hasCode(failure, "room_gone")) this.#where.spend();
 		this.failure = this.result ? undefined : failure;
 		this.connected = false;
 		this.#life.abort(failure);
@@ -130,30 +158,60 @@ export class Link {
 
 	/** Follows a failure with attempts to connect, until one works or none can. */
 	async #retry(first: unknown, signal?: AbortSignal): Promise<Connection> {
-		const retries = new Backoff(this.options.onRetry);
-		for (let failure = first; ; ) {
-			await retries.after(failure, signal);
+		const where = this.#where;
+		const retries = new Backoff(this.queue.http.onRetry, maxRejoinMs);
+		for (let failure = first, retried = false; ; retried = true) {
+			signal?.throwIfAborted();
+			// Whoever has left is out of the match, whichever node has it.
+			if (this.result && this.result.outcome !== "left") await where.counted(this.#tried, signal);
+			const passing = this.#judge(failure, retried);
+			if (retried || this.entry.spectator) where.doubt();
+			await retries.after(passing, signal, where.news);
 			try {
 				return await this.#connect(signal);
 			} catch (again) {
 				failure = again;
 			}
-			if (hasCode(failure, "unreachable") && (await this.options.isGone(signal))) throw this.#gone("the room is gone");
 		}
+	}
+
+	/** Weighs how a connection ended against the lobby's word. It throws what ends the link, or returns why to try again. */
+	#judge(failure: unknown, retried: boolean): SkirmishError {
+		const { word, refused } = this.#where;
+		const outcome = this.result?.outcome;
+		if (outcome === "left" || (outcome === "void" && word.byNode)) throw failure;
+		if (word.void) {
+			this.result = { outcome: "void", reason: word.void, ranks: [], seats: [], flags: [], data: [] };
+			throw new SkirmishError("room_gone", word.void);
+		}
+		if (this.#tried.aborted) {
+			this.result = undefined; // that node no longer has a say
+			return moving();
+		}
+		// A node that denies the seat may have lost the room, which the lobby then gives to another.
+		if (hasCode(failure, "room_gone") && !outcome && !word.over && !refused) return moving();
+		if (!isPassing(failure)) throw failure;
+		if (word.over && retried) throw new SkirmishError("room_gone", "the room is gone");
+		return failure;
 	}
 
 	/** Resolves when the connection has brought the start of the match. */
 	async #connect(signal?: AbortSignal): Promise<Connection> {
 		signal?.throwIfAborted();
-		const { entry, options } = this;
+		const { entry } = this.#where.word;
+		const attempt = this.#where.attempt;
+		this.#tried = attempt;
+		if (!entry) throw moving();
 		const stream = this.#stream;
-		const snapshot = options.wantsSnapshot && !stream;
-		const join = encode.join({ ...entry, seat: Math.max(entry.seat, 0), frames: stream?.held() ?? 0, snapshot, epoch: 0, carries: false });
+		const snapshot = this.options.wantsSnapshot && !stream;
+		const held = { frames: stream?.held() ?? 0, epoch: this.#epoch, carries: !this.#luggage.empty };
+		const join = encode.join({ ...entry, ...held, seat: Math.max(entry.seat, 0), snapshot });
 		return new Promise((resolve, reject) => {
 			const greeting: Arrival[] = [];
-			const connection = new Connection(options.WebSocket, entry.websocket, join, (message) => {
-				if (this.#handle(message)) return;
+			const connection = new Connection(this.options.WebSocket, entry.websocket, join, (message) => {
 				const arrival: Arrival = [message, performance.now()];
+				this.#flow.note(...arrival);
+				if (this.#handle(message)) return;
 				if (this.connected) return this.#deliver(arrival);
 				if (greeting.push(arrival) > maxUnread) throw new SkirmishError("malformed", "the node does not start the match");
 				if (message.type !== "start") return;
@@ -168,12 +226,16 @@ export class Link {
 				if (waiting && !entry.spectator) connection.send(encode.leave()); // it spares the others the join deadline
 				connection.close(signal?.reason);
 			};
+			const move = (): void => connection.close(attempt.reason);
 			signal?.addEventListener("abort", abandon);
+			attempt.addEventListener("abort", move);
 			this.#connection = connection;
 			void connection.closed.then((reason) => {
 				signal?.removeEventListener("abort", abandon);
-				this.connected = false;
+				attempt.removeEventListener("abort", move);
+				[this.connected, this.#flow] = [false, new Flow()];
 				reject(reason);
+				this.#stream?.hold(false);
 				this.#stream?.dropped?.();
 			});
 		});
@@ -183,10 +245,22 @@ export class Link {
 	#handle(message: Message): boolean {
 		switch (message.type) {
 			case "refusal":
-				throw message.code === "room_gone" ? this.#gone(message.reason) : new SkirmishError(message.code, message.reason);
+				throw new SkirmishError(message.code, message.reason);
 			case "end":
 				this.result = message.result;
-				throw this.#gone("the match is over");
+				throw new SkirmishError("room_gone", "the match is over");
+			case "hold":
+				this.#stream?.hold(message.still);
+				return true;
+			case "carry":
+				this.#luggage.keep(message);
+				return true;
+			case "forget":
+				this.#luggage.forget(message.through);
+				return true;
+			case "recall":
+				for (const offer of this.#luggage.offers()) this.#connection?.send(offer);
+				return true;
 			case "schema":
 				this.schema ??= message.json;
 				return true;
@@ -201,6 +275,10 @@ export class Link {
 
 	#begin(match: Match, greeting: Arrival[]): void {
 		if (this.entry.seat >= match.seats.length) throw new SkirmishError("malformed", `the match has no seat ${this.entry.seat}`);
+		for (const [message] of greeting) {
+			if (message.type === "welcome" && message.welcome.epoch !== this.#epoch)
+				[this.#epoch, this.resumes] = [message.welcome.epoch, this.resumes + 1];
+		}
 		this.match ??= match;
 		this.connected = true;
 		this.#backlog = [];
@@ -212,10 +290,5 @@ export class Link {
 	#deliver(arrival: Arrival): void {
 		if (this.#stream) this.#stream.receive(...arrival);
 		else if (this.#backlog.push(arrival) > maxUnread) throw new SkirmishError("backlog", `${maxUnread} messages are unread`);
-	}
-
-	#gone(detail: string): SkirmishError {
-		this.options.onSpent();
-		return new SkirmishError("room_gone", detail);
 	}
 }

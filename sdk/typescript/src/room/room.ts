@@ -4,9 +4,10 @@ import type { Queue, Status } from "../lobby/queue.js";
 import type { Audience, Match, Result } from "../wire/messages.js";
 import type { ChatLine } from "./chat.js";
 import type { Link } from "./link.js";
+import type { Pause } from "./pause.js";
 
 /**
- * A seat in a running match, or a spectator's place. It reconnects by itself.
+ * A seat in a running match, or a spectator's place. It reconnects by itself, and follows its match to a node that has restarted or taken over.
  * Hand it to a `Session` to run a lockstep game, to `Frames` for the bare frames, or to a `StateSession` in state sync.
  */
 export class Room {
@@ -41,6 +42,16 @@ export class Room {
 	/** False while it reconnects, and after the end. */
 	get connected(): boolean {
 		return this.#link.connected;
+	}
+
+	/** Why play stands still now, if it does. It is something to tell the player. */
+	get pause(): Pause | undefined {
+		return this.#link.pause;
+	}
+
+	/** How often the room has found its match restored, at the same node or another. */
+	get resumes(): number {
+		return this.#link.resumes;
 	}
 
 	/** The round trip to the node, measured once a second. Zero until it is known. */

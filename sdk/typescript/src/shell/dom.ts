@@ -24,6 +24,11 @@ export function clock(seconds: number): string {
 	return `${Math.floor(whole / 60)}:${`${whole % 60}`.padStart(2, "0")}`;
 }
 
+/** Gives one of the server's reasons a capital and a full stop. */
+export function sentence(text: string): string {
+	return text.replace(/^./u, (first) => first.toUpperCase()).replace(/[^.!?…]$/u, "$&.");
+}
+
 /** What to call a seat's player, who may have no name. */
 export function nameOf(seat: Seat | undefined): string {
 	return seat?.name || (seat?.bot ? "Bot" : `Guest ${seat?.playerId.slice(-4) ?? ""}`);

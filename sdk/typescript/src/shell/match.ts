@@ -1,12 +1,14 @@
 import type { Room } from "@skirmish/sdk";
 import { addChat } from "./chat.js";
-import { button, el, setText } from "./dom.js";
+import { button, el, nameOf, setText } from "./dom.js";
 import type { PageGame } from "./game.js";
 import type { Layout } from "./stage.js";
 
 /** From this round trip on, a player feels it. */
 const slowPingMs = 150;
 const confirmMs = 3000;
+/** How many of the awaited players are named. */
+const maxNamed = 3;
 
 /** Runs the game's scene with ping, chat and a way out, and resolves when it is over. */
 export function showMatch(layout: Layout, game: PageGame, room: Room): Promise<void> {
@@ -23,12 +25,22 @@ export function showMatch(layout: Layout, game: PageGame, room: Room): Promise<v
 	return new Promise((resolve) => {
 		layout.run((elapsedMs) => {
 			scene.frame(elapsedMs);
-			setText(ping, room.connected ? `${Math.ceil(room.roundTripMs)} ms` : "offline");
-			ping.classList.toggle("slow", !room.connected || room.roundTripMs >= slowPingMs);
-			if (!room.connected && !room.ended) layout.announce("Reconnecting…");
+			const offline = room.pause?.reason === "reconnecting";
+			setText(ping, offline ? "offline" : `${Math.ceil(room.roundTripMs)} ms`);
+			ping.classList.toggle("slow", offline || room.roundTripMs >= slowPingMs);
+			layout.pause(describePause(room));
 			if (scene.over()) resolve();
 		});
 	});
+}
+
+function describePause({ pause, match, seat }: Room): string {
+	if (!pause) return "";
+	if (pause.reason === "counting") return "Confirming the result…";
+	const others = pause.awaited.filter((awaited) => awaited !== seat);
+	if (others.length === 0) return "Reconnecting…";
+	const who = others.length > maxNamed ? `${others.length} players` : others.map((other) => nameOf(match.seats[other])).join(", ");
+	return `Waiting for ${who}…${pause.leftMs > 0 ? ` ${Math.ceil(pause.leftMs / 1000)} s` : ""}`;
 }
 
 /** It takes a second press, since a browser's dialog would stop the game. */

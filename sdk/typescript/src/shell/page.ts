@@ -35,7 +35,9 @@ class Page {
 		deviceId: string,
 	) {
 		this.#layout = new Layout(game.title, (error) => this.#interrupt?.(error));
-		this.#client = new Client({ onRetry: () => this.#layout.announce("Reconnecting…"), ...game.client, deviceId });
+		// A match plays on without the lobby, and tells of its own pauses.
+		const onRetry = (): void => void (this.#room?.ended === false || this.#layout.announce("Reconnecting…"));
+		this.#client = new Client({ onRetry, ...game.client, deviceId });
 	}
 
 	async run(): Promise<never> {
@@ -61,9 +63,12 @@ class Page {
 		const [replay, watch] = [readAddress("replay"), readAddress("watch")];
 		if (replay) return () => this.#download(replay);
 		if (watch) return async () => this.#match(await this.#client.watch(watch));
+		const before = await this.#client.status().catch(() => undefined);
+		if (before?.roomId) this.#layout.pause("Reconnecting…");
 		const room = await this.#client.resume();
 		if (room) return () => this.#match(room);
-		const { state, queue, queuedAt } = await this.#client.status();
+		const { state, queue, queuedAt, void: reason } = await this.#client.status();
+		if (before?.roomId && reason) throw new SkirmishError("void", `no result: ${reason}`);
 		return state !== "idle" && state !== "matched" && queue === this.game.ticket.queue ? () => this.#search(queuedAt) : () => this.#menu();
 	}
 

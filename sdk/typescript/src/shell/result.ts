@@ -1,5 +1,5 @@
 import { type Client, hasCode, type Result, type Room } from "@skirmish/sdk";
-import { button, el, facts, nameOf, ratingDigits } from "./dom.js";
+import { button, el, facts, nameOf, ratingDigits, sentence } from "./dom.js";
 import type { PageGame } from "./game.js";
 import type { Layout } from "./stage.js";
 
@@ -33,7 +33,7 @@ export async function showResult(layout: Layout, game: PageGame, client: Client,
 			layout.panel(
 				"result",
 				el("h1", { className: tone }, heading),
-				el("p", { className: "quiet" }, result?.outcome === "void" && result.reason),
+				el("p", { className: "quiet" }, result?.outcome === "void" && sentence(result.reason)),
 				rating,
 				result?.outcome === "finished" && (game.standings?.(result, room) ?? facts(standings(game, room, result))),
 				playing && button("Play again", () => resolve("again"), "primary"),

@@ -36,6 +36,7 @@ export class Layout implements Stage {
 	pixelRatio = 1;
 
 	readonly #notice = el("p", { className: "notice", role: "status" });
+	readonly #pause = el("p", { className: "pause", role: "status" });
 	readonly #overlay = el("div", { className: "overlay" });
 	#noticeTimer: ReturnType<typeof setTimeout> | undefined;
 	#draw: ((elapsedMs: number) => void) | undefined;
@@ -48,7 +49,7 @@ export class Layout implements Stage {
 		private readonly onFailure: (error: unknown) => void,
 	) {
 		const home = el("a", { href: "/" }, title);
-		const stage = el("div", { className: "stage" }, this.canvas, this.#notice, this.chat, this.#overlay);
+		const stage = el("div", { className: "stage" }, this.canvas, this.#notice, this.#pause, this.chat, this.#overlay);
 		document.body.append(
 			el("main", { className: "shell" }, el("header", { className: "bar" }, home, this.tools), this.hud, stage, this.transport),
 		);
@@ -69,10 +70,15 @@ export class Layout implements Stage {
 		this.#noticeTimer = setTimeout(() => setText(this.#notice, ""), 2500);
 	}
 
+	/** Dims the game and says why it stands still, until it is given no text. */
+	pause(text: string): void {
+		setText(this.#pause, text);
+	}
+
 	/** Stops the scene, and removes all that belongs to it. */
 	clear(): void {
 		this.#draw = undefined;
-		for (const part of [this.hud, this.tools, this.chat, this.transport, this.#notice, this.#overlay]) part.replaceChildren();
+		for (const part of [this.hud, this.tools, this.chat, this.transport, this.#notice, this.#pause, this.#overlay]) part.replaceChildren();
 		this.#resize();
 	}
 

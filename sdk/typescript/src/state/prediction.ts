@@ -44,6 +44,11 @@ export class Prediction {
 		this.#confirmed = entity?.latest && ownerOf(entity.latest) === this.seat ? { layout: entity.layout, row: entity.latest } : undefined;
 	}
 
+	/** Drops all that it rests on. */
+	forget(): void {
+		[this.#confirmed, this.#miss] = [undefined, []];
+	}
+
 	/** Makes a change to what the prediction rests on, and hides the jump, unless the node meant one. */
 	correct(change: () => void): void {
 		const before = this.pose;

@@ -184,7 +184,7 @@ export abstract class StateScene<Types extends StateTypes = Untyped> {
 				cue(layout, "spawn", () => [value, id]);
 				continue;
 			}
-			if (actor.layout !== layout) continue; // an id is never used again, so only a damaged stream does this
+			if (actor.layout !== layout) continue; // a restored match gave the id out again: this one goes first
 			const before = actor.row;
 			const changed = before !== row && before.some((word, at) => word !== row[at]);
 			if (changed || moving || actor.moving) unpack(layout, blend, actor.value);

@@ -19,7 +19,7 @@ import { Uplink } from "./uplink.js";
 export class StateSession<Types extends StateTypes = Untyped> extends StateScene<Types> {
 	readonly #link: Link;
 	readonly #schema: Schema;
-	readonly #mirror: Mirror;
+	#mirror: Mirror;
 	readonly #timing: Timing;
 	readonly #prediction: Prediction;
 	/** By seat, the tick of its latest change of player. */
@@ -32,6 +32,12 @@ export class StateSession<Types extends StateTypes = Untyped> extends StateScene
 	#clock: number | undefined;
 	#updatedAtMs = 0;
 	#over = false;
+	#epoch: number | undefined;
+	#still = false;
+	/** Whether what the scene has is of an earlier epoch. It stays on show until the new one's replaces it. */
+	#restored = false;
+	/** Whether the next tick sets a new pace. */
+	#retime = false;
 
 	/** Starts an empty scene, which the first updates fill. Given a game, it throws `wrong_game` if the match is of another or another version. */
 	constructor(room: Room, game?: GameName) {
@@ -49,7 +55,12 @@ export class StateSession<Types extends StateTypes = Untyped> extends StateScene
 			controls: this.#uplink?.open ? this.#controls : undefined,
 			fraction: (this.#clock ?? 0) - Math.floor(this.#clock ?? 0),
 		}));
-		link.attach({ held: () => 0, receive: (message, atMs) => this.#receive(message, atMs), dropped: () => this.#disconnect() });
+		link.attach({
+			held: () => 0,
+			receive: (message, atMs) => this.#receive(message, atMs),
+			hold: (still) => this.#hold(still),
+			dropped: () => this.#disconnect(),
+		});
 		if (!link.connected) this.#disconnect();
 	}
 
@@ -73,7 +84,7 @@ export class StateSession<Types extends StateTypes = Untyped> extends StateScene
 		const nowMs = performance.now();
 		const elapsedMs = nowMs - this.#updatedAtMs;
 		this.#updatedAtMs = nowMs;
-		if (!this.#timing.known) {
+		if (!this.#timing.known || this.#halted) {
 			this.#over = this.#link.ended;
 			return;
 		}
@@ -109,7 +120,7 @@ export class StateSession<Types extends StateTypes = Untyped> extends StateScene
 	async command<Name extends NameIn<Types["commands"]>>(name: Name, command: Partial<Types["commands"][Name]> = {}): Promise<void> {
 		const layout = named(this.#schema.commands, name, "command");
 		const data = encodeRow(layout, pack(layout, command));
-		if (!this.#uplink) throw new SkirmishError("offline", "the player is not connected, or only watches");
+		if (!this.#uplink || this.#halted) throw new SkirmishError("offline", "the match is paused, or the player only watches");
 		return this.#uplink.command(this.#schema.commands.indexOf(layout), data, this.#moment);
 	}
 
@@ -129,7 +140,29 @@ export class StateSession<Types extends StateTypes = Untyped> extends StateScene
 		return clamp(this.#clock ?? 0, Math.max(latest.tick - history, this.#firstTick), latest.tick);
 	}
 
+	get #halted(): boolean {
+		return this.#still || this.#restored;
+	}
+
+	#hold(still: boolean): void {
+		[this.#still, this.#retime] = [still, this.#retime || this.#still];
+	}
+
+	/** Forgets the earlier epoch, whose ticks may be above those to come. */
+	#goBack(): void {
+		this.#mirror = new Mirror(this.#schema.entities, this.match.frameRate);
+		[this.#restored, this.#clock, this.#firstTick] = [false, undefined, 0];
+		this.#timing.forget();
+		this.#prediction.forget();
+		this.dropEvents();
+	}
+
 	#receive(message: Message, atMs: number): void {
+		if (message.type === "welcome" && message.welcome.epoch !== this.#epoch) {
+			[this.#restored, this.#epoch] = [this.#epoch !== undefined, message.welcome.epoch];
+			this.#joinedAt.clear();
+		}
+		if (this.#restored && (message.type === "update" || message.type === "announcement")) this.#goBack();
 		if (message.type === "start" && this.seat >= 0) {
 			this.#mirror.reconnect();
 			this.#uplink = new Uplink(this.#schema.input, this.#mirror.history, (data) => this.#link.send(data));
@@ -149,7 +182,11 @@ export class StateSession<Types extends StateTypes = Untyped> extends StateScene
 		const before = mirror.latest.tick;
 		mirror.apply(data);
 		this.#firstTick ||= mirror.latest.tick;
-		if (mirror.latest.tick > before) this.#timing.arrived(mirror.latest.tick, atMs);
+		if (mirror.latest.tick > before) {
+			if (this.#retime) this.#timing.forget();
+			this.#retime = false;
+			this.#timing.arrived(mirror.latest.tick, atMs);
+		}
 		if (this.#uplink && !sure) this.#uplink.owesAck = true;
 		if (!mirror.whole) return;
 		this.#prediction.correct(() => {
