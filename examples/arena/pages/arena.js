@@ -1189,6 +1189,7 @@ var Pilot = class {
   /** The times that the node will set, if it accepts the casts that are on their way. */
   #readyAt = [0, 0, 0];
   #busyUntil = 0;
+  #resumes = 0;
   #rallying = false;
   /** Where the skill that is being aimed would land. */
   get preview() {
@@ -1207,6 +1208,10 @@ var Pilot = class {
   steer() {
     const [{ controls }, { hero }] = [this.stage, this.view];
     if (!hero || this.display.camera.scale === 0) return;
+    if (this.room.resumes !== this.#resumes) {
+      [this.#resumes, this.#busyUntil] = [this.room.resumes, 0];
+      this.#readyAt.fill(0);
+    }
     const walk = toVec(controls.move);
     const mark = controls.aim ? add(hero.Pos, toVec(controls.aim)) : this.#pointer ?? (controls.fire ? this.#nearestEnemy(hero, 12) : void 0);
     if (mark || length(walk) > 0) this.#aim = bearing(hero.Pos, mark ?? add(hero.Pos, walk));
@@ -1219,7 +1224,7 @@ var Pilot = class {
   /** Uses a skill if it can be. With a tilt it was aimed from its button, and a tilt of nothing picks the target. */
   cast(slot, tilt) {
     const [{ hero }, skill] = [this.view, this.skill(slot)];
-    if (!hero || !skill || !this.room.connected || hero.State !== "ready" || this.wait(slot) > 0 || this.#arrival < this.#busyUntil) return;
+    if (!hero || !skill || this.room.pause || hero.State !== "ready" || this.wait(slot) > 0 || this.#arrival < this.#busyUntil) return;
     if (hero.Energy < skill.Cost) {
       if (slot !== shot) this.stage.announce("Not enough energy");
       return;

@@ -681,17 +681,17 @@ function play(room, stage) {
   const display = new Display(stage, room.seat, namesOf(room.match));
   const driver = new Driver(stage.controls, display);
   const showScore = addScore(stage.hud, room.match, room.seat);
-  let wasBehind = false;
+  let [wasBehind, shown] = [false, 0];
   return {
     over: () => session.over,
     frame(elapsedMs) {
       const view = session.update();
       const own = view.current.tanks[room.seat];
-      const input = own && room.connected && driver.next(own.controls, elapsedMs);
+      const input = own && !room.pause && driver.next(own.controls, elapsedMs);
       if (input) session.send(input);
-      display.draw(view, session.confirmed, wasBehind ? void 0 : elapsedMs, driver.aim);
+      display.draw(view, session.confirmed, wasBehind || view.frame < shown ? void 0 : elapsedMs, driver.aim);
       showScore(session.confirmed);
-      wasBehind = view.behind > 0;
+      [wasBehind, shown] = [view.behind > 0, view.frame];
       if (session.desynced) stage.announce("This page is out of step with the match. Reload to repair it.");
     }
   };

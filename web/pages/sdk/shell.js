@@ -13,6 +13,9 @@ function clock(seconds) {
   const whole = Math.max(0, Math.floor(seconds));
   return `${Math.floor(whole / 60)}:${`${whole % 60}`.padStart(2, "0")}`;
 }
+function sentence(text) {
+  return text.replace(/^./u, (first) => first.toUpperCase()).replace(/[^.!?…]$/u, "$&.");
+}
 function nameOf(seat) {
   return seat?.name || (seat?.bot ? "Bot" : `Guest ${seat?.playerId.slice(-4) ?? ""}`);
 }
@@ -140,6 +143,7 @@ function spoken(room, { seat, to, text }) {
 // sdk/typescript/src/shell/match.ts
 var slowPingMs = 150;
 var confirmMs = 3e3;
+var maxNamed = 3;
 function showMatch(layout, game, room) {
   layout.clear();
   const scene = game.play(room, layout);
@@ -154,12 +158,21 @@ function showMatch(layout, game, room) {
   return new Promise((resolve) => {
     layout.run((elapsedMs) => {
       scene.frame(elapsedMs);
-      setText(ping, room.connected ? `${Math.ceil(room.roundTripMs)} ms` : "offline");
-      ping.classList.toggle("slow", !room.connected || room.roundTripMs >= slowPingMs);
-      if (!room.connected && !room.ended) layout.announce("Reconnecting…");
+      const offline = room.pause?.reason === "reconnecting";
+      setText(ping, offline ? "offline" : `${Math.ceil(room.roundTripMs)} ms`);
+      ping.classList.toggle("slow", offline || room.roundTripMs >= slowPingMs);
+      layout.pause(describePause(room));
       if (scene.over()) resolve();
     });
   });
+}
+function describePause({ pause, match, seat }) {
+  if (!pause) return "";
+  if (pause.reason === "counting") return "Confirming the result…";
+  const others = pause.awaited.filter((awaited) => awaited !== seat);
+  if (others.length === 0) return "Reconnecting…";
+  const who = others.length > maxNamed ? `${others.length} players` : others.map((other) => nameOf(match.seats[other])).join(", ");
+  return `Waiting for ${who}…${pause.leftMs > 0 ? ` ${Math.ceil(pause.leftMs / 1e3)} s` : ""}`;
 }
 function surrenderButton(room) {
   const press = () => {
@@ -261,7 +274,7 @@ async function showResult(layout, game, client, room) {
       layout.panel(
         "result",
         el("h1", { className: tone }, heading),
-        el("p", { className: "quiet" }, result?.outcome === "void" && result.reason),
+        el("p", { className: "quiet" }, result?.outcome === "void" && sentence(result.reason)),
         rating,
         result?.outcome === "finished" && (game.standings?.(result, room) ?? facts(standings(game, room, result))),
         playing && button("Play again", () => resolve("again"), "primary"),
@@ -487,7 +500,7 @@ var Layout = class {
   constructor(title, onFailure) {
     this.onFailure = onFailure;
     const home = el("a", { href: "/" }, title);
-    const stage = el("div", { className: "stage" }, this.canvas, this.#notice, this.chat, this.#overlay);
+    const stage = el("div", { className: "stage" }, this.canvas, this.#notice, this.#pause, this.chat, this.#overlay);
     document.body.append(
       el("main", { className: "shell" }, el("header", { className: "bar" }, home, this.tools), this.hud, stage, this.transport)
     );
@@ -514,6 +527,7 @@ var Layout = class {
   height = 0;
   pixelRatio = 1;
   #notice = el("p", { className: "notice", role: "status" });
+  #pause = el("p", { className: "pause", role: "status" });
   #overlay = el("div", { className: "overlay" });
   #noticeTimer;
   #draw;
@@ -524,10 +538,14 @@ var Layout = class {
     clearTimeout(this.#noticeTimer);
     this.#noticeTimer = setTimeout(() => setText(this.#notice, ""), 2500);
   }
+  /** Dims the game and says why it stands still, until it is given no text. */
+  pause(text) {
+    setText(this.#pause, text);
+  }
   /** Stops the scene, and removes all that belongs to it. */
   clear() {
     this.#draw = void 0;
-    for (const part of [this.hud, this.tools, this.chat, this.transport, this.#notice, this.#overlay]) part.replaceChildren();
+    for (const part of [this.hud, this.tools, this.chat, this.transport, this.#notice, this.#pause, this.#overlay]) part.replaceChildren();
     this.#resize();
   }
   /** Calls `draw` on every frame, or for a still picture whenever the size changes. */
@@ -607,7 +625,8 @@ var Page = class {
   constructor(game, deviceId) {
     this.game = game;
     this.#layout = new Layout(game.title, (error) => this.#interrupt?.(error));
-    this.#client = new Client({ onRetry: () => this.#layout.announce("Reconnecting…"), ...game.client, deviceId });
+    const onRetry = () => void (this.#room?.ended === false || this.#layout.announce("Reconnecting…"));
+    this.#client = new Client({ onRetry, ...game.client, deviceId });
   }
   game;
   #layout;
@@ -637,9 +656,12 @@ var Page = class {
     const [replay, watch] = [readAddress("replay"), readAddress("watch")];
     if (replay) return () => this.#download(replay);
     if (watch) return async () => this.#match(await this.#client.watch(watch));
+    const before = await this.#client.status().catch(() => void 0);
+    if (before?.roomId) this.#layout.pause("Reconnecting…");
     const room = await this.#client.resume();
     if (room) return () => this.#match(room);
-    const { state, queue, queuedAt } = await this.#client.status();
+    const { state, queue, queuedAt, void: reason } = await this.#client.status();
+    if (before?.roomId && reason) throw new SkirmishError3("void", `no result: ${reason}`);
     return state !== "idle" && state !== "matched" && queue === this.game.ticket.queue ? () => this.#search(queuedAt) : () => this.#menu();
   }
   async #menu() {

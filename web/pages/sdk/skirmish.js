@@ -28,32 +28,44 @@ function hasCode(error, ...codes) {
   return error instanceof SkirmishError && codes.includes(error.code);
 }
 function isPassing(error) {
-  return error instanceof SkirmishError && (hasCode(error, "unreachable", "flooded") || error.status >= 500 || [408, 429].includes(error.status));
+  return error instanceof SkirmishError && (hasCode(error, "unreachable", "flooded", "moved") || error.status >= 500 || [408, 429].includes(error.status));
 }
 
 // sdk/typescript/src/retry.ts
 var firstRetryMs = 100;
 var maxRetryMs = 2e3;
 var Backoff = class {
-  constructor(onRetry) {
+  constructor(onRetry, limitMs = maxRetryMs) {
     this.onRetry = onRetry;
+    this.limitMs = limitMs;
   }
   onRetry;
+  limitMs;
   #ceilingMs = 0;
-  /** Waits after a failure that may pass, and throws any other. */
-  async after(failure, signal) {
+  /** Waits after a failure that may pass, or until `wake` resolves, and throws any other. */
+  async after(failure, signal, wake) {
     signal?.throwIfAborted();
     if (!isPassing(failure)) throw failure;
     this.onRetry?.(failure);
-    await this.wait(signal, failure.retryAfterMs);
+    await this.wait(signal, failure.retryAfterMs, wake);
   }
-  async wait(signal, extraMs = 0) {
-    this.#ceilingMs = Math.min(maxRetryMs, Math.max(firstRetryMs, 2 * this.#ceilingMs));
+  async wait(signal, extraMs = 0, wake) {
+    this.#ceilingMs = Math.min(this.limitMs, Math.max(firstRetryMs, 2 * this.#ceilingMs));
     const delayMs = this.#ceilingMs * (1 + Math.random()) / 2 + extraMs;
-    await within(delayMs, signal, (over) => new Promise((resolve) => over.addEventListener("abort", resolve)));
-    signal?.throwIfAborted();
+    await sleep(delayMs, signal, wake);
   }
 };
+async function sleep(ms, signal, wake) {
+  await within(
+    ms,
+    signal,
+    (over) => new Promise((resolve) => {
+      over.addEventListener("abort", resolve);
+      void wake?.then(resolve);
+    })
+  );
+  signal?.throwIfAborted();
+}
 async function within(ms, signal, task) {
   signal?.throwIfAborted();
   const limit2 = new AbortController();
@@ -358,6 +370,11 @@ var Queue = class {
   after(since, { signal } = {}, waitMs = pollWaitMs) {
     return this.call("GET", `/v1/me/status?since=${since}&wait=${Math.round(waitMs)}ms`, { signal, waitMs });
   }
+  /** Gets a spectator's way into a match. */
+  async pass(roomId, options) {
+    const { key, websocket, spectator } = await this.http.json("POST", `/v1/rooms/${encodeURIComponent(roomId)}/spectators`, options);
+    return { roomId, key, websocket, spectator, seat: -1, revision: 0 };
+  }
   /** Does not wait long for a lobby that is away, which must not keep a player from their node. */
   glance(signal) {
     return within(maxRetryMs, signal, (signal2) => this.now({ signal: signal2 })).catch(() => void 0);
@@ -366,6 +383,7 @@ var Queue = class {
     const {
       room,
       queued_at,
+      resuming,
       party,
       private_room,
       ready_check,
@@ -378,6 +396,7 @@ var Queue = class {
         ...rest,
         cause,
         ...queued_at && { queuedAt: new Date(queued_at) },
+        ...resuming && { roomId: resuming, resuming: true },
         ...room && { roomId: room.id },
         ...room?.role && { role: room.role },
         ...room?.region && { region: room.region },
@@ -387,7 +406,15 @@ var Queue = class {
         ...ready_check && { readyCheck: toReadyCheck(ready_check) },
         ...cooldown_ms && { cooldownMs: cooldown_ms }
       },
-      entry: room && { roomId: room.id, key: room.key, websocket: room.websocket, seat: room.seat, spectator: "", late: room.late }
+      entry: room && {
+        roomId: room.id,
+        key: room.key,
+        websocket: room.websocket,
+        seat: room.seat,
+        spectator: "",
+        late: room.late,
+        revision: rest.revision
+      }
     };
   }
 };
@@ -644,6 +671,140 @@ var Search = class {
   }
 };
 
+// sdk/typescript/src/lobby/whereabouts.ts
+var followWaitMs = 3e4;
+var passEveryMs = 5e3;
+var askRestMs = 2e3;
+var countPatienceMs = 500;
+var countLimitMs = 6e4;
+var Whereabouts = class {
+  /** It listens until `life` aborts. */
+  constructor(queue, first, life) {
+    this.queue = queue;
+    this.first = first;
+    this.life = life;
+    this.word = { entry: first };
+    this.#revision = first.revision;
+    this.#askInDoubt().catch(() => {
+    });
+    if (!first.spectator) this.#watchStatus().catch(() => {
+    });
+  }
+  queue;
+  first;
+  life;
+  word;
+  /** Whether the lobby has refused for good to say more. */
+  refused = false;
+  #revision;
+  #unheard = false;
+  #attempt = new AbortController();
+  #news = new Bell();
+  #doubt = new Bell();
+  /** Aborts when the lobby no longer stands by the entry of its present word. */
+  get attempt() {
+    return this.#attempt.signal;
+  }
+  /** Resolves when the lobby next says something new, or fails to. */
+  get news() {
+    return this.#news.next;
+  }
+  /** Asks soon. That also finds out a lobby which hangs, as a long poll takes long to. */
+  doubt() {
+    this.#doubt.ring();
+  }
+  /** Holds back a node's end while the lobby may yet overrule it: a node that is cut off plays on, and its result is refused. */
+  async counted(attempt, signal) {
+    if (this.first.spectator) this.doubt();
+    for (let waitedMs = 0; !this.word.over && !this.#unheard && !attempt.aborted && waitedMs < countLimitMs; waitedMs += countPatienceMs) {
+      if (waitedMs > 0) this.doubt();
+      await sleep(countPatienceMs, signal, this.news);
+    }
+  }
+  /** Marks the seat as over for this player, though the lobby may go on showing it for a moment. */
+  spend() {
+    if (!this.first.spectator) this.queue.spentKey = (this.word.entry ?? this.first).key;
+  }
+  get #listening() {
+    return !this.word.over && !this.refused && !this.life.aborted;
+  }
+  async #watchStatus() {
+    const { queue, life } = this;
+    for (let retries = new Backoff(queue.http.onRetry); this.#listening; ) {
+      try {
+        this.#heedStatus(await queue.after(this.#revision, { signal: life }, followWaitMs));
+        retries = new Backoff(queue.http.onRetry);
+      } catch (failure) {
+        this.#miss(failure);
+        await retries.after(failure, life);
+      }
+    }
+  }
+  async #askInDoubt() {
+    const { first, life } = this;
+    life.addEventListener("abort", () => this.doubt());
+    for (let doubt = this.#doubt.next; ; ) {
+      await (first.spectator ? sleep(passEveryMs - askRestMs, life, doubt) : doubt);
+      if (!this.#listening) return;
+      doubt = this.#doubt.next;
+      await within(maxRetryMs, life, (signal) => this.#ask(signal)).catch((failure) => this.#miss(failure));
+      await sleep(askRestMs, life);
+    }
+  }
+  async #ask(signal) {
+    if (!this.first.spectator) return this.#heedStatus(await this.queue.now({ signal }));
+    try {
+      this.#heed({ entry: await this.queue.pass(this.first.roomId, { signal }) });
+    } catch (failure) {
+      if (hasCode(failure, "resuming")) return this.#heed({});
+      if (!(failure instanceof SkirmishError)) throw failure;
+      const { code, detail } = failure;
+      if (isPassing(failure)) throw failure;
+      this.#heed({ over: true, byNode: true, void: code === "room_void" ? detail : void 0 });
+    }
+  }
+  #heedStatus({ status, entry }) {
+    this.#unheard = false;
+    if (status.revision < this.#revision) return;
+    this.#revision = status.revision;
+    this.#heed(status.roomId === this.first.roomId ? { entry } : { over: true, void: status.void, byNode: status.cause === "void" });
+  }
+  #heed(word) {
+    const { entry, over } = this.word;
+    this.#unheard = false;
+    if (over || !word.over && word.entry?.key === entry?.key && word.entry?.websocket === entry?.websocket) return;
+    this.word = word.over ? { ...word, entry } : word;
+    if (!word.over || word.void && !word.byNode) {
+      const abandoned = this.#attempt;
+      this.#attempt = new AbortController();
+      abandoned.abort(moving());
+    }
+    this.#news.ring();
+  }
+  #miss(failure) {
+    this.#unheard = true;
+    this.refused ||= failure instanceof SkirmishError && !isPassing(failure);
+    this.#news.ring();
+  }
+};
+function moving() {
+  return new SkirmishError("moved", "the match is moving to another node");
+}
+var Bell = class {
+  #resolve = () => {
+  };
+  next = this.#arm();
+  ring() {
+    this.#resolve();
+    this.next = this.#arm();
+  }
+  #arm() {
+    return new Promise((resolve) => {
+      this.#resolve = resolve;
+    });
+  }
+};
+
 // sdk/typescript/src/wire/bytes.ts
 var maxItems = 256;
 var encoder = new TextEncoder();
@@ -784,6 +945,9 @@ function steer(data) {
 }
 function command(kind, after, seen, data) {
   return message(8).u8(kind).u32(after).u32(seen).bytes(data).finish();
+}
+function offer(data) {
+  return message(9).bytes(data).finish();
 }
 function ping(token) {
   return message(15).u32(token).finish();
@@ -998,16 +1162,81 @@ function microseconds() {
   return performance.now() * 1e3 >>> 0;
 }
 
+// sdk/typescript/src/room/luggage.ts
+var maxLog = 6 << 20;
+var lengthSize = 4;
+var offerSize = 1024;
+var Luggage = class {
+  #log = [];
+  #logSize = 0;
+  #state;
+  get empty() {
+    return this.#log.length === 0 && !this.#state;
+  }
+  /** Takes a piece, unless it is a repeat or there is no space. */
+  keep(piece) {
+    const last = piece.state ? this.#state : this.#log.at(-1);
+    if (last && piece.serial <= last.serial) return;
+    if (piece.state) this.#state = piece;
+    else if (this.#logSize + sizeOf(piece) <= maxLog) {
+      this.#log.push(piece);
+      this.#logSize += sizeOf(piece);
+    }
+  }
+  forget(through) {
+    this.#log = this.#log.filter(({ serial }) => serial > through);
+    this.#logSize = this.#log.reduce((size, piece) => size + sizeOf(piece), 0);
+    if (this.#state && this.#state.serial <= through) this.#state = void 0;
+  }
+  /** Yields the whole answer to a recall. */
+  *offers() {
+    const out = new Writer();
+    for (const { data } of this.#log.concat(this.#state ?? [])) out.u32(data.length).bytes(data);
+    const stream = out.finish();
+    for (let at = 0; at < stream.length; at += offerSize) yield offer(stream.subarray(at, at + offerSize));
+    yield offer(new Uint8Array());
+  }
+};
+function sizeOf(piece) {
+  return lengthSize + piece.data.length;
+}
+
+// sdk/typescript/src/room/pause.ts
+var stallMs = 750;
+var Flow = class {
+  #hold;
+  #flowedAtMs;
+  get still() {
+    return this.#hold !== void 0;
+  }
+  note(message2, atMs) {
+    if (message2.type === "frame" || message2.type === "update") this.#flowedAtMs = atMs;
+    if (message2.type !== "hold") return;
+    this.#hold = message2.still ? { awaited: message2.awaited, untilMs: atMs + message2.waitMs } : void 0;
+    this.#flowedAtMs = void 0;
+  }
+  pause(connected, frameRate, nowMs) {
+    if (this.#hold) return { reason: "waiting", awaited: this.#hold.awaited, leftMs: Math.max(0, this.#hold.untilMs - nowMs) };
+    const stalled = nowMs - (this.#flowedAtMs ?? nowMs) > 1e3 / frameRate + stallMs;
+    return connected && !stalled ? void 0 : { reason: "reconnecting", awaited: [], leftMs: 0 };
+  }
+};
+
 // sdk/typescript/src/room/link.ts
 var reconnectLimitMs = 5 * 6e4;
+var maxRejoinMs = 500;
 var maxUnread = 1 << 18;
 var Link = class {
-  constructor(entry, options) {
+  constructor(entry, queue, options) {
     this.entry = entry;
+    this.queue = queue;
     this.options = options;
+    this.#where = new Whereabouts(queue, entry, this.#life.signal);
+    this.#tried = this.#where.attempt;
     this.done = new Promise((resolve) => this.#life.signal.addEventListener("abort", () => resolve()));
   }
   entry;
+  queue;
   options;
   chat = new Chat(this);
   /** Resolves when nothing more will arrive. Then there is a result or a failure. */
@@ -1019,7 +1248,14 @@ var Link = class {
   failure;
   /** Whether the match is flowing now. */
   connected = false;
+  resumes = 0;
   #life = new AbortController();
+  #where;
+  #luggage = new Luggage();
+  /** The attempt to host the match to which the latest connection went. */
+  #tried;
+  #epoch = 0;
+  #flow = new Flow();
   #connection;
   #stream;
   /** What came before there was a stream, from the latest connection's welcome on. */
@@ -1031,21 +1267,34 @@ var Link = class {
   get roundTripMs() {
     return this.#connection?.roundTripMs ?? 0;
   }
+  get pause() {
+    if (this.ended || !this.match) return void 0;
+    if (this.result) return { reason: "counting", awaited: [], leftMs: 0 };
+    return this.#flow.pause(this.connected, this.match.frameRate, performance.now());
+  }
   /** Makes one attempt to connect, and waits for the match to start. Then the link runs by itself. */
-  async enter(signal) {
-    void this.#run(await this.#connect(signal));
-    return this;
+  enter(signal) {
+    return this.#open(this.#connect(signal));
   }
   /** Enters with retries. */
-  async reach(signal) {
-    void this.#run(await this.#connect(signal).catch((failure) => this.#retry(failure, signal)));
-    return this;
+  reach(signal) {
+    return this.#open(this.#connect(signal).catch((failure) => this.#retry(failure, signal)));
+  }
+  async #open(first) {
+    try {
+      void this.#run(await first);
+      return this;
+    } catch (failure) {
+      this.end(failure);
+      throw failure;
+    }
   }
   /** Hands the stream what has arrived so far, and from then on each message as it comes. */
   attach(stream) {
     if (this.#stream) throw new TypeError("the room has a reader already: make one Session, Frames or StateSession for it");
     this.#stream = stream;
     for (const arrival of this.#backlog.splice(0)) stream.receive(...arrival);
+    stream.hold(this.#flow.still);
   }
   /** Drops the message while disconnected. */
   send(message2) {
@@ -1064,6 +1313,7 @@ var Link = class {
   /** Ends the link, for the reason given unless the match has a result. */
   end(failure) {
     if (this.ended) return;
+    if (hasCode(failure, "room_gone")) this.#where.spend();
     this.failure = this.result ? void 0 : failure;
     this.connected = false;
     this.#life.abort(failure);
@@ -1082,29 +1332,56 @@ var Link = class {
   }
   /** Follows a failure with attempts to connect, until one works or none can. */
   async #retry(first, signal) {
-    const retries = new Backoff(this.options.onRetry);
-    for (let failure = first; ; ) {
-      await retries.after(failure, signal);
+    const where = this.#where;
+    const retries = new Backoff(this.queue.http.onRetry, maxRejoinMs);
+    for (let failure = first, retried = false; ; retried = true) {
+      signal?.throwIfAborted();
+      if (this.result && this.result.outcome !== "left") await where.counted(this.#tried, signal);
+      const passing = this.#judge(failure, retried);
+      if (retried || this.entry.spectator) where.doubt();
+      await retries.after(passing, signal, where.news);
       try {
         return await this.#connect(signal);
       } catch (again) {
         failure = again;
       }
-      if (hasCode(failure, "unreachable") && await this.options.isGone(signal)) throw this.#gone("the room is gone");
     }
+  }
+  /** Weighs how a connection ended against the lobby's word. It throws what ends the link, or returns why to try again. */
+  #judge(failure, retried) {
+    const { word, refused } = this.#where;
+    const outcome = this.result?.outcome;
+    if (outcome === "left" || outcome === "void" && word.byNode) throw failure;
+    if (word.void) {
+      this.result = { outcome: "void", reason: word.void, ranks: [], seats: [], flags: [], data: [] };
+      throw new SkirmishError("room_gone", word.void);
+    }
+    if (this.#tried.aborted) {
+      this.result = void 0;
+      return moving();
+    }
+    if (hasCode(failure, "room_gone") && !outcome && !word.over && !refused) return moving();
+    if (!isPassing(failure)) throw failure;
+    if (word.over && retried) throw new SkirmishError("room_gone", "the room is gone");
+    return failure;
   }
   /** Resolves when the connection has brought the start of the match. */
   async #connect(signal) {
     signal?.throwIfAborted();
-    const { entry, options } = this;
+    const { entry } = this.#where.word;
+    const attempt = this.#where.attempt;
+    this.#tried = attempt;
+    if (!entry) throw moving();
     const stream = this.#stream;
-    const snapshot = options.wantsSnapshot && !stream;
-    const join2 = join({ ...entry, seat: Math.max(entry.seat, 0), frames: stream?.held() ?? 0, snapshot, epoch: 0, carries: false });
+    const snapshot = this.options.wantsSnapshot && !stream;
+    const held = { frames: stream?.held() ?? 0, epoch: this.#epoch, carries: !this.#luggage.empty };
+    const join2 = join({ ...entry, ...held, seat: Math.max(entry.seat, 0), snapshot });
     return new Promise((resolve, reject) => {
       const greeting = [];
-      const connection = new Connection(options.WebSocket, entry.websocket, join2, (message2) => {
-        if (this.#handle(message2)) return;
+      const connection = new Connection(this.options.WebSocket, entry.websocket, join2, (message2) => {
         const arrival = [message2, performance.now()];
+        this.#flow.note(...arrival);
+        if (this.#handle(message2)) return;
         if (this.connected) return this.#deliver(arrival);
         if (greeting.push(arrival) > maxUnread) throw new SkirmishError("malformed", "the node does not start the match");
         if (message2.type !== "start") return;
@@ -1118,12 +1395,16 @@ var Link = class {
         if (waiting && !entry.spectator) connection.send(leave());
         connection.close(signal?.reason);
       };
+      const move = () => connection.close(attempt.reason);
       signal?.addEventListener("abort", abandon);
+      attempt.addEventListener("abort", move);
       this.#connection = connection;
       void connection.closed.then((reason) => {
         signal?.removeEventListener("abort", abandon);
-        this.connected = false;
+        attempt.removeEventListener("abort", move);
+        [this.connected, this.#flow] = [false, new Flow()];
         reject(reason);
+        this.#stream?.hold(false);
         this.#stream?.dropped?.();
       });
     });
@@ -1132,10 +1413,22 @@ var Link = class {
   #handle(message2) {
     switch (message2.type) {
       case "refusal":
-        throw message2.code === "room_gone" ? this.#gone(message2.reason) : new SkirmishError(message2.code, message2.reason);
+        throw new SkirmishError(message2.code, message2.reason);
       case "end":
         this.result = message2.result;
-        throw this.#gone("the match is over");
+        throw new SkirmishError("room_gone", "the match is over");
+      case "hold":
+        this.#stream?.hold(message2.still);
+        return true;
+      case "carry":
+        this.#luggage.keep(message2);
+        return true;
+      case "forget":
+        this.#luggage.forget(message2.through);
+        return true;
+      case "recall":
+        for (const offer2 of this.#luggage.offers()) this.#connection?.send(offer2);
+        return true;
       case "schema":
         this.schema ??= message2.json;
         return true;
@@ -1149,6 +1442,10 @@ var Link = class {
   }
   #begin(match, greeting) {
     if (this.entry.seat >= match.seats.length) throw new SkirmishError("malformed", `the match has no seat ${this.entry.seat}`);
+    for (const [message2] of greeting) {
+      if (message2.type === "welcome" && message2.welcome.epoch !== this.#epoch)
+        [this.#epoch, this.resumes] = [message2.welcome.epoch, this.resumes + 1];
+    }
     this.match ??= match;
     this.connected = true;
     this.#backlog = [];
@@ -1159,10 +1456,6 @@ var Link = class {
   #deliver(arrival) {
     if (this.#stream) this.#stream.receive(...arrival);
     else if (this.#backlog.push(arrival) > maxUnread) throw new SkirmishError("backlog", `${maxUnread} messages are unread`);
-  }
-  #gone(detail) {
-    this.options.onSpent();
-    return new SkirmishError("room_gone", detail);
   }
 };
 
@@ -1196,6 +1489,14 @@ var Room = class {
   /** False while it reconnects, and after the end. */
   get connected() {
     return this.#link.connected;
+  }
+  /** Why play stands still now, if it does. It is something to tell the player. */
+  get pause() {
+    return this.#link.pause;
+  }
+  /** How often the room has found its match restored, at the same node or another. */
+  get resumes() {
+    return this.#link.resumes;
   }
   /** The round trip to the node, measured once a second. Zero until it is known. */
   get roundTripMs() {
@@ -1381,7 +1682,8 @@ var Client = class {
   }
   /** Returns to the match that the player is in, if any, as after a reload. It never queues. */
   async resume({ signal } = {}) {
-    const { entry } = await this.#http.insist(() => this.#queue.now({ signal }), signal);
+    let { entry, status } = await this.#http.insist(() => this.#queue.now({ signal }), signal);
+    while (status.resuming) ({ entry, status } = await this.#http.insist(() => this.#queue.after(status.revision, { signal }), signal));
     if (!entry || entry.key === this.#queue.spentKey) return void 0;
     try {
       return this.#room(await this.#link(entry).reach(signal));
@@ -1392,43 +1694,24 @@ var Client = class {
   }
   /** Joins a running match as a spectator. It fails with `unknown_room`, `not_watchable` or `full`. */
   async watch(roomId, { signal } = {}) {
-    return this.#room(await this.#link(await this.#pass(roomId, signal)).reach(signal));
+    for (const retries = new Backoff(this.#options.onRetry); ; ) {
+      try {
+        return this.#room(await this.#link(await this.#queue.pass(roomId, { signal })).reach(signal));
+      } catch (failure) {
+        if (!hasCode(failure, "resuming")) throw failure;
+        await retries.after(failure, signal);
+      }
+    }
   }
   /** Downloads the replay file of a match that the player was in, for `parseReplay`. Until it is there, this fails with `no_replay`. */
   replay(roomId, { signal } = {}) {
     return this.#http.bytes("GET", `/v1/rooms/${encodeURIComponent(roomId)}/replay`, { signal, waitMs: downloadMs });
   }
-  async #pass(roomId, signal) {
-    const { key, websocket, spectator } = await this.#http.json("POST", `/v1/rooms/${encodeURIComponent(roomId)}/spectators`, {
-      signal
-    });
-    return { roomId, key, websocket, spectator, seat: -1 };
-  }
   #link(entry) {
-    return new Link(entry, {
-      WebSocket: this.#webSocket(),
-      wantsSnapshot: !this.#options.fromFirstFrame,
-      onRetry: this.#options.onRetry,
-      isGone: (signal) => this.#isGone(entry, signal),
-      onSpent: () => {
-        if (!entry.spectator) this.#queue.spentKey = entry.key;
-      }
-    });
+    return new Link(entry, this.#queue, { WebSocket: this.#webSocket(), wantsSnapshot: !this.#options.fromFirstFrame });
   }
   #room(link) {
     return new Room(link, this.#queue);
-  }
-  /** Asks the lobby, which alone knows whether a node is lost for good. */
-  async #isGone(entry, signal) {
-    if (entry.spectator) {
-      const pass = within(maxRetryMs, signal, (signal2) => this.#pass(entry.roomId, signal2));
-      return pass.then(
-        () => false,
-        (error) => error instanceof SkirmishError && !isPassing(error)
-      );
-    }
-    const place = await this.#queue.glance(signal);
-    return place !== void 0 && place.entry?.key !== entry.key;
   }
   #webSocket() {
     const found = this.#options.WebSocket ?? globalThis.WebSocket;
@@ -1796,24 +2079,61 @@ function angle(v) {
   return atan2(v.y, v.x);
 }
 
-// sdk/typescript/src/playout/fifo.ts
-var Fifo = class {
-  #front = [];
-  // reversed
-  #back = [];
-  get length() {
-    return this.#front.length + this.#back.length;
+// sdk/typescript/src/lockstep/log.ts
+var maxWeight = 1 << 18;
+var Log = class {
+  constructor(seat, snapshot) {
+    this.seat = seat;
+    this.snapshot = snapshot;
+    this.read = this.#base = this.origin;
+    this.#echoedAtBase = snapshot?.inputs[seat] ?? 0;
   }
-  push(item) {
-    this.#back.push(item);
+  seat;
+  snapshot;
+  /** The number of the last frame that was read. */
+  read;
+  /** That of the frame before the first here. */
+  #base;
+  #echoedAtBase;
+  #entries = [];
+  #readWeight = 0;
+  /** The number of the frame before the first. */
+  get origin() {
+    return this.snapshot?.frame ?? 0;
   }
-  peek() {
-    if (this.#front.length === 0) [this.#front, this.#back] = [this.#back.reverse(), this.#front];
-    return this.#front.at(-1);
+  get received() {
+    return this.#base + this.#entries.length;
   }
-  shift() {
-    this.peek();
-    return this.#front.pop();
+  /** How many of the seat's inputs are in the frames up to one. */
+  echoed(frame = this.received) {
+    return this.#entries[frame - this.#base - 1]?.echoed ?? this.#echoedAtBase;
+  }
+  push(frame, atMs) {
+    const own = frame.events.filter(({ kind, seat }) => kind === "input" && seat === this.seat);
+    this.#entries.push({ frame, atMs, echoed: this.echoed() + own.length });
+  }
+  next() {
+    const next = this.#entries[this.read - this.#base];
+    if (!next) return void 0;
+    this.read++;
+    this.#readWeight += 1 + next.frame.events.length;
+    if (this.#readWeight > maxWeight) {
+      this.#entries = this.#entries.slice(this.read - this.#base);
+      [this.#base, this.#echoedAtBase, this.#readWeight] = [this.read, next.echoed, 0];
+    }
+    return next;
+  }
+  /** Makes the frame after this one the next to be read. */
+  seek(frame) {
+    this.read = frame;
+    this.#readWeight = this.#entries.slice(0, frame - this.#base).reduce((weight, { frame: frame2 }) => weight + 1 + frame2.events.length, 0);
+  }
+  /** Drops the frames after one, unless it cannot give all those before it again. */
+  keep(frames) {
+    if (frames < this.#base || this.#base !== this.origin) return false;
+    this.#entries.length = frames - this.#base;
+    this.seek(Math.min(this.read, frames));
+    return true;
   }
 };
 
@@ -1822,47 +2142,75 @@ var maxInput = 1024;
 var maxPendingInputs = 256;
 var maxChecksums = 64;
 var Frames = class {
-  /** The state to begin from, if the player restarted in a game that has snapshots. The frames follow it. */
-  snapshot;
   /** @internal That of the first connection: what had happened before this reader began. */
-  welcome = { started: false, inputs: 0, frames: 0 };
+  welcome = { started: false, inputs: 0, frames: 0, epoch: 0, keep: 0 };
   #room;
   #link;
-  #unread = new Fifo();
+  #log;
   #wake;
   #begun = false;
-  #received = 0;
-  /** How many of this seat's inputs the node had when the latest connection began. */
-  #taken = 0;
-  /** How many of them are in the frames received. */
-  #echoed = 0;
-  /** The inputs that have not come back in a frame, of which the first is the seat's input number `#first`. */
-  #pending = [];
+  /** That of the latest connection. */
+  #latest = this.welcome;
+  /** The latest inputs, including all that have not come back in a frame. The first is the seat's input number `#first`. */
+  #inputs = [];
   #first = 0;
+  /** Whether a backlog is the doing of a pause, not of the game. */
+  #excused = false;
   #checksums = [];
   #vote;
+  /** How many frames the last restore kept. */
+  #kept = 0;
+  /** The last frame whose arrival says nothing about the pace. */
+  #untimed = 0;
+  #still = false;
+  /** What the reader has yet to learn. It is stale once it has read frames that were taken back. */
+  #news = {};
   constructor(room) {
     if (room.link.schema) throw new SkirmishError("wrong_game", "the match is state sync: hand the room to a StateSession");
     this.#room = room;
     this.#link = room.link;
-    this.#link.attach({ held: () => this.#received, receive: (message2, atMs) => this.#receive(message2, atMs) });
+    this.#log = new Log(room.seat);
+    this.#link.attach({
+      held: () => this.#log.received,
+      receive: (message2, atMs) => this.#receive(message2, atMs),
+      hold: (still) => this.#hold(still)
+    });
     void this.#link.done.then(() => this.#wake?.());
   }
-  /** Sends an input for the next frame. It throws `backlog` while 256 have not come back in one, and drops it once the room has ended. */
+  /** The state to begin from, if the player restarted in a game that has snapshots. The frames follow it. */
+  get snapshot() {
+    return this.#log.snapshot;
+  }
+  /** How many frames have arrived and are unread. While a game catches up, it need not draw or send. */
+  get behind() {
+    return this.#log.received - this.#log.read;
+  }
+  /**
+   * Sends an input for the next frame. It throws `backlog` while 256 have not come back in one, unless a pause
+   * is the cause. Then, and once the room has ended, it drops the input and returns false.
+   */
   send(data) {
     if (data.length > maxInput) throw new RangeError(`the input has ${data.length} bytes; the limit is ${maxInput}`);
-    if (!this.#mayAct()) return;
-    if (this.#pending.length === maxPendingInputs) throw new SkirmishError("backlog", "too many inputs are waiting for a frame");
+    if (!this.#mayAct()) return false;
+    const waiting = this.#sent - Math.max(this.#log.echoed(), this.#first);
+    this.#excused = this.#link.pause !== void 0 || this.#excused && waiting > maxPendingInputs / 2;
+    if (waiting === maxPendingInputs) {
+      if (this.#excused) return false;
+      throw new SkirmishError("backlog", "too many inputs are waiting for a frame");
+    }
     const message2 = input(data);
-    this.#pending.push(message2);
+    if (this.#inputs.push(message2) > maxPendingInputs && this.#inputs.shift()) this.#first++;
     this.#link.send(message2);
+    return true;
   }
   /** Reports the state after a frame, never a predicted one: after each multiple of `match.checksumEvery`, and after the game's last. */
   checksum(frame, sum) {
-    if (!this.#mayAct()) return;
+    const { read: read2, received } = this.#log;
     const last = this.#checksums.at(-1)?.frame ?? 0;
-    if (!(frame > last && frame <= this.#received)) {
-      throw new RangeError(`the checksum is of frame ${frame}; it must be after frame ${last}, and at most frame ${this.#received}`);
+    const repeated = frame > 0 && frame <= Math.min(last, this.#kept);
+    if (!this.#mayAct() || repeated || this.#news.stale && frame > read2) return;
+    if (!(frame > last && frame <= received)) {
+      throw new RangeError(`the checksum is of frame ${frame}; it must be after frame ${last}, and at most frame ${received}`);
     }
     this.#checksums = [...this.#checksums, { frame, sum }].slice(-maxChecksums);
     this.#link.send(checksum(frame, sum));
@@ -1873,26 +2221,45 @@ var Frames = class {
     if (ranks.length !== teams || !ranks.every((rank) => Number.isInteger(rank) && rank >= 1 && rank <= teams)) {
       throw new RangeError(`the ranks are [${ranks}]; each of the ${teams} teams needs one, from 1 to ${teams}`);
     }
-    if (this.#vote && `${this.#vote}` !== `${ranks}`) throw new RangeError(`the player has voted [${this.#vote}] already`);
+    if (this.#news.stale) return;
+    if (this.#vote && `${this.#vote.ranks}` !== `${ranks}`) throw new RangeError(`the player has voted [${this.#vote.ranks}] already`);
     if (!this.#mayAct() || this.#vote) return;
-    this.#vote = [...ranks];
+    this.#vote = { ranks: [...ranks], after: this.#log.read };
     this.#link.send(vote(ranks));
   }
   /** Returns the next frame if it has arrived. It suits a game's own loop. */
   poll() {
-    return this.take()?.frame;
+    if (this.#news.stale) this.#log.seek(this.#log.origin);
+    this.#news = {};
+    return this.#log.next()?.frame;
   }
-  /** @internal */
-  take() {
-    return this.#unread.shift();
+  /** @internal Hands over all that is new, in place of `poll`. */
+  feed(reader) {
+    const [log, { restored, retimed }] = [this.#log, this.#news];
+    this.#news = {};
+    if (restored) {
+      log.seek(reader.goBack(log.read, log.snapshot));
+      reader.goOn(Math.max(0, this.#sent - log.echoed(log.read)), this.#kept);
+    }
+    if (retimed) reader.retime();
+    while (reader.queued < maxUnread) {
+      const next = log.next();
+      if (!next) break;
+      reader.receive(next.frame, log.read > this.#untimed ? next.atMs : void 0);
+    }
   }
   /** Yields the frames until the room ends. Its `result` then says why. */
   async *[Symbol.asyncIterator]() {
-    while (this.#unread.length > 0 || !this.#link.ended) {
+    for (; ; ) {
       const frame = this.poll();
       if (frame) yield frame;
+      else if (this.#link.ended) return;
       else await new Promise((resolve) => this.#wake = resolve);
     }
+  }
+  /** How many inputs the seat has had in the whole match. */
+  get #sent() {
+    return this.#first + this.#inputs.length;
   }
   /** A match can end at any moment, so acting after that is no mistake. */
   #mayAct() {
@@ -1901,15 +2268,15 @@ var Frames = class {
   }
   #receive(message2, atMs) {
     switch (message2.type) {
-      case "welcome":
-        this.#taken = message2.welcome.inputs;
-        if (!this.#begun) [this.welcome, this.#first] = [message2.welcome, this.#taken];
+      case "welcome": {
+        const { epoch } = this.#latest;
+        this.#latest = message2.welcome;
+        if (!this.#begun) [this.welcome, this.#first] = [message2.welcome, message2.welcome.inputs];
+        else if (message2.welcome.epoch !== epoch) this.#goBack(message2.welcome);
         break;
+      }
       case "snapshot":
-        if (this.#begun) break;
-        this.snapshot = message2.snapshot;
-        this.#received = message2.snapshot.frame;
-        this.#echoed = message2.snapshot.inputs[this.#room.seat] ?? 0;
+        if (!this.#begun) this.#log = new Log(this.#room.seat, message2.snapshot);
         break;
       case "start":
         this.#begun = true;
@@ -1919,22 +2286,33 @@ var Frames = class {
         this.#accept(message2.frame, atMs);
     }
   }
-  #sendAgain() {
-    for (const message2 of this.#pending.slice(Math.max(this.#taken - this.#first, 0))) this.#link.send(message2);
-    for (const { frame, sum } of this.#checksums) this.#link.send(checksum(frame, sum));
-    if (this.#vote) this.#link.send(vote(this.#vote));
+  #hold(still) {
+    if (still !== this.#still) [this.#still, this.#news.retimed, this.#untimed] = [still, true, this.#log.received];
   }
-  /** Queues a frame for the game, and retires the inputs that it carries. */
+  #goBack({ keep, inputs }) {
+    const { read: read2, received } = this.#log;
+    const whole = this.#log.keep(Math.min(keep, received));
+    if (!whole) this.#log = new Log(this.#room.seat);
+    const kept = this.#log.received;
+    this.#news = { restored: true, retimed: true, stale: this.#news.stale || read2 > kept };
+    [this.#kept, this.#untimed, this.#excused] = [kept, kept, true];
+    this.#first = Math.min(this.#first, inputs);
+    this.#checksums = this.#checksums.filter(({ frame }) => frame <= kept);
+    if (this.#vote && this.#vote.after > kept) this.#vote = void 0;
+    this.#wake?.();
+    if (!whole) throw new SkirmishError("moved", "the match was restored to before the frames that this client holds");
+  }
+  #sendAgain() {
+    for (const message2 of this.#inputs.slice(Math.max(this.#latest.inputs - this.#first, 0))) this.#link.send(message2);
+    for (const { frame, sum } of this.#checksums) this.#link.send(checksum(frame, sum));
+    if (this.#vote) this.#link.send(vote(this.#vote.ranks));
+  }
   #accept(frame, atMs) {
-    if (frame.number !== this.#received + 1) {
-      throw new SkirmishError("malformed", `the node sent frame ${frame.number} after frame ${this.#received}`);
-    }
-    if (this.#unread.length === maxUnread) throw new SkirmishError("backlog", `${maxUnread} frames are unread`);
-    this.#received++;
-    for (const { kind, seat } of frame.events) {
-      if (kind === "input" && seat === this.#room.seat && ++this.#echoed > this.#first && this.#pending.shift()) this.#first++;
-    }
-    this.#unread.push({ frame, atMs });
+    const { received } = this.#log;
+    if (frame.number !== received + 1) throw new SkirmishError("malformed", `the node sent frame ${frame.number} after frame ${received}`);
+    if (this.behind >= maxUnread) throw new SkirmishError("backlog", `${maxUnread} frames are unread`);
+    this.#log.push(frame, atMs);
+    if (this.#still) this.#untimed = frame.number;
     this.#wake?.();
   }
 };
@@ -1960,6 +2338,10 @@ var Timing = class {
   }
   get known() {
     return this.#offsets.length > 0;
+  }
+  /** Drops what it has learnt of the frames' pace, after the match has stood still. */
+  forget() {
+    this.#offsets = [];
   }
   arrived(frame, atMs) {
     const offset = atMs - frame * this.intervalMs;
@@ -2096,8 +2478,31 @@ var Playback = class {
   }
 };
 
+// sdk/typescript/src/playout/fifo.ts
+var Fifo = class {
+  #front = [];
+  // reversed
+  #back = [];
+  get length() {
+    return this.#front.length + this.#back.length;
+  }
+  push(item) {
+    this.#back.push(item);
+  }
+  peek() {
+    if (this.#front.length === 0) [this.#front, this.#back] = [this.#back.reverse(), this.#front];
+    return this.#front.at(-1);
+  }
+  shift() {
+    this.peek();
+    return this.#front.pop();
+  }
+};
+
 // sdk/typescript/src/lockstep/playout.ts
 var maxSteps = 1024;
+var keyframeSeconds = 5;
+var maxKeyframes2 = 4;
 var Playout = class {
   constructor(game, config) {
     this.game = game;
@@ -2112,6 +2517,7 @@ var Playout = class {
     this.#timing = new Timing(match.frameRate, config.roundTripMs);
     this.#predicts = config.predict && seat >= 0;
     this.#received = this.#stepped = this.#position = snapshot?.frame ?? 0;
+    this.#joinedAt = welcome.frames;
     this.#earlier = Math.max(0, welcome.inputs - (snapshot?.inputs[seat] ?? 0));
     this.#view = this.#rest();
   }
@@ -2126,12 +2532,15 @@ var Playout = class {
   #received;
   #stepped;
   #finished = false;
+  #keyframes = [];
+  /** How many frames the match had when this copy joined it. */
+  #joinedAt;
   #nowMs = 0;
   #position;
   /** Whether the position follows the network yet. */
   #paced = false;
   #view;
-  /** Inputs from before a restart that have yet to come in a frame. */
+  /** Inputs from before a restart or a restore that have yet to come in a frame. */
   #earlier;
   /** Inputs that are sent and not confirmed, each with the frame in which it is expected. */
   #pending = [];
@@ -2145,14 +2554,40 @@ var Playout = class {
   get settled() {
     return this.#queue.length === 0 && (this.#predicts || !this.#timing.known || this.#position >= this.#stepped);
   }
+  /** The time is left out if it says nothing about the pace. */
   receive(frame, atMs) {
-    this.#timing.arrived(++this.#received, atMs);
+    this.#received++;
+    if (atMs === void 0) this.#position = Math.max(this.#position, this.#received);
+    else this.#timing.arrived(this.#received, atMs);
     if (!this.#finished) this.#queue.push(frame);
+  }
+  /** Finds a state that rests on no frame after `keep`, and returns that state's frame. It needs the later ones again. */
+  goBack(keep, origin) {
+    this.#keyframes = this.#keyframes.filter(({ frame }) => frame <= keep);
+    if (this.#stepped > keep) {
+      const keyframe = this.#keyframes.at(-1);
+      this.confirmed = keyframe ? copyOf(keyframe.state) : this.game.start(this.config.match);
+      if (!keyframe && origin) this.confirmed.restore?.(origin.state);
+      [this.#stepped, this.#finished] = [(keyframe ?? origin)?.frame ?? 0, false];
+    }
+    [this.#received, this.#queue, this.#pending, this.#view] = [this.#stepped, new Fifo(), [], this.#rest()];
+    return this.#stepped;
+  }
+  /** Follows `goBack`, with how many of the seat's inputs are in no frame up to there. */
+  goOn(owed, kept) {
+    [this.#earlier, this.#joinedAt] = [owed, Math.min(this.#joinedAt, kept)];
+    const ranks = this.confirmed.ranks();
+    if (ranks && this.config.seat >= 0) this.config.uplink.vote(ranks);
+  }
+  /** Finds the pace anew, after the match has stood still. */
+  retime() {
+    this.#timing.forget();
+    [this.#position, this.#paced, this.#stale] = [this.#received, false, true];
   }
   /** Steps the frames that are due. */
   update(nowMs) {
     this.#pace(nowMs);
-    let due = Math.max(this.#received, this.config.welcome.frames);
+    let due = Math.max(this.#received, this.#joinedAt);
     if (!this.#predicts && due === this.#received) due = Math.min(due, this.#frame());
     const previous = this.#confirm(Math.min(due, this.#received, this.#stepped + maxSteps)) ?? this.#view.previous;
     if (this.#finished && (this.#predicts || this.#position >= this.#stepped)) this.#view = this.#rest();
@@ -2167,8 +2602,7 @@ var Playout = class {
   }
   send(value, nowMs) {
     const input2 = encodeInput(this.game, value);
-    this.config.uplink.send(input2);
-    if (!this.#predicts || this.#finished) return;
+    if (!this.config.uplink.send(input2) || !this.#predicts || this.#finished) return;
     this.#pace(nowMs);
     this.#pending.push({ input: input2, sentMs: nowMs, frame: this.#frame() });
     this.#stale = true;
@@ -2207,6 +2641,9 @@ var Playout = class {
       this.#stale = true;
       const ranks = this.confirmed.ranks();
       if (ranks) [this.#finished, this.#queue] = [true, new Fifo()];
+      else if (this.confirmed.clone && this.#stepped % (keyframeSeconds * match.frameRate) === 0) {
+        this.#keyframes = [...this.#keyframes, { frame: this.#stepped, state: copyOf(this.confirmed) }].slice(-maxKeyframes2);
+      }
       if (seat < 0) continue;
       this.#notice(frame);
       if (ranks || this.#stepped % match.checksumEvery === 0) uplink.checksum(this.#stepped, this.confirmed.checksum());
@@ -2218,7 +2655,7 @@ var Playout = class {
   #notice(frame) {
     for (const { kind, seat } of frame.events) {
       if (seat !== this.config.seat) continue;
-      if (kind === "desync") this.desynced = frame.number > this.config.welcome.frames;
+      if (kind === "desync") this.desynced = frame.number > this.#joinedAt;
       if (kind !== "input") continue;
       const echoed = this.#earlier > 0 ? void 0 : this.#pending.shift();
       this.#earlier = Math.max(0, this.#earlier - 1);
@@ -2260,7 +2697,7 @@ var Session = class {
     this.#frames = uplink;
     this.#playout = new Playout(game, { match, seat, roundTripMs, predict, uplink, welcome: uplink.welcome, snapshot: uplink.snapshot });
   }
-  /** The latest state that no prediction has touched. Changing it is a desync. */
+  /** The latest state that no prediction has touched. Changing it is a desync, and a restore replaces it. */
   get confirmed() {
     return this.#playout.confirmed;
   }
@@ -2274,11 +2711,7 @@ var Session = class {
   }
   /** Steps the frames that are due, at most 1,024, and returns what to draw. Call it once for each rendered frame. */
   update() {
-    while (this.#playout.queued < maxUnread) {
-      const next = this.#frames.take();
-      if (!next) break;
-      this.#playout.receive(next.frame, next.atMs);
-    }
+    this.#frames.feed(this.#playout);
     const view = this.#playout.update(performance.now());
     this.#over = this.#room.ended && this.#playout.settled;
     return this.#over ? this.#playout.final() : view;
@@ -2526,7 +2959,7 @@ var Timeline = class {
 };
 
 // sdk/typescript/src/state/mirror.ts
-var maxWeight = 16 << 20;
+var maxWeight2 = 16 << 20;
 var leastWeight = 64;
 var operations = ["delta", "aged delta", "spawn", "remove"];
 var noAck = { newest: 0, earlier: 0 };
@@ -2604,7 +3037,7 @@ var Mirror = class {
     if (!layout || entity && entity.layout !== layout) throw malformed(`entity ${id} is of a wrong kind`);
     if (!entity) {
       this.#weight += Math.max(layout.words, leastWeight);
-      if (this.#weight > maxWeight) throw malformed(`entity ${id} is one more than a client holds`);
+      if (this.#weight > maxWeight2) throw malformed(`entity ${id} is one more than a client holds`);
       entity = new Timeline(layout, this.history);
       this.entities.set(id, entity);
     }
@@ -2877,10 +3310,10 @@ var StateScene = class {
       const aheadUntil = id === own?.id ? Infinity : 0;
       const blend = id === own?.id ? own.blend : entity.at(this.#moment);
       if (!blend) continue;
-      const [row, moving] = id === own?.id ? [own.row, true] : [blend.from, blend.fraction !== 0];
+      const [row, moving2] = id === own?.id ? [own.row, true] : [blend.from, blend.fraction !== 0];
       if (!actor) {
         const value = unpack(layout, blend);
-        this.#actors.set(id, { layout, value, row, moving, aheadUntil });
+        this.#actors.set(id, { layout, value, row, moving: moving2, aheadUntil });
         this.#values.get(layout)?.set(id, value);
         cue(layout, "spawn", () => [value, id]);
         continue;
@@ -2888,9 +3321,9 @@ var StateScene = class {
       if (actor.layout !== layout) continue;
       const before = actor.row;
       const changed = before !== row && before.some((word, at) => word !== row[at]);
-      if (changed || moving || actor.moving) unpack(layout, blend, actor.value);
+      if (changed || moving2 || actor.moving) unpack(layout, blend, actor.value);
       if (changed) cue(layout, "change", () => [actor.value, id, unpack(layout, exactly(before))]);
-      [actor.row, actor.moving, actor.aheadUntil] = [row, moving, aheadUntil];
+      [actor.row, actor.moving, actor.aheadUntil] = [row, moving2, aheadUntil];
       gone.delete(id);
     }
     for (const [id, { layout, value }] of gone) {
@@ -3089,6 +3522,10 @@ var Prediction = class {
     const entity = mirror.entities.get(this.avatar);
     this.#confirmed = entity?.latest && ownerOf(entity.latest) === this.seat ? { layout: entity.layout, row: entity.latest } : void 0;
   }
+  /** Drops all that it rests on. */
+  forget() {
+    [this.#confirmed, this.#miss] = [void 0, []];
+  }
   /** Makes a change to what the prediction rests on, and hides the jump, unless the node meant one. */
   correct(change) {
     const before = this.pose;
@@ -3205,6 +3642,12 @@ var StateSession = class extends StateScene {
   #clock;
   #updatedAtMs = 0;
   #over = false;
+  #epoch;
+  #still = false;
+  /** Whether what the scene has is of an earlier epoch. It stays on show until the new one's replaces it. */
+  #restored = false;
+  /** Whether the next tick sets a new pace. */
+  #retime = false;
   /** Starts an empty scene, which the first updates fill. Given a game, it throws `wrong_game` if the match is of another or another version. */
   constructor(room, game) {
     const { link, match, seat } = room;
@@ -3221,7 +3664,12 @@ var StateSession = class extends StateScene {
       controls: this.#uplink?.open ? this.#controls : void 0,
       fraction: (this.#clock ?? 0) - Math.floor(this.#clock ?? 0)
     }));
-    link.attach({ held: () => 0, receive: (message2, atMs) => this.#receive(message2, atMs), dropped: () => this.#disconnect() });
+    link.attach({
+      held: () => 0,
+      receive: (message2, atMs) => this.#receive(message2, atMs),
+      hold: (still) => this.#hold(still),
+      dropped: () => this.#disconnect()
+    });
     if (!link.connected) this.#disconnect();
   }
   /** The id of the seat's own entity, or 0. */
@@ -3241,7 +3689,7 @@ var StateSession = class extends StateScene {
     const nowMs = performance.now();
     const elapsedMs = nowMs - this.#updatedAtMs;
     this.#updatedAtMs = nowMs;
-    if (!this.#timing.known) {
+    if (!this.#timing.known || this.#halted) {
       this.#over = this.#link.ended;
       return;
     }
@@ -3274,7 +3722,7 @@ var StateSession = class extends StateScene {
   async command(name, command2 = {}) {
     const layout = named(this.#schema.commands, name, "command");
     const data = encodeRow(layout, pack(layout, command2));
-    if (!this.#uplink) throw new SkirmishError("offline", "the player is not connected, or only watches");
+    if (!this.#uplink || this.#halted) throw new SkirmishError("offline", "the match is paused, or the player only watches");
     return this.#uplink.command(this.#schema.commands.indexOf(layout), data, this.#moment);
   }
   /**
@@ -3288,7 +3736,26 @@ var StateSession = class extends StateScene {
     const { latest, history } = this.#mirror;
     return clamp2(this.#clock ?? 0, Math.max(latest.tick - history, this.#firstTick), latest.tick);
   }
+  get #halted() {
+    return this.#still || this.#restored;
+  }
+  #hold(still) {
+    [this.#still, this.#retime] = [still, this.#retime || this.#still];
+  }
+  /** Forgets the earlier epoch, whose ticks may be above those to come. */
+  #goBack() {
+    this.#mirror = new Mirror(this.#schema.entities, this.match.frameRate);
+    [this.#restored, this.#clock, this.#firstTick] = [false, void 0, 0];
+    this.#timing.forget();
+    this.#prediction.forget();
+    this.dropEvents();
+  }
   #receive(message2, atMs) {
+    if (message2.type === "welcome" && message2.welcome.epoch !== this.#epoch) {
+      [this.#restored, this.#epoch] = [this.#epoch !== void 0, message2.welcome.epoch];
+      this.#joinedAt.clear();
+    }
+    if (this.#restored && (message2.type === "update" || message2.type === "announcement")) this.#goBack();
     if (message2.type === "start" && this.seat >= 0) {
       this.#mirror.reconnect();
       this.#uplink = new Uplink(this.#schema.input, this.#mirror.history, (data) => this.#link.send(data));
@@ -3306,7 +3773,11 @@ var StateSession = class extends StateScene {
     const before = mirror.latest.tick;
     mirror.apply(data);
     this.#firstTick ||= mirror.latest.tick;
-    if (mirror.latest.tick > before) this.#timing.arrived(mirror.latest.tick, atMs);
+    if (mirror.latest.tick > before) {
+      if (this.#retime) this.#timing.forget();
+      this.#retime = false;
+      this.#timing.arrived(mirror.latest.tick, atMs);
+    }
     if (this.#uplink && !sure) this.#uplink.owesAck = true;
     if (!mirror.whole) return;
     this.#prediction.correct(() => {
