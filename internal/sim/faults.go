@@ -47,7 +47,7 @@ var worstOdds = []struct {
 	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {gamePanic, 0.1}, {removedQueue, 0.3},
 	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15}, {erasing, 0.2},
 	{closing, 0.1}, {suddenEnd, 0.1}, {regrouping, 0.6}, {declining, 0.1}, {dawdling, 0.1}, {changedRules, 1},
-	{lostJournal, 0.7}, {damage, 0.15}, {savedEnd, 0.15}, {unsaveable, 0.05}, {upheaval, 0.3},
+	{lostJournal, 0.7}, {damage, 0.25}, {savedEnd, 0.25}, {unsaveable, 0.05}, {upheaval, 0.3},
 }
 
 // plant is where a test puts a bug, to show that the simulator finds it. Any field may be nil.

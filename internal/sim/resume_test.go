@@ -142,6 +142,15 @@ func TestADamagedCheckpointVoidsTheMatch(t *testing.T) {
 	d.isVoid(store.CheckpointDamaged)
 }
 
+func TestAMatchThatHadEndedCountsBeforeAnybodyReturns(t *testing.T) {
+	d := newSavedDuel(t, 2, 2)
+	d.odds = map[fault]float64{savedEnd: 1}
+	d.delay("create reply from n1", time.Second)
+	d.nodes[0].crash()
+	d.untilNoted("reserved to finished")
+	d.want("it is rated once", d.games(0) == 1 && d.games(1) == 1)
+}
+
 func TestWhoeverStaysAwayFromAResumedMatchLosesIt(t *testing.T) {
 	d := newSavedDuel(t, 2, 2)
 	d.nodes[0].crash()
