@@ -19,6 +19,7 @@ func (p *process) nodePart(n *node.Node, s nodeSetup) part {
 		defer context.AfterFunc(ctx, func() {
 			interrupted := errors.Is(context.Cause(ctx), errInterrupted)
 			if interrupted && s.hasty {
+				n.Void() // the next start may have other rules
 				stop()
 				return
 			}

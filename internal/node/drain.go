@@ -26,6 +26,13 @@ func (n *Node) Drain() {
 	n.noteDrain()
 }
 
+// Void ends the running matches with no result, even those that could resume, and refuses new rooms.
+func (n *Node) Void() {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.endRooms(n.admission.Shutdown(n.now())...)
+}
+
 // noteDrain starts the drain that admission has decided on. The caller holds mu.
 func (n *Node) noteDrain() {
 	select {
