@@ -1,7 +1,7 @@
 // Package room hosts one match on one goroutine. It seats connections, passes
 // their messages to the match, sends what the match has for them and carries their
-// chat. The rules are the Match's, the sockets the transports' and the
-// lobby the Host's.
+// chat. It saves the match as it goes, and holds still while one is resumed. The rules are
+// the Match's, the sockets the transports', the lobby the Host's and the disk the Keeper's.
 package room
 
 import (
@@ -9,9 +9,12 @@ import (
 	"errors"
 	"log/slog"
 	"runtime/debug"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/skirmish/skirmish/internal/node/checkpoint"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 	"github.com/skirmish/skirmish/internal/replay"
 	"github.com/skirmish/skirmish/kit/loop"
@@ -94,6 +97,13 @@ type Config struct {
 	// Recruiter is nil unless leavers may be replaced.
 	Recruiter Recruiter
 	Logger    *slog.Logger
+
+	// Ledger is nil unless the match is saved. Then the Match is Resumable, and there is a Keeper.
+	Ledger *checkpoint.Ledger
+	Keeper Keeper
+	// Resumed makes the room hold still until Resume is called and the Awaited seats are back.
+	Resumed bool
+	Awaited []int
 }
 
 // Room is one match and its connections. Its methods are safe for concurrent use.
@@ -108,6 +118,9 @@ type Room struct {
 	// posting is read-held while an event is posted, so that Run can wait for
 	// stragglers and leave no connection unanswered in the inbox.
 	posting sync.RWMutex
+	// The next tick picks these up.
+	base     atomic.Pointer[checkpoint.Search]
+	freezing atomic.Bool
 
 	// The rest belongs to the room's goroutine.
 	loop       *loop.Loop[event]
@@ -121,6 +134,9 @@ type Room struct {
 	recruiting bool           // what the Recruiter was last told
 	joinerKeys map[int]string // of the seats that have changed hands
 	end        []byte         // the End message, once there is one
+	saving     saving
+	hold       *hold // nil unless the room stands still
+	awaited    []int
 }
 
 // event is a connection's message. Without one, the connection is gone.
@@ -144,6 +160,12 @@ func New(config Config) *Room {
 	}
 	for _, seat := range config.Bots {
 		r.seats[seat].told = true
+	}
+	if config.Ledger != nil {
+		r.saving = saving{on: true, epoch: config.Ledger.Epoch()}
+	}
+	if config.Resumed {
+		r.hold, r.awaited = r.newHold(), slices.Clone(config.Awaited)
 	}
 	r.closing, r.close = context.WithCancelCause(context.Background())
 	return r
@@ -194,6 +216,11 @@ func (r *Room) post(e event, giveUp <-chan struct{}) (taken bool) {
 // Close ends the room at once and tells its players why. It does not wait.
 func (r *Room) Close(end wire.End) { r.close(closure(end.Append(nil))) }
 
+// Move ends the room at once, and tells its players to look for the match anew.
+func (r *Room) Move(reason string) {
+	r.close(closure(wire.Refusal{Code: wire.Moved, Reason: reason}.Append(nil)))
+}
+
 // Stop ends a room that has its result already and only lingers.
 func (r *Room) Stop() { r.close(closure(nil)) }
 
@@ -227,7 +254,9 @@ func (r *Room) Run() {
 	if err != nil {
 		panic(err) // the game's definition was validated
 	}
-	r.match = r.config.NewMatch()
+	if !r.config.Resumed {
+		r.match = r.config.NewMatch()
+	}
 	_ = r.loop.Run(r.closing) // either way of ending is orderly
 }
 
@@ -257,7 +286,9 @@ func (r *Room) dismiss() {
 		last = r.lastMessage()
 	}
 	for i := range r.seats {
-		r.unseat(i, last)
+		if r.unseat(i, last); r.hold != nil {
+			r.turnAway(i, last)
+		}
 	}
 	r.dismissSpectators(last, func(spectator) bool { return true })
 	r.posting.Lock()

@@ -16,6 +16,8 @@ type seat struct {
 	left   bool // gave the seat up
 	behind bool // its connection could not take all that it lacks
 	told   bool // has been sent an End, or needs none
+	lostAt int  // how many saves had been made when its connection was lost, or zero
+	bearer
 }
 
 var (
@@ -27,6 +29,10 @@ func (r *Room) handle(e event) {
 	defer r.batch.Flush()
 	if e.seat == NoSeat {
 		r.handleSpectator(e)
+		return
+	}
+	if r.hold != nil {
+		r.handleHeld(e)
 		return
 	}
 	s := &r.seats[e.seat]
@@ -54,12 +60,15 @@ func (r *Room) join(conn Conn, join wire.Join) error {
 		conn.Close(left)
 		return nil
 	}
+	keep := r.rewind(&join)
 	welcome, err := r.match.Connect(join)
 	if err != nil {
 		return err
 	}
+	welcome.Epoch, welcome.Keep = r.saving.epoch, keep
 	r.unseat(join.Seat, replaced)
 	*s = seat{conn: conn, send: func(message []byte) bool { return conn.Send(&r.batch, message) }}
+	s.laden = join.Carries
 	r.config.Logger.Debug("player connected", "player", r.config.Players[join.Seat], "frames", join.Frames)
 	starts := r.config.Host.Connected(join.Seat) && !r.started
 	s.send(welcome.Append(nil))
@@ -68,6 +77,7 @@ func (r *Room) join(conn Conn, join wire.Join) error {
 		r.match.Start()
 		r.config.Logger.Debug("match started")
 		r.feedAll()
+		r.save()
 	} else {
 		r.feed(join.Seat)
 	}
@@ -78,6 +88,10 @@ func (r *Room) receive(seat int, message wire.Message) error {
 	switch message := message.(type) {
 	case wire.Say:
 		return r.say(time.Now(), seat, message)
+	case wire.Offer:
+		if r.config.Resumed { // it came after the deadline
+			return nil
+		}
 	case wire.Leave:
 		if !r.started {
 			r.config.Host.Left(seat)
@@ -110,6 +124,7 @@ func (r *Room) refuse(e event, err error) {
 
 func (r *Room) disconnect(seat int, last []byte) {
 	r.unseat(seat, last)
+	r.seats[seat].lostAt = r.saving.saves
 	r.match.Disconnect(seat)
 	r.config.Logger.Debug("player disconnected", "player", r.config.Players[seat])
 }
@@ -126,10 +141,15 @@ func (r *Room) tick(loop.Tick) {
 	for _, e := range r.mail.take() {
 		r.handle(e)
 	}
+	if r.hold != nil {
+		r.tickHeld()
+		return
+	}
 	r.match.Tick()
 	r.feedAll()
 	r.feedSpectators()
 	r.settle()
+	r.keep()
 }
 
 // feedAll sends one batch to the seats that keep up, and only then turns to the others.
@@ -150,7 +170,7 @@ func (r *Room) feed(seat int) {
 	if s.conn == nil {
 		return
 	}
-	if s.behind = !r.match.Feed(seat, s.send); !s.behind && r.end != nil {
+	if s.behind = !r.match.Feed(seat, s.send) || !r.load(s); !s.behind && r.end != nil {
 		s.told = true
 		r.unseat(seat, r.end)
 	}
@@ -162,7 +182,8 @@ func (r *Room) settle() {
 		if end := r.match.End(); end == nil {
 			r.recruit()
 			r.release()
-		} else if r.conclude(*end) {
+		} else if r.save(); r.conclude(*end) {
+			r.pack() // in case the result never leaves this node
 			linger := Linger
 			if len(r.spectators) > 0 {
 				linger += r.config.Delay
@@ -174,7 +195,7 @@ func (r *Room) settle() {
 			}
 		}
 	}
-	if r.end != nil && len(r.spectators) == 0 && !slices.ContainsFunc(r.seats, func(s seat) bool { return !s.told }) {
+	if r.end != nil && r.hold == nil && len(r.spectators) == 0 && !slices.ContainsFunc(r.seats, func(s seat) bool { return !s.told }) {
 		r.loop.Stop()
 	}
 }

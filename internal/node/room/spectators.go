@@ -12,24 +12,30 @@ const spectatorPace = 256
 
 // spectator is a connection that only watches.
 type spectator struct {
-	name string
+	join wire.Join
 	conn Conn
-	feed func(send func([]byte) bool) (caughtUp bool)
+	feed func(send func([]byte) bool) (caughtUp bool) // nil for one who came while the room holds still
 }
 
 // watch seats a spectator, in place of an older connection with the same pass.
-func (r *Room) watch(conn Conn, join wire.Join) error {
-	feed, err := r.match.Watch(join)
-	if err != nil {
-		return err
+func (r *Room) watch(conn Conn, join wire.Join) (err error) {
+	watcher := spectator{join: join, conn: conn}
+	var greeting wire.Message
+	if r.hold != nil {
+		greeting = r.notice()
+	} else {
+		greeting = wire.Welcome{Started: r.started, Epoch: r.saving.epoch, Keep: r.rewind(&join)}
+		if watcher.feed, err = r.match.Watch(join); err != nil {
+			return err
+		}
 	}
-	r.dismissSpectators(replaced, func(s spectator) bool { return s.name == join.Spectator })
+	r.dismissSpectators(replaced, func(s spectator) bool { return s.join.Spectator == join.Spectator })
 	if limit := r.config.Spectators; len(r.spectators) >= limit {
 		return wire.Refusef(wire.Full, "the room has its limit of %d spectators", limit)
 	}
-	r.spectators = append(r.spectators, spectator{join.Spectator, conn, feed})
+	r.spectators = append(r.spectators, watcher)
 	r.config.Logger.Debug("spectator connected", "player", join.Spectator, "frames", join.Frames)
-	conn.Send(&r.batch, wire.Welcome{Started: r.started}.Append(nil))
+	conn.Send(&r.batch, greeting.Append(nil))
 	return nil
 }
 
