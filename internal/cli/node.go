@@ -22,6 +22,7 @@ type nodeSetup struct {
 	node.Options
 	advertise, webSocketURL string
 	lists                   wordLists
+	resume                  bool
 	// hasty makes an interrupt void the running matches, and not wait for them.
 	hasty bool
 }
@@ -33,6 +34,7 @@ func (s *nodeSetup) add(flags *pflag.FlagSet) {
 	flags.StringVar(&s.advertise, "advertise", "", "the `HOST[:PORT]` that players are given (default: those of --listen)")
 	flags.StringVar(&s.webSocketURL, "websocket-url", "", "the ws:// or wss:// `URL` that players are given, if a proxy passes it on to "+node.PlayPath+" or below")
 	flags.StringVar(&s.Region, "region", "", "the `NAME` of the region that this node is in, for queues that have regions")
+	flags.BoolVar(&s.resume, "resume", true, "save matches as they play, so that they outlive this node")
 	s.lists.add(flags)
 }
 
@@ -109,7 +111,7 @@ func nodeCommand(games []game.Definition) *cobra.Command {
 	setup.add(cmd.Flags())
 	cmd.Flags().StringVar(&setup.LobbyURL, "lobby", "", "the `URL` of the lobby's admin listener, or those of several lobbies with commas between")
 	cmd.Flags().StringVar(&setup.ID, "id", "", "this node's name, unique among the lobby's nodes")
-	cmd.Flags().StringVar(&setup.DataDir, "data", "", "the folder for results that the lobby has yet to take")
+	cmd.Flags().StringVar(&setup.DataDir, "data", "", "the folder for the journal, and for results that the lobby has yet to take")
 	cmd.Flags().StringVar(&setup.AdminURL, "admin-url", "", "the URL at which the lobby reaches --admin-listen (default: that address)")
 	require(cmd, "lobby", "id", "data")
 	return cmd
@@ -124,6 +126,7 @@ func (p *process) addNode(s nodeSetup) error {
 	}
 	s.Entry = protocol.Entry{UDP: address, WebSocket: s.webSocketURL}
 	s.UDP, s.Logger, s.Metrics = p.playerSocket, p.log, p.metrics
+	s.NoResume = !s.resume
 	n, err := node.New(s.Options)
 	if err != nil {
 		return err

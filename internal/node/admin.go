@@ -73,7 +73,10 @@ func (n *Node) create(w http.ResponseWriter, r *http.Request, id string) {
 	n.mu.Lock()
 	admitted := n.admission.Create(n.now(), id, create)
 	if admitted.Open {
-		n.open(id, create)
+		if create.Resume != nil {
+			n.supersede(create.RoomID)
+		}
+		n.open(id, create, n.newKeeping(create, 0))
 	}
 	n.mu.Unlock()
 	n.answerCreate(w, admitted, "create refused", "room", create.RoomID, "allocation", id)
@@ -93,7 +96,7 @@ func (n *Node) answerCreate(w http.ResponseWriter, admitted admission.Admission,
 var refusals = map[protocol.Code]string{
 	protocol.CodeFull:        "the node is at its room limit",
 	protocol.CodeDraining:    "the node takes no new rooms",
-	protocol.CodeUnsupported: "the node does not host that game at that logic version, or has no bot for its empty seats",
+	protocol.CodeUnsupported: "the node does not host that game at that logic version, has no bot for its empty seats, or cannot resume it",
 	protocol.CodeStaleStamp:  "the stamp is from another start of the node, or too old",
 	protocol.CodeFenced:      "the node has promised never to create that allocation",
 	protocol.CodeNoVacancy:   "no running room wants that player in that seat",
@@ -108,10 +111,14 @@ func (n *Node) confirm(w http.ResponseWriter, _ *http.Request, id string) {
 
 func (n *Node) cancel(w http.ResponseWriter, _ *http.Request, id string) {
 	n.mu.Lock()
-	if n.admission.Cancel(n.now(), id) {
+	closed := n.admission.Cancel(n.now(), id)
+	if closed {
 		n.rooms[id].abandon("the lobby cancelled the room")
 	}
 	n.mu.Unlock()
+	if closed {
+		_ = n.syncJournal() // so that no restart brings it back; a failure deletes the journal
+	}
 	w.WriteHeader(http.StatusNoContent)
 }
 

@@ -18,12 +18,14 @@ func parseBackfill(body []byte) (backfill protocol.Backfill, err error) {
 	if err := json.Unmarshal(body, &backfill); err != nil {
 		return backfill, err
 	}
-	player := &backfill.Player
+	return backfill, errors.Join(checkID("allocation_id", backfill.AllocationID), checkID("key", backfill.Player.Key), tidyJoiner(&backfill.Player))
+}
+
+// tidyJoiner checks all of a joiner but their key.
+func tidyJoiner(player *protocol.Seat) error {
 	player.Profile, player.Data = asWritten(player.Profile), asWritten(player.Data)
-	return backfill, errors.Join(
-		checkID("allocation_id", backfill.AllocationID),
+	return errors.Join(
 		checkID("player_id", player.PlayerID),
-		checkID("key", player.Key),
 		checkRange("hero_id", player.HeroID, 0, math.MaxInt32),
 		gamedef.CheckContent(protocol.Create{Seats: []protocol.Seat{*player}}),
 	)
@@ -36,6 +38,9 @@ func (n *Node) backfill(w http.ResponseWriter, r *http.Request, id string) {
 	}
 	n.mu.Lock()
 	admitted := n.admission.Backfill(n.now(), id, backfill)
+	if admitted.Open {
+		n.rooms[backfill.AllocationID].recordRoll()
+	}
 	n.mu.Unlock()
 	n.answerCreate(w, admitted, "backfill refused", "allocation", backfill.AllocationID, "backfill", id)
 }
@@ -52,7 +57,7 @@ func (h *hosted) Claim(join wire.Join) (player protocol.Seat, claimed bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if player, claimed = n.admission.Claim(n.now(), h.allocation, join.Seat, join.Key); claimed {
-		h.create.Seats[join.Seat], h.players[join.Seat] = player, player.PlayerID
+		h.seated[join.Seat], h.players[join.Seat] = player, player.PlayerID
 	}
 	return player, claimed
 }

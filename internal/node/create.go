@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/skirmish/skirmish/internal/gamedef"
+	"github.com/skirmish/skirmish/internal/node/checkpoint"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
@@ -17,20 +18,49 @@ const (
 	maxID = 128
 	// maxSeatBytes is a full seat, with space for its field names and numbers.
 	maxSeatBytes = 2*maxID + protocol.MaxName + protocol.MaxLabel + protocol.MaxProfile + protocol.MaxSeatData + 128
-	// maxCreateBytes holds the most seats, all full, even if each byte comes as an escape.
-	maxCreateBytes = len(`\u003c`) * (protocol.MaxSeats*maxSeatBytes + protocol.MaxSettings)
+	// maxCreateBytes holds the most seats and joiners, all full, even if each byte comes as an escape.
+	maxCreateBytes = len(`\u003c`) * ((protocol.MaxSeats+protocol.MaxJoiners)*maxSeatBytes + protocol.MaxSettings)
 )
 
 func parseCreate(body []byte) (create protocol.Create, err error) {
 	if err := json.Unmarshal(body, &create); err != nil {
 		return create, err
 	}
+	err = tidyCreate(&create)
+	return create, err
+}
+
+// tidyCreate undoes what JSON did to a create, and checks it.
+func tidyCreate(create *protocol.Create) error {
 	create.Settings = asWritten(create.Settings)
 	for i := range create.Seats {
 		seat := &create.Seats[i]
 		seat.Profile, seat.Data = asWritten(seat.Profile), asWritten(seat.Data)
 	}
-	return create, checkCreate(create)
+	if err := checkCreate(*create); err != nil || create.RoomKey == "" && create.Resume == nil {
+		return err
+	}
+	if _, err := checkpoint.NewKey(create.RoomKey, create.RoomID); err != nil || create.Resume == nil {
+		return err
+	}
+	return tidyResume(create.Resume, create.Seats)
+}
+
+func tidyResume(resume *protocol.Resume, seats []protocol.Seat) error {
+	if most := uint32(math.MaxUint32 - maxRestarts); resume.Epoch > most {
+		return fmt.Errorf("resume.epoch is %d; it must be at most %d", resume.Epoch, most)
+	}
+	for i := range resume.Joiners {
+		j := &resume.Joiners[i]
+		err := errors.Join(checkID("backfill_id", j.BackfillID), checkRange("seat", j.Seat, 0, len(seats)-1), tidyJoiner(&j.Player))
+		if err == nil && (seats[j.Seat].Bot || j.Player.Bot) {
+			err = errors.New("a bot neither joins nor is replaced")
+		}
+		if err != nil {
+			return fmt.Errorf("resume.joiners %d: %w", i, err)
+		}
+	}
+	return nil
 }
 
 // htmlEscapes undoes what Go's encoder does to JSON that it only passes on.
@@ -58,8 +88,9 @@ func checkRange(what string, value, least, most int) error {
 	return nil
 }
 
-func checkKey(seat protocol.Seat) error {
+func checkKey(seat protocol.Seat, resumed bool) error {
 	switch {
+	case seat.Key == "" && resumed: // they have left
 	case !seat.Bot:
 		return checkID("key", seat.Key)
 	case seat.Key != "":
@@ -82,7 +113,7 @@ func checkCreate(create protocol.Create) error {
 	for i, seat := range create.Seats {
 		err := errors.Join(
 			checkID("player_id", seat.PlayerID),
-			checkKey(seat),
+			checkKey(seat, create.Resume != nil),
 			checkRange("team", seat.Team, 0, len(create.Seats)-1),
 			checkRange("hero_id", seat.HeroID, 0, math.MaxInt32),
 		)

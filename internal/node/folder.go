@@ -16,10 +16,11 @@ import (
 
 // The files in a node's data folder.
 const (
-	lockFile     = "node.lock"
-	identityFile = "node.json"
-	outboxFile   = "outbox.log"
-	replayFolder = "replays"
+	lockFile      = "node.lock"
+	identityFile  = "node.json"
+	outboxFile    = "outbox.log"
+	replayFolder  = "replays"
+	journalFolder = "journal"
 )
 
 // folder is a data folder that this process alone holds, and the identity in it.

@@ -52,7 +52,7 @@ func (n *Node) beat(ctx context.Context) error {
 	effects := n.admission.Leased(n.now(), beat, lease)
 	n.noteDrain()
 	for _, id := range effects.Close {
-		n.rooms[id].abandon("the lobby no longer counts the room")
+		n.rooms[id].abandon(noLongerCounts)
 	}
 	n.endRooms(effects.Reports...)
 	return nil

@@ -13,14 +13,20 @@ type metrics struct {
 	tickTime                                         prometheus.Histogram
 	overruns, failedBeats, failedWrites, lostReplays prometheus.Counter
 	results, refusals, flags                         *prometheus.CounterVec
+	savingMetrics
+}
+
+const prefix = "skirmish_node_"
+
+func gauge(name, help string) prometheus.GaugeOpts {
+	return prometheus.GaugeOpts{Name: prefix + name, Help: help}
+}
+
+func counter(name, help string) prometheus.CounterOpts {
+	return prometheus.CounterOpts(gauge(name, help))
 }
 
 func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
-	const prefix = "skirmish_node_"
-	gauge := func(name, help string) prometheus.GaugeOpts {
-		return prometheus.GaugeOpts{Name: prefix + name, Help: help}
-	}
-	counter := func(name, help string) prometheus.CounterOpts { return prometheus.CounterOpts(gauge(name, help)) }
 	m := &metrics{
 		players: prometheus.NewGauge(gauge("players", "Players connected to a seat.")),
 		tickTime: prometheus.NewHistogram(prometheus.HistogramOpts{
@@ -37,6 +43,7 @@ func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 		results:      prometheus.NewCounterVec(counter("results_total", "Rooms that ended with a result."), []string{"outcome"}),
 		refusals:     prometheus.NewCounterVec(counter("refusals_total", "Creates that were refused."), []string{"code"}),
 	}
+	saving := m.savingMetrics.init(n)
 	if registerer == nil {
 		return m, nil
 	}
@@ -57,7 +64,7 @@ func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 			return float64(read(n.admission.Capacity(n.now())))
 		})
 	}
-	for _, collector := range []prometheus.Collector{
+	for _, collector := range append(saving,
 		m.players, m.tickTime, m.overruns, m.failedBeats, m.failedWrites, m.results, m.refusals, m.flags, m.lostReplays,
 		prometheus.NewGaugeFunc(gauge("replays_waiting", "Replays that the lobby has not answered."), func() float64 { return float64(n.replays.Len()) }),
 		connections("udp", func() int { return n.udp.Stats().Conns }),
@@ -84,10 +91,40 @@ func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 			_, reports := n.counts()
 			return float64(reports)
 		}),
-	} {
+	) {
 		if err := registerer.Register(collector); err != nil {
 			return nil, fmt.Errorf("register the node's metrics: %w", err)
 		}
 	}
 	return m, nil
+}
+
+type savingMetrics struct {
+	syncedPieces, syncedBytes, failedSyncs, checkpoints, failedShipments, unsaved, damaged, handovers prometheus.Counter
+
+	syncTime prometheus.Histogram
+	resumes  *prometheus.CounterVec
+}
+
+func (m *savingMetrics) init(n *Node) (all []prometheus.Collector) {
+	count := func(name, help string) prometheus.Counter {
+		c := prometheus.NewCounter(counter(name, help))
+		all = append(all, c)
+		return c
+	}
+	m.syncedPieces = count("journal_pieces_total", "Pieces synced to the journal: one for each save, and each room's create.")
+	m.syncedBytes = count("journal_bytes_total", "Bytes synced to the journal.")
+	m.failedSyncs = count("journal_failures_total", "Failed writes of the journal, and rooms dropped from it for a slow disk.")
+	m.checkpoints = count("checkpoints_total", "Rooms' checkpoints that the lobby kept.")
+	m.failedShipments = count("checkpoint_failures_total", "Requests with checkpoints that failed.")
+	m.unsaved = count("unsaved_total", "Matches that played on when they could no longer be saved.")
+	m.damaged = count("damaged_total", "Matches that were void because they could not be restored.")
+	m.handovers = count("handovers_total", "Rooms that the lobby took from this node as it stopped.")
+	m.resumes = prometheus.NewCounterVec(counter("resumes_total", "Matches that were restored here."), []string{"cause"})
+	m.syncTime = prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name: prefix + "journal_sync_seconds", Help: "The time that one write of the journal takes, for all rooms.",
+		Buckets: []float64{0.002, 0.01, 0.05, 0.16, 0.5, 2},
+	})
+	rooms := prometheus.NewGaugeFunc(gauge("journal_rooms", "Rooms that the journal has."), func() float64 { return float64(n.journal.Len()) })
+	return append(all, m.resumes, m.syncTime, rooms)
 }

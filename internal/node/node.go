@@ -24,6 +24,7 @@ import (
 	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/node/admission"
 	"github.com/skirmish/skirmish/internal/node/gateway"
+	"github.com/skirmish/skirmish/internal/node/journal"
 	"github.com/skirmish/skirmish/internal/node/outbox"
 	"github.com/skirmish/skirmish/internal/node/room"
 	"github.com/skirmish/skirmish/internal/node/spool"
@@ -57,6 +58,8 @@ type Options struct {
 	JoinTimeout time.Duration
 	// DrainTimeout is how long a drain waits for matches to end. Zero does not wait.
 	DrainTimeout time.Duration
+	// NoResume turns off the journal and the checkpoints, so that matches end with the node.
+	NoResume bool
 	// Entry is the addresses that players are given.
 	Entry protocol.Entry
 	// Region is where the node stands, for queues that have regions. It may be empty.
@@ -79,6 +82,8 @@ type Node struct {
 	began    time.Time
 	folder   *folder
 	outbox   *outbox.Outbox
+	journal  *journal.Journal
+	resumes  bool
 	replays  *spool.Spool
 	uploads  chan struct{} // one for each fresh replay on its way
 	lobby    *lobby
@@ -94,6 +99,11 @@ type Node struct {
 
 	inherited    []admission.Report // from the outbox, until Run
 	beatSooner   chan struct{}
+	syncSooner   chan struct{}
+	shipSooner   chan struct{}
+	shipping     chan struct{} // held through a round of checkpoints
+	asked        chan struct{} // closed after the first
+	fetches      chan struct{} // one for each checkpoint on its way here
 	draining     chan struct{} // closed when a drain begins
 	drainTimeout time.Duration
 	hosting      sync.WaitGroup
@@ -103,7 +113,7 @@ type Node struct {
 	die   context.CancelFunc
 }
 
-// New takes the data folder, counts this start and loads the outbox. The caller
+// New takes the data folder, counts this start loads the outbox and rebuilds the journal's rooms. The caller
 // must then call Run, or Close.
 func New(options Options) (*Node, error) {
 	if err := options.validate(); err != nil {
@@ -129,15 +139,24 @@ func New(options Options) (*Node, error) {
 		doors:        map[string][]*hosted{},
 		uploads:      make(chan struct{}, maxUploads),
 		beatSooner:   make(chan struct{}, 1),
+		syncSooner:   make(chan struct{}, 1),
+		shipSooner:   make(chan struct{}, 1),
+		shipping:     make(chan struct{}, 1),
+		asked:        make(chan struct{}),
+		fetches:      make(chan struct{}, maxFetches),
+		resumes:      !options.NoResume,
 		draining:     make(chan struct{}),
 		drainTimeout: options.DrainTimeout,
 	}
 	var games protocol.Games
 	for _, spec := range specs {
 		n.games[spec.Name] = spec
-		games = append(games, protocol.Game{Name: spec.Name, LogicVersions: append([]int{}, spec.LogicVersions...), Bots: spec.PlaysBots()})
+		games = append(games, protocol.Game{
+			Name: spec.Name, LogicVersions: append([]int{}, spec.LogicVersions...), Bots: spec.PlaysBots(), Resumes: n.resumes && spec.Resumes(),
+		})
 	}
-	if err := n.load(options.DataDir); err != nil {
+	journalled, err := n.load(options.DataDir)
+	if err != nil {
 		return nil, err
 	}
 	n.admission = admission.New(admission.Config{
@@ -154,11 +173,11 @@ func New(options Options) (*Node, error) {
 	}, n.inherited)
 	n.gateway = gateway.New(gateway.DefaultLimits, n.admit)
 	n.alive, n.die = context.WithCancel(context.Background())
-	if options.UDP != nil {
-		n.udp, err = gateway.ListenUDP(options.UDP, gateway.DefaultLimits, n.keyOf, n.admit)
+	if n.metrics, err = newMetrics(options.Metrics, n); err == nil {
+		n.rebuild(journalled)
 	}
-	if err == nil {
-		n.metrics, err = newMetrics(options.Metrics, n)
+	if err == nil && options.UDP != nil {
+		n.udp, err = gateway.ListenUDP(options.UDP, gateway.DefaultLimits, n.keyOf, n.admit)
 	}
 	if err != nil {
 		return nil, errors.Join(err, n.Close())
@@ -193,21 +212,25 @@ func checkURL(what, address string) error {
 	return nil
 }
 
-func (n *Node) load(dir string) (err error) {
+func (n *Node) load(dir string) (journalled []journal.Room, err error) {
 	if n.folder, err = openFolder(dir); err != nil {
-		return err
+		return nil, err
 	}
 	if n.replays, err = spool.Open(filepath.Join(dir, replayFolder), spool.DefaultLimits); err != nil {
-		return errors.Join(err, n.folder.close())
+		return nil, errors.Join(err, n.folder.close())
 	}
 	var damaged int
 	if n.outbox, n.inherited, damaged, err = outbox.Open(filepath.Join(dir, outboxFile)); err != nil {
-		return errors.Join(err, n.folder.close())
+		return nil, errors.Join(err, n.folder.close())
 	}
 	if damaged > 0 {
 		n.log.Warn("passed over damaged lines in the outbox", "lines", damaged)
 	}
-	return nil
+	var faults []error
+	if n.journal, journalled, faults = journal.Open(filepath.Join(dir, journalFolder)); len(faults) > 0 {
+		n.log.Warn("passed over a part of the journal; a crash may tear its last record", "faults", len(faults), "first", faults[0])
+	}
+	return journalled, nil
 }
 
 // PlayerHandler serves the WebSocket at PlayPath and below it, where an ingress can tell nodes apart by path.
@@ -225,8 +248,8 @@ func (n *Node) Ready() bool {
 	return n.alive.Err() == nil && n.admission.Registered(n.now())
 }
 
-// Run keeps the lease and delivers results until ctx ends or a drain is over. Then it voids the rooms
-// that still run, tells whoever it can reach and closes the node.
+// Run keeps the lease and delivers results until ctx ends or a drain is over. Then it hands over the rooms
+// that can resume, voids the others, tells whoever it can reach and closes the node.
 func (n *Node) Run(ctx context.Context) error {
 	n.log.Info("node started", "starts", n.folder.Starts, "undelivered_results", len(n.inherited))
 	for _, report := range n.inherited {
@@ -242,8 +265,11 @@ func (n *Node) Run(ctx context.Context) error {
 	})
 	background.Go(func() { n.tendOutbox(ctx) })
 	background.Go(func() { n.tendReplays(ctx) })
+	background.Go(func() { n.tendJournal(ctx) })
+	background.Go(func() { n.tendCheckpoints(ctx) })
 	n.keepLease(ctx)
 	background.Wait()
+	n.suspend()
 
 	grace := time.AfterFunc(shutdownGrace, n.die)
 	defer grace.Stop()
@@ -262,6 +288,10 @@ func (n *Node) Close() error {
 	n.lobby.client.CloseIdleConnections()
 	if !n.folder.held() {
 		return nil
+	}
+	n.stopRooms()
+	if err := n.journal.Close(); err != nil {
+		n.log.Error("the journal cannot be written", "error", err)
 	}
 	return errors.Join(n.outbox.Close(), n.folder.close())
 }

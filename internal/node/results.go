@@ -39,6 +39,7 @@ func (n *Node) deliver(report admission.Report) {
 			n.log.Warn("the lobby does not count this result", "room", report.RoomID, "allocation", id)
 			fallthrough
 		case definite:
+			n.journal.Remove(id)
 			n.outbox.Remove(id)
 			return
 		case failures == 1:

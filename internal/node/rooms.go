@@ -1,6 +1,7 @@
 package node
 
 import (
+	"context"
 	"log/slog"
 	"slices"
 	"strconv"
@@ -25,52 +26,73 @@ func newMatch(spec gamedef.Spec, create protocol.Create, log *slog.Logger) room.
 	return lockstep.New(spec, create)
 }
 
+const noLongerCounts = "the lobby no longer counts the room"
+
 // hosted is one allocation's room, and that room's room.Host.
 type hosted struct {
 	node       *Node
 	allocation string
 	create     protocol.Create
-	players    []string // by seat
+	seated     []protocol.Seat // who has each seat now
+	players    []string        // their ids
 	log        *slog.Logger
 	room       *room.Room
+	*keeping   // nil unless the match is saved
 }
 
 // open starts a room that admission has accepted. The caller holds mu.
-func (n *Node) open(allocation string, create protocol.Create) {
+func (n *Node) open(allocation string, create protocol.Create, k *keeping) {
+	h := &hosted{
+		node: n, allocation: allocation, create: create, seated: admission.Holders(create), keeping: k,
+		log: n.log.With("room", create.RoomID, "allocation", allocation),
+	}
+	h.room = room.New(h.configure())
+	n.rooms[allocation] = h
+	n.doors[create.RoomID] = append(n.doors[create.RoomID], h)
+	if k != nil && k.inherited == nil {
+		h.enrol()
+	}
+	running, closed := context.WithCancel(context.Background())
+	if create.Resume != nil {
+		inherited := k.inherited
+		n.hosting.Go(func() { h.supply(running, inherited) })
+	}
+	n.hosting.Go(func() {
+		defer closed()
+		h.log.Debug("room opened", "game", create.Game, "players", h.players)
+		h.room.Run()
+		n.forget(h)
+	})
+}
+
+func (h *hosted) configure() room.Config {
+	n, create := h.node, h.create
 	spec := n.games[create.Game]
-	h := &hosted{node: n, allocation: allocation, create: create, log: n.log.With("room", create.RoomID, "allocation", allocation)}
-	var teams, bots []int
-	for i, seat := range create.Seats {
-		if seat.Bot {
-			bots = append(bots, i)
-		}
-		teams = append(teams, seat.Team)
-		h.players = append(h.players, seat.PlayerID)
-	}
-	var recruiter room.Recruiter
-	if create.Backfill {
-		recruiter = h
-	}
-	h.room = room.New(room.Config{
-		Players:    h.players,
-		Teams:      teams,
-		Bots:       bots,
+	config := room.Config{
 		Words:      n.words,
 		Interval:   time.Second / time.Duration(spec.FrameRate),
 		Spectators: create.Spectators.Limit,
 		Delay:      time.Duration(create.Spectators.DelayMS) * time.Millisecond,
 		NewMatch:   func() room.Match { return n.newMatch(spec, create, h.log) },
 		Host:       h,
-		Recruiter:  recruiter,
 		Logger:     h.log,
-	})
-	n.rooms[allocation] = h
-	n.doors[create.RoomID] = append(n.doors[create.RoomID], h)
-	n.hosting.Go(func() {
-		h.log.Debug("room opened", "game", create.Game, "players", h.players)
-		h.room.Run()
-		n.forget(h)
-	})
+		Resumed:    create.Resume != nil,
+	}
+	for i, seat := range h.seated {
+		if seat.Bot {
+			config.Bots = append(config.Bots, i)
+		} else if config.Resumed && seat.Key != "" {
+			config.Awaited = append(config.Awaited, i)
+		}
+		config.Teams, h.players = append(config.Teams, create.Seats[i].Team), append(h.players, seat.PlayerID)
+	}
+	if config.Players = h.players; create.Backfill {
+		config.Recruiter = h
+	}
+	if h.keeping != nil {
+		config.Ledger, config.Keeper = h.ledger, h
+	}
+	return config
 }
 
 func (n *Node) forget(h *hosted) {
@@ -88,7 +110,7 @@ func (n *Node) forget(h *hosted) {
 // keyFor returns the key that opens the room to someone, or "". The caller holds mu.
 func (h *hosted) keyFor(who wire.Identity) string {
 	seat, err := strconv.Atoi(who.Name)
-	switch seats, watching := h.create.Seats, h.create.Spectators; {
+	switch seats, watching := h.seated, h.create.Spectators; {
 	case who.Role == wire.Player && err == nil && seat >= 0 && seat < len(seats):
 		if joiner, awaited := h.node.admission.Awaited(h.allocation, seat); awaited {
 			return joiner.Key
@@ -130,6 +152,12 @@ func (n *Node) keyOf(who wire.Identity) string {
 func (n *Node) closeRooms() {
 	n.mu.Lock()
 	n.endRooms(n.admission.Shutdown(n.now())...)
+	n.mu.Unlock()
+	n.stopRooms()
+}
+
+func (n *Node) stopRooms() {
+	n.mu.Lock()
 	for _, h := range n.rooms {
 		h.room.Stop()
 	}
@@ -156,8 +184,17 @@ func (n *Node) endRooms(reports ...admission.Report) {
 	}
 }
 
-// abandon closes a room that does not count, and so has no result.
+// abandon closes a room that does not count, and so has no result. The caller holds mu.
 func (h *hosted) abandon(reason string) {
+	if h.node.journal.Remove(h.allocation) {
+		nudge(h.node.syncSooner)
+	}
+	if h.keeping != nil && h.frozen {
+		h.room.Move("the match goes on at another node")
+		h.node.metrics.handovers.Inc()
+		h.log.Info("room handed over")
+		return
+	}
 	h.room.Close(wire.End{Outcome: wire.Void, Reason: reason})
 	h.log.Info("room closed", "reason", reason)
 }
@@ -186,10 +223,8 @@ func (h *hosted) Left(seat int) {
 		n.endRooms(report)
 		return
 	}
-	select {
-	case n.beatSooner <- struct{}{}:
-	default:
-	}
+	h.recordRoll()
+	nudge(n.beatSooner)
 }
 
 func (h *hosted) Ended(end wire.End, record *replay.Replay) (counts bool) {

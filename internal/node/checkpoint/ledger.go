@@ -127,7 +127,8 @@ func (l *Ledger) Update() (update protocol.CheckpointUpdate, due bool) {
 	case l.unsure: // an empty update changes nothing, and is answered
 		return update, true
 	case l.state == nil && (!l.handover || l.length == 0):
-		return protocol.CheckpointUpdate{Handover: true}, l.handover
+		update.From, update.Epoch, update.Handover = l.heard.Pieces, l.heard.Epoch, true
+		return update, l.handover
 	}
 	update.From, update.Epoch = l.length-len(l.pending), l.epoch
 	count, space := 0, protocol.MaxCheckpointBytes-len(l.state)
@@ -183,6 +184,14 @@ func (l *Ledger) Through() uint64 {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.through
+}
+
+// Unfenced reports whether the lobby has nothing yet of an epoch that resumes the match.
+// Until it has, what players hold of earlier ones could still be restored.
+func (l *Ledger) Unfenced() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.epoch > 0 && l.through == 0 && !l.closed
 }
 
 // Lag counts this epoch's saves that the lobby wants and lacks.
