@@ -113,12 +113,16 @@ func TestServeStops(t *testing.T) {
 		d.wantRated()
 	})
 	t.Run("in good order without waiting at Ctrl-C", func(t *testing.T) {
-		s, _, db := start(t)
+		s, d, db := start(t)
 		s.signal(syscall.SIGINT)
 		s.awaitExit(0)
-		if got := audit(t, db); !strings.Contains(got, "1 rooms (0 live)") {
+		if got := audit(t, db); !strings.Contains(got, "1 rooms (1 live)") {
 			t.Error(got)
 		}
+		s.start()
+		s.awaitLog("match resumed")
+		d.finish()
+		d.wantRated()
 	})
 	t.Run("at once at a second signal", func(t *testing.T) {
 		s, _, _ := start(t, "--drain-timeout", "1h")

@@ -9,6 +9,12 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
+// Why a match is restored here.
+const (
+	restarted = "restart"
+	moved     = "moved"
+)
+
 // keeping is what a node has for a room that is saved. With it, hosted is a room.Keeper.
 type keeping struct {
 	key    *checkpoint.Key
@@ -81,12 +87,12 @@ func (h *hosted) Patience() (left time.Duration, runs bool) {
 }
 
 func (h *hosted) Restored(chain checkpoint.Chain, joined []string) (gone []int) {
-	shared, cause := 0, "moved"
+	shared, cause := 0, moved
 	if h.inherited != nil {
 		for had := h.inherited.Pieces; shared < min(len(had), len(chain.Pieces)) && bytes.Equal(had[shared], chain.Pieces[shared]); {
 			shared++
 		}
-		cause = "restart"
+		cause = restarted
 	}
 	h.record(shared, checkpoint.Chain{Pieces: chain.Pieces[shared:], State: chain.State})
 	h.inherited = nil

@@ -121,6 +121,8 @@ func (m *savingMetrics) init(n *Node) (all []prometheus.Collector) {
 	m.damaged = count("damaged_total", "Matches that were void because they could not be restored.")
 	m.handovers = count("handovers_total", "Rooms that the lobby took from this node as it stopped.")
 	m.resumes = prometheus.NewCounterVec(counter("resumes_total", "Matches that were restored here."), []string{"cause"})
+	m.resumes.WithLabelValues(restarted)
+	m.resumes.WithLabelValues(moved)
 	m.syncTime = prometheus.NewHistogram(prometheus.HistogramOpts{
 		Name: prefix + "journal_sync_seconds", Help: "The time that one write of the journal takes, for all rooms.",
 		Buckets: []float64{0.002, 0.01, 0.05, 0.16, 0.5, 2},
