@@ -1,6 +1,7 @@
-# Prometheus alert rules. docs/operations.md says what to do about each.
+# Prometheus alert rules. docs/runbook.md says what to do about each.
+# What every lobby reports alike is taken once, and what each counts for itself is added up.
 groups:
-  - name: skirmish-lobby
+  - name: skirmish-process
     rules:
       - alert: SkirmishDown
         expr: up{job=~"skirmish.*"} == 0
@@ -9,6 +10,21 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} does not answer."
 
+      - alert: SkirmishCertificateExpiring
+        expr: skirmish_certificate_expiry_timestamp_seconds - time() < 7 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: The certificate of --{{ $labels.flag }} expires within a week.
+
+      - alert: SkirmishFileUnusable
+        expr: skirmish_file_unusable == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The file of --{{ $labels.flag }} is missing or bad, so an older one is in force and a restart may fail.
+
+  - name: skirmish-lobby
+    rules:
       - alert: SkirmishStoreFailing
         expr: increase(skirmish_lobby_commit_failures_total[1m]) > 0
         for: 1m
@@ -23,12 +39,47 @@ groups:
         annotations:
           summary: One commit in a hundred takes over 250 ms.
 
+      - alert: SkirmishLobbyLost
+        expr: sum without (instance, pod) (increase(skirmish_lobby_takeovers_total[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A lobby died or stalled, and the others took over its queues and rooms.
+
+      - alert: SkirmishLobbyFallingBehind
+        expr: increase(skirmish_lobby_resyncs_total[10m]) > 3
+        labels: {severity: warning}
+        annotations:
+          summary: A lobby keeps losing track of the others' changes, and reads every ticket again.
+
+      - alert: SkirmishQueueUnmatched
+        expr: max without (instance, pod) (skirmish_lobby_unmatched_queues) > 0
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: No lobby matches some queue, so its players wait.
+
+      - alert: SkirmishConfigStale
+        expr: skirmish_lobby_config_stale == 1
+        for: 1m
+        labels: {severity: warning}
+        annotations:
+          summary: A lobby refused its configuration file, so older queues are in force and a restart may fail.
+
       - alert: SkirmishNoNodes
-        expr: skirmish_lobby_nodes == 0
+        expr: max without (instance, pod) (skirmish_lobby_nodes) == 0
         for: 1m
         labels: {severity: critical}
         annotations:
           summary: No battle node holds a lease, so no match can start.
+
+      - alert: SkirmishNoFreeRooms
+        expr: |
+          max without (instance, pod) (skirmish_lobby_free_rooms) == 0
+            and max without (instance, pod) (skirmish_lobby_nodes) > 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: Every node is full or draining, so no match can start or be resumed.
 
       - alert: SkirmishNodeUnreachable
         expr: skirmish_lobby_unreachable_nodes > 0
@@ -38,10 +89,10 @@ groups:
           summary: A node sends heartbeats, but the lobby cannot call it, so it gets no rooms.
 
       - alert: SkirmishNodeLost
-        expr: increase(skirmish_lobby_nodes_lost_total[10m]) > 0
+        expr: max without (instance, pod) (increase(skirmish_lobby_nodes_lost_total[10m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: A node was silent for a whole lease, and its matches are void.
+          summary: A node was silent for a whole lease, so its matches are resumed elsewhere or void.
 
       - alert: SkirmishAllocationsUnconfirmed
         expr: min_over_time(skirmish_lobby_unconfirmed_allocations[2m]) > 0
@@ -52,8 +103,8 @@ groups:
 
       - alert: SkirmishCreatesFailing
         expr: |
-          sum without (outcome) (rate(skirmish_lobby_creates_total{outcome!="created"}[5m]))
-            / sum without (outcome) (rate(skirmish_lobby_creates_total[5m])) > 0.1
+          sum without (outcome, instance, pod) (rate(skirmish_lobby_creates_total{outcome!="created"}[5m]))
+            / sum without (outcome, instance, pod) (rate(skirmish_lobby_creates_total[5m])) > 0.1
         for: 5m
         labels: {severity: warning}
         annotations:
@@ -61,15 +112,23 @@ groups:
 
       - alert: SkirmishMatchesVoid
         expr: |
-          sum without (outcome) (rate(skirmish_lobby_results_total{outcome=~"void|node_lost|room_absent|handed_over|resume_limit|resume_no_node|checkpoint_damaged"}[10m]))
-            / sum without (outcome) (rate(skirmish_lobby_results_total[10m])) > 0.05
+          sum without (outcome, instance, pod) (rate(skirmish_lobby_results_total{outcome!~"finished|no_show|operator_void"}[10m]))
+            / sum without (outcome, instance, pod) (rate(skirmish_lobby_results_total[10m])) > 0.05
         for: 10m
         labels: {severity: warning}
         annotations:
           summary: Over one match in twenty ends void.
 
+      - alert: SkirmishResumesFailing
+        expr: |
+          sum without (instance, pod) (
+            increase(skirmish_lobby_results_total{outcome=~"resume_limit|resume_no_node|checkpoint_damaged"}[10m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: An interrupted match could not be resumed, for the cause {{ $labels.outcome }}.
+
       - alert: SkirmishWaitsLong
-        expr: histogram_quantile(0.9, rate(skirmish_lobby_wait_seconds_bucket[10m])) > 60
+        expr: histogram_quantile(0.9, sum without (instance, pod) (rate(skirmish_lobby_wait_seconds_bucket[10m]))) > 60
         for: 10m
         labels: {severity: warning}
         annotations:
@@ -77,14 +136,28 @@ groups:
 
       - alert: SkirmishQueueStalled
         expr: |
-          skirmish_lobby_longest_wait_seconds > 300
-            unless rate(skirmish_lobby_wait_seconds_count[5m]) > 0
+          max without (instance, pod) (skirmish_lobby_longest_wait_seconds) > 300
+            unless sum without (instance, pod) (rate(skirmish_lobby_wait_seconds_count[5m])) > 0
         labels: {severity: warning}
         annotations:
           summary: Queue {{ $labels.queue }} has had tickets and no match for five minutes.
 
   - name: skirmish-node
     rules:
+      - alert: SkirmishHeartbeatsFailing
+        expr: rate(skirmish_node_heartbeat_failures_total[1m]) > 0.1
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: A node gets no lease from any lobby.
+
+      - alert: SkirmishDrainLong
+        expr: skirmish_node_draining == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: A node has been draining for half an hour.
+
       - alert: SkirmishResultsWaiting
         expr: min_over_time(skirmish_node_outbox_depth[2m]) > 0
         for: 2m

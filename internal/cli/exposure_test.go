@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,8 +25,9 @@ type running struct {
 	t              *testing.T
 	players, admin string // addresses
 
-	mu  sync.Mutex
-	log strings.Builder
+	mu     sync.Mutex
+	log    strings.Builder
+	exited atomic.Bool
 }
 
 var relayOnly = []game.Definition{game.Relay("relay")}
@@ -35,13 +37,17 @@ func startCommand(t *testing.T, args ...string) *running {
 	ctx, stop := context.WithCancel(context.Background())
 	ended := make(chan int)
 	args = append(args, "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0")
-	go func() { ended <- Run(ctx, "skirmish", args, Streams{Out: r, Err: r}, relayOnly) }()
+	go func() {
+		code := Run(ctx, "skirmish", args, Streams{Out: r, Err: r}, relayOnly)
+		r.exited.Store(true)
+		ended <- code
+	}()
 	t.Cleanup(func() {
 		if stop(); <-ended != 0 || t.Failed() {
 			t.Errorf("%s logged:\n%s", args[0], &r.log)
 		}
 	})
-	found := r.await(`players=(\S+) admin=(\S+)\s`)
+	found := r.await(`players\W+([\d.:]+)\W+admin\W+([\d.:]+)`)
 	r.players, r.admin = found[1], found[2]
 	return r
 }
@@ -60,8 +66,11 @@ func (r *running) await(pattern string) (found []string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		found = expression.FindStringSubmatch(r.log.String())
-		return found != nil
+		return found != nil || r.exited.Load()
 	})
+	if found == nil {
+		r.t.Fatal("the command has exited")
+	}
 	return found
 }
 

@@ -26,6 +26,9 @@ const maxAdminConnections = 20_000
 // maxPortTries is how many free TCP ports are tried for one that is free for UDP too.
 const maxPortTries = 20
 
+// newRegistry lets a test list the metrics that have no sample yet.
+var newRegistry = prometheus.NewRegistry
+
 // processFlags are those of every command that serves.
 type processFlags struct {
 	listen, adminListen     string
@@ -78,7 +81,7 @@ type part struct {
 
 // newProcess binds the listeners. The caller closes it.
 func newProcess(cmd *cobra.Command, f processFlags) (*process, error) {
-	p := &process{stderr: cmd.ErrOrStderr(), metrics: prometheus.NewRegistry(), players: httpd.NewMux(), admin: httpd.NewMux()}
+	p := &process{stderr: cmd.ErrOrStderr(), metrics: newRegistry(), players: httpd.NewMux(), admin: httpd.NewMux()}
 	p.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	switch options := (&slog.HandlerOptions{Level: f.logLevel}); f.logFormat {
 	case "text":
