@@ -111,6 +111,9 @@ func TestDeployNamesOnlyMetricsThatExist(t *testing.T) {
 			}
 		}
 	}
+	for _, page := range []string{"operations", "exposure", "deploy", "runbook", "rollouts"} {
+		queries = append(queries, metricName.FindAllString(string(readDeployed(t, "../docs/"+page+".md")), -1)...)
+	}
 	for _, query := range queries {
 		if names := c.unknown(query); names != nil {
 			t.Errorf("there is no %v, as in: %s", names, query)
