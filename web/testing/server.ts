@@ -10,7 +10,7 @@ import { until } from "./until.js";
 export interface ServerOptions {
 	/** The text of a configuration file. Without it, each game has its default queue. */
 	config?: string;
-	/** More flags for `serve`. */
+	/** More flags for the command. */
 	flags?: string[];
 	/** The main package to run in place of the stock one, from the repository's root. */
 	program?: string;
@@ -19,18 +19,32 @@ export interface ServerOptions {
 const built = new Set<string>();
 
 /** Builds the stock binary and runs `serve` on free ports, until the test ends. */
-export async function startServer(t: TestContext, options: ServerOptions = {}): Promise<Server> {
+export function startServer(t: TestContext, options: ServerOptions = {}): Promise<Server> {
+	return start(t, options, (folder) => ["serve", "--data", join(folder, "data")]);
+}
+
+/** The same for a lobby alone. */
+export function startLobby(t: TestContext, options: ServerOptions): Promise<Server> {
+	return start(t, options, (folder) => ["lobby", "--db", join(folder, "lobby.db")]);
+}
+
+/** The same for a battle node of the lobby with that admin URL. */
+export function startNode(t: TestContext, lobby: string, id: string, options: ServerOptions = {}): Promise<Server> {
+	return start(t, options, (folder) => ["node", "--lobby", lobby, "--id", id, "--data", join(folder, "data")]);
+}
+
+async function start(t: TestContext, options: ServerOptions, command: (folder: string) => string[]): Promise<Server> {
 	const { program = "./cmd/skirmish" } = options;
 	const binary = join(root, ".build", basename(program) + (process.platform === "win32" ? ".exe" : ""));
 	if (!built.has(program)) execFileSync("go", ["build", "-buildvcs=false", "-o", binary, program], { cwd: root, stdio: "inherit" });
 	built.add(program);
 	const folder = mkdtempSync(join(tmpdir(), "skirmish-"));
-	const flags = ["--data", join(folder, "data"), ...(options.flags ?? [])];
+	const words = [...command(folder), ...(options.flags ?? [])];
 	if (options.config !== undefined) {
 		writeFileSync(join(folder, "skirmish.yaml"), options.config);
-		flags.push("--config", join(folder, "skirmish.yaml"));
+		words.push("--config", join(folder, "skirmish.yaml"));
 	}
-	const server = new Server(binary, flags);
+	const server = new Server(binary, words);
 	t.after(async () => {
 		await server.kill();
 		rmSync(folder, { recursive: true });
@@ -50,14 +64,14 @@ export class Server {
 
 	constructor(
 		readonly binary: string,
-		private readonly flags: string[],
+		private readonly command: string[],
 	) {}
 
 	/** Starts the process, on the same ports and data if it ran before. */
 	async start(): Promise<void> {
 		const listen = ["--listen", new URL(this.url).host, "--admin-listen", new URL(this.adminUrl).host];
-		const env = { ...process.env, SKIRMISH_ADMIN_TOKEN: this.adminToken };
-		const child = spawn(this.binary, ["serve", ...listen, ...this.flags], { env });
+		const env = { ...process.env, SKIRMISH_ADMIN_TOKEN: this.adminToken, SKIRMISH_NODE_SECRET: "a-node-secret-for-tests" };
+		const child = spawn(this.binary, [...this.command, ...listen], { env });
 		this.#process = child;
 		this.output = "";
 		for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (this.output += text));
