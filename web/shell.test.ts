@@ -44,6 +44,7 @@ test("the manual's page, on the shell", async (t) => {
 		await bob.reload();
 		await bob.getByRole("button", { name: "Surrender" }).waitFor();
 		const rooms = await server.admin<{ items: { id: string }[] }>("GET", "/v1/admin/rooms?state=active");
+		browser.expectError(/409 .*\/spectators/); // which is how a spectator learns that the lobby has the result
 		const watcher = await open(`?watch=${rooms.items[0].id}`);
 		await watcher.getByRole("button", { name: "Stop watching" }).waitFor();
 		await bob.keyboard.press("Space");

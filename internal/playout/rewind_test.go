@@ -217,3 +217,29 @@ func TestAMatchTooLongToKeepIsFetchedAgain(t *testing.T) {
 		t.Errorf("the ledger went back by itself, to frame %d", ledger.Received())
 	}
 }
+
+func TestAVoteStandsOnlyIfTheGamesEndDoes(t *testing.T) {
+	for name, c := range map[string]struct {
+		lost      int
+		votesLate bool
+		stands    bool
+	}{
+		"later frames are lost":                {lost: 3, stands: true},
+		"the end is lost":                      {lost: 9},
+		"the end is lost before it is stepped": {lost: 9, votesLate: true},
+	} {
+		b := newTable(t, cloned, false)
+		for range lastFrame + 5 {
+			b.tick(1)
+		}
+		if b.player.Read(&b.ledger); !c.votesLate {
+			b.player.Update(b.now)
+		}
+		b.restore(c.lost)
+		b.player.Update(b.now)
+		b.update()
+		if b.tick(2); (b.vote != nil) != c.stands {
+			t.Errorf("%s, and the vote is %v", name, b.vote)
+		}
+	}
+}
