@@ -113,8 +113,16 @@ func TestServeStops(t *testing.T) {
 		d.wantRated()
 	})
 	t.Run("in good order without waiting at Ctrl-C", func(t *testing.T) {
-		s, d, db := start(t)
+		s, _, db := start(t)
 		s.signal(syscall.SIGINT)
+		s.awaitExit(0)
+		if got := audit(t, db); !strings.Contains(got, "1 rooms (0 live)") {
+			t.Error(got)
+		}
+	})
+	t.Run("and keeps its match for the next start at the deadline", func(t *testing.T) {
+		s, d, db := start(t, "--drain-timeout", "0")
+		s.signal(syscall.SIGTERM)
 		s.awaitExit(0)
 		if got := audit(t, db); !strings.Contains(got, "1 rooms (1 live)") {
 			t.Error(got)

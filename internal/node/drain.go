@@ -103,7 +103,7 @@ func (n *Node) awaitIdle(ctx context.Context, timeout time.Duration) backlog {
 }
 
 // farewell gives up the lease, so that the lobby does not take the silence for a fault.
-// A node that still holds a result keeps its lease, within which its next start can deliver.
+// A node that still holds a result or a journal keeps its lease, within which its next start can go on.
 func (n *Node) farewell() {
 	n.mu.Lock()
 	beat, registered := n.admission.Heartbeat().Body, n.admission.Registered(n.now())
@@ -112,7 +112,7 @@ func (n *Node) farewell() {
 		n.log.Warn("stopping with results that the lobby has not taken; start again on the same data folder to deliver them", "results", len(beat.Allocations))
 		return
 	}
-	if !registered {
+	if !registered || n.journal.Len() > 0 {
 		return
 	}
 	beat.Phase = protocol.Stopped

@@ -103,6 +103,7 @@ func (m *Match) skipTo(snapshot wire.Snapshot) (ok bool) {
 	if snapshot.Frame == 0 || !m.spec.Rules.Snapshots {
 		return false
 	}
+	defer func() { _ = recover() }()
 	sim := m.spec.Rules.New(m.setup)
 	if sim.Restore(snapshot.State) != nil || sim.Checksum() != m.sums.of(snapshot.Frame).sum || m.rerun(sim, int(snapshot.Frame)) != nil {
 		return false

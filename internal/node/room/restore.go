@@ -139,6 +139,7 @@ func (r *Room) playOn() {
 		if g.conn == nil {
 			if !r.seats[seat].left {
 				r.match.(Resumable).Overstay(seat)
+				r.seats[seat].lostAt = r.saving.saves
 			}
 			continue
 		}
