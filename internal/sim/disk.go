@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/skirmish/skirmish/internal/lobby/store"
 )
@@ -20,6 +21,7 @@ type disk struct {
 	// changed says that a player, a room or a rating may differ from when the judge last looked.
 	changed    bool
 	statements []string
+	skew       time.Duration // of the database's own clock
 }
 
 func newDisk(w *world, db store.Conn) *disk {
@@ -50,7 +52,7 @@ func (d *disk) Exec(query string, args ...any) error {
 	d.statements = append(d.statements, query)
 	// Every heartbeat, sweep and checkpoint runs these, and no run is long enough for retention to delete anything.
 	routine := strings.Contains(query, " nodes ") || strings.Contains(query, " sweeps ") || strings.HasPrefix(query, "DELETE FROM r") ||
-		strings.HasPrefix(query, "INSERT INTO checkpoint")
+		strings.HasPrefix(query, "INSERT INTO checkpoint") || strings.Contains(query, " changes ") || strings.HasPrefix(query, "INSERT INTO lobbies")
 	d.changed = d.changed || !routine
 	return d.Conn.Exec(query, args...)
 }

@@ -48,6 +48,7 @@ var worstOdds = []struct {
 	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15}, {erasing, 0.2},
 	{closing, 0.1}, {suddenEnd, 0.1}, {regrouping, 0.6}, {declining, 0.1}, {dawdling, 0.1}, {changedRules, 1},
 	{lostJournal, 0.7}, {damage, 0.25}, {savedEnd, 0.25}, {unsaveable, 0.05}, {upheaval, 0.3},
+	{lostNotification, 1}, {lobbyCutOff, 0.1}, {lobbyStop, 0.1}, {databaseJump, 0.1}, {storeRetry, 0.05},
 }
 
 // plant is where a test puts a bug, to show that the simulator finds it. Any field may be nil.
@@ -60,6 +61,8 @@ type plant struct {
 	saving    func(*protocol.CheckpointUpdate)
 	// tampers says that the bug writes to the database behind the store's back.
 	tampers bool
+	// shared says that the bug needs several lobbies.
+	shared bool
 }
 
 // startFaults gives the run a mix of its own. With all faults at once, little would get far enough to go wrong.
@@ -88,14 +91,14 @@ func (w *world) strikeOutOfTheBlue() {
 		return
 	}
 	w.after(w.between(0, 2*time.Second), w.strikeOutOfTheBlue)
-	n := pick(w, w.nodes)
+	n, lobby := pick(w, w.nodes), w.anyLobby()
 	if w.strikes(partition, 1) {
-		l := pick(w, []link{{&n.process, &w.lobby.process}, {&w.lobby.process, &n.process}})
+		l := pick(w, []link{{&n.process, &lobby.process}, {&lobby.process, &n.process}})
 		w.network.cut[l] = w.now + w.outage()
 		w.note("net", "%s cannot reach %s for %v", l.from.name, l.to.name, (w.network.cut[l] - w.now).Round(time.Millisecond))
 	}
 	if w.strikes(lobbyPause, 1) {
-		w.lobby.pause(w.outage())
+		lobby.pause(w.outage())
 	}
 	if w.strikes(nodePause, 1) {
 		n.pause(w.outage())
@@ -105,6 +108,9 @@ func (w *world) strikeOutOfTheBlue() {
 	}
 	w.disturb(pick(w, w.players), 0.5)
 	w.operator.meddle()
+	if w.shared {
+		w.strikeCluster()
+	}
 }
 
 // outage is as often over the lease as under it.
@@ -115,10 +121,10 @@ func (w *world) outage() time.Duration {
 // jumpClock sets the wall clock either way, or a monotonic one forward, as when a virtual machine wakes.
 func (w *world) jumpClock(n *node) {
 	by := pick(w, []time.Duration{3 * time.Second, 2 * time.Minute, time.Hour})
-	switch p := pick(w, []*process{nil, &w.lobby.process, &n.process}); {
+	switch p := pick(w, []*process{nil, &w.anyLobby().process, &n.process}); {
 	case p != nil:
-		if p.jumped += by; p == &w.lobby.process {
-			w.lobby.service.hiccups++
+		if p.jumped += by; p != &n.process {
+			w.service.hiccups++
 		}
 		p.note("finds its monotonic clock %v ahead", by)
 	default:
@@ -129,11 +135,14 @@ func (w *world) jumpClock(n *node) {
 }
 
 // provoke strikes at the worst moment: just as the lobby has decided something and has yet to act.
-func (w *world) provoke(task lobby.Task) {
+func (w *world) provoke(l *lobbyProcess, task lobby.Task) {
 	w.operator.interfere(task)
 	w.provokeSeat(task)
 	switch t := task.(type) {
+	case *alloc.Advance:
+		w.provokeLobby(l)
 	case *queue.Pass:
+		w.provokeLobby(l)
 		w.disturb(pick(w, w.players), 1)
 	case *queue.Evict:
 		for _, p := range w.players {
@@ -206,8 +215,7 @@ func (w *world) vanishPlayer(p *player) {
 	})
 }
 
-func (w *world) crashLobby() {
-	l := w.lobby
+func (w *world) crashLobby(l *lobbyProcess) {
 	l.crash()
 	c := l.config
 	if w.strikes(removedQueue, 1) {

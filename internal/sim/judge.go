@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -34,7 +35,9 @@ type judge struct {
 		player store.PlayerID
 		kind   string
 	}
-	voided     string // the room that an operator is voiding
+	voided     string        // the room that an operator is voiding
+	server     *lobbyProcess // of the last request
+	silences   map[store.PlayerID]silence
 	heard      map[store.PlayerID]contact
 	renewed    map[string]service         // by node, at its last heartbeat
 	creates    map[string]protocol.Create // by allocation
@@ -64,7 +67,7 @@ func newJudge(w *world, db store.Conn) *judge {
 		world: w, db: db, store: store.New(store.Database{Readers: []store.Conn{db}}, store.Options{}), backfillRecord: newBackfillRecord(),
 		resumeRecord: newResumeRecord(),
 		names:        map[store.PlayerID]string{}, players: map[store.PlayerID]store.Player{}, rooms: map[string]store.Room{},
-		heard: map[store.PlayerID]contact{}, creates: map[string]protocol.Create{},
+		silences: map[store.PlayerID]silence{}, heard: map[store.PlayerID]contact{}, creates: map[string]protocol.Create{},
 		reservedAt: map[string]service{}, gathered: map[store.PlayerID]service{},
 		endedAt: map[string]int{}, renewed: map[string]service{}, activated: map[string]string{}, forbidden: map[string]string{},
 	}
@@ -114,7 +117,7 @@ func (j *judge) dropped(allocation string) {
 // planned checks that a ticket expires only when this lobby has missed its player for a whole ttl.
 func (j *judge) planned(task lobby.Task) {
 	evict, ok := task.(*queue.Evict)
-	if !ok {
+	if !ok || j.world.shared {
 		return
 	}
 	l := j.world.lobby
@@ -132,7 +135,7 @@ func (j *judge) planned(task lobby.Task) {
 // swept checks that a node is lost only after the lobby has listened for it for about a lease.
 // A hiccup may pass for a quarter of a lease, and so may one just before the last heartbeat.
 func (j *judge) swept(lease time.Duration) {
-	now := j.world.lobby.service
+	now := j.world.service
 	for _, n := range j.world.nodes {
 		then := j.renewed[n.name]
 		listened := now.time - then.time
@@ -159,7 +162,7 @@ func (j *judge) serving(id store.PlayerID, kind string, serve func() (protocol.S
 		return status, err
 	}
 	if kind != "cancel ticket" && kind != "party" && !strings.HasSuffix(kind, "private room") {
-		j.heard[id] = contact{j.world.lobby.life, j.world.lobby.uptime()}
+		j.polled(id, cmp.Or(j.server, j.world.lobby))
 	}
 	p := j.players[id]
 	if status.State != p.State || status.Revision != p.Revision || p.State == protocol.Queued && !status.QueuedAt.Equal(p.Ticket.QueuedAt) {

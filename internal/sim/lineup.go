@@ -31,7 +31,7 @@ func (w *world) queue(name string) *config.Queue {
 // reviewLineup holds a new room to its queue's rules, by the tickets as they were just before.
 func (j *judge) reviewLineup(r *store.Room) {
 	w, q := j.world, j.world.queue(r.Setup.Queue)
-	j.reservedAt[r.ID] = w.lobby.service
+	j.reservedAt[r.ID] = w.service
 	for i, seat := range r.Seats {
 		k, playsAt := j.players[seat.Player].Ticket, seat.Rating
 		for _, mate := range k.Party {
@@ -97,7 +97,7 @@ func (j *judge) reviewBlame(before, p *store.Player) {
 		return
 	}
 	w.reach(fmt.Sprint("cooldown of ", p.CooldownLeft(w.wall()).Round(time.Second)))
-	r, then, now := j.rooms[before.RoomID], j.reservedAt[before.RoomID], w.lobby.service
+	r, then, now := j.rooms[before.RoomID], j.reservedAt[before.RoomID], w.service
 	// As with leases, a hiccup may pass for a quarter of one.
 	listened := now.time - then.time + time.Duration(now.hiccups-then.hiccups+1)*w.lobby.config.NodeLease/4
 	switch {

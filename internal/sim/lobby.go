@@ -2,6 +2,8 @@ package sim
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -23,34 +25,44 @@ var (
 type lobbyProcess struct {
 	process
 	*lobby.Lobby
-	config  config.Config
-	skew    time.Duration // of the wall clock
-	alarm   alarm
-	service service
+	config config.Config
+	skew   time.Duration // of the wall clock
+	alarm  alarm
+	uplink *uplink // nil if it is the only lobby
+	deaf   bool    // to notifications
 }
 
-// service adds up, over all of a lobby's lives, how long it has been running and how often its clock ran on without it.
+// service adds up how long any lobby has been running, and how often a clock ran on without one.
 type service struct {
 	time    time.Duration
 	hiccups int
 }
 
 // serveUntil accounts for the time up to the next step.
-func (l *lobbyProcess) serveUntil(next time.Duration) {
-	if l.alive {
-		l.service.time += max(next-max(l.world.now, l.resumesAt), 0)
+func (w *world) serveUntil(next time.Duration) {
+	var served time.Duration
+	for _, l := range w.lobbies {
+		if l.alive {
+			served = max(served, next-max(w.now, l.resumesAt))
+		}
 	}
+	w.service.time += served
 }
 
 func (l *lobbyProcess) pause(d time.Duration) {
-	l.service.hiccups++
+	l.world.service.hiccups++
 	l.process.pause(d)
 }
 
-func newLobby(w *world, c config.Config) *lobbyProcess {
+func (w *world) addLobby(index int, c config.Config) {
 	l := &lobbyProcess{process: process{world: w, name: "lobby"}, config: c}
+	if index == 0 {
+		w.lobby = l
+	} else {
+		l.name += fmt.Sprint(index)
+	}
+	w.lobbies = append(w.lobbies, l)
 	l.start(c)
-	return l
 }
 
 func (l *lobbyProcess) start(c config.Config) {
@@ -59,8 +71,9 @@ func (l *lobbyProcess) start(c config.Config) {
 	l.alarm.set = false
 	l.Lobby = lobby.New(lobby.Options{
 		Config:   c,
-		Database: store.Database{Writer: w.disk, Readers: []store.Conn{w.disk}, SoleWriter: !w.plant.tampers},
-		Clock:    func() queue.Now { return queue.Now{Wall: epoch.Add(w.now + l.skew), Up: l.uptime()} },
+		Database: l.database(),
+		Name:     l.leaseName(),
+		Clock:    func() queue.Now { return queue.Now{Wall: epoch.Add(w.now + w.lobby.skew), Up: l.uptime()} },
 		Random:   rand.NewPCG(w.random.Uint64(), 1),
 	})
 	l.wake()
@@ -75,7 +88,7 @@ func (l *lobbyProcess) crash() {
 // effect ends each step of the lobby's: it wakes the driver, unless the lobby crashes first.
 func (l *lobbyProcess) effect() {
 	if l.world.strikes(lobbyCrash, 1) {
-		l.world.crashLobby()
+		l.world.crashLobby(l)
 	} else {
 		l.wake()
 	}
@@ -89,7 +102,7 @@ func (l *lobbyProcess) drive() {
 	tasks, wait := l.Tasks()
 	for _, task := range tasks {
 		l.world.judge.planned(task)
-		l.world.provoke(task)
+		l.world.provoke(l, task)
 		l.after(l.world.between(0, 15*time.Millisecond), func() { l.perform(task) })
 	}
 	l.alarm.ringBy(&l.process, wait, l.drive)
@@ -115,9 +128,11 @@ func (l *lobbyProcess) perform(task lobby.Task) {
 	case *alloc.Cancel:
 		ask(l, task, &t.Call, "cancel", func(n *node) bool { return n.cancel(t.Allocation) }, func(bool) {})
 	default:
-		if w.plant.perform == nil || !w.plant.perform(w, task) {
-			l.Perform(ctx, task)
-		}
+		w.judge.performing(l, task, func() {
+			if w.plant.perform == nil || !w.plant.perform(w, task) {
+				l.Perform(ctx, task)
+			}
+		})
 		if sweep, ok := task.(*alloc.Sweep); ok {
 			w.judge.swept(sweep.Lease)
 		}
@@ -159,14 +174,18 @@ type answer[T any] struct {
 
 // request calls a route of the lobby.
 func request[T any](from *process, kind string, serve func(*lobby.Lobby) (T, error), hear func(T, error)) {
-	l := from.world.lobby
+	l := from.world.lobbyOf(from)
 	call(from, &l.process, kind, func() answer[T] {
+		from.world.judge.server = l
 		value, err := serve(l.Lobby)
 		l.effect()
 		return answer[T]{value, err}
 	}, func(a answer[T], err error) {
 		if err == nil {
 			err = a.err
+		}
+		if (errors.Is(err, errNoAnswer) || errors.Is(err, store.ErrUnavailable)) && from.world.lobbies[from.lobby] == l {
+			from.tryNextLobby()
 		}
 		hear(a.value, err)
 	})

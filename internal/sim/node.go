@@ -164,7 +164,7 @@ func (n *node) beat() {
 	request(&n.process, "heartbeat", func(l *lobby.Lobby) (protocol.Lease, error) {
 		lease, err := l.Heartbeat(ctx, n.name, beat.Body)
 		if err == nil {
-			n.world.judge.renewed[n.name] = n.world.lobby.service
+			n.world.judge.renewed[n.name] = n.world.service
 		}
 		return lease, err
 	}, func(lease protocol.Lease, err error) {

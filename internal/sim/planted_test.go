@@ -33,6 +33,9 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		{"a handover without its last piece", "was acknowledged", plant{saving: dropLastPiece}},
 		{"a resumed room admitted as a new one", "no-show for a resumed match", plant{gate: func(m *admission.Machine) gate { return forgetfulCreate{m} }}},
 		{"a result applied twice", "rating changes from finished room", plant{reporting: forgetResult, tampers: true}},
+		{"a lobby that misses the loss of its lease", "without the lease of queue", plant{query: missInLog("leases"), shared: true}},
+		{"a cache that misses other lobbies' writes", "promise", plant{query: missInLog("players"), shared: true}},
+		{"polls that count at one lobby only", "ticket expires after only", plant{query: missInLog("seen"), shared: true}},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
 			t.Parallel()
@@ -40,7 +43,7 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 			for seed := uint64(1); seed <= enoughSeeds; seed++ {
 				if w := simulate(db, seed, bug.plant); w.failure != nil && strings.Contains(w.failure.Error(), bug.caughtAs) {
 					t.Logf("seed %d: %v", seed, w.failure)
-					if clean := simulate(newDB(t), seed, plant{}); clean.failure != nil {
+					if clean := simulate(newDB(t), seed, plant{shared: bug.plant.shared, tampers: bug.plant.tampers}); clean.failure != nil {
 						t.Fatalf("the seed fails without the bug too: %v", clean.failure)
 					}
 					return
@@ -101,6 +104,13 @@ func seatTimeoutIsRefusal(task lobby.Task) {
 
 func forgetReservations(sql string) string {
 	return strings.Replace(sql, "WHERE state IN ('reserved', 'cancelling')", "WHERE state = 'cancelling'", 1)
+}
+
+// missInLog hides one field of the log's entries from whoever catches up.
+func missInLog(field string) func(string) string {
+	return func(sql string) string {
+		return strings.Replace(sql, "THEN entry END", "THEN json_remove(entry, '$."+field+"') END", 1)
+	}
 }
 
 // reserveBlindly makes each ticket what the matcher saw, so that the store's check always passes.

@@ -92,7 +92,7 @@ func (j *judge) reviewStart(r *store.Room) {
 
 // reviewMembership wants a reason for each coming and going, and a room that fell through to send its players back where they came from.
 func (j *judge) reviewMembership(before, p *store.Player) {
-	w, name, now, then := j.world, j.names[p.ID], j.world.lobby.service, j.gathered[p.ID]
+	w, name, now, then := j.world, j.names[p.ID], j.world.service, j.gathered[p.ID]
 	own := j.asked.player == p.ID
 	if p.Private != "" && p.Revision != before.Revision && (p.Private != before.Private || p.RoomID != before.RoomID && p.Cause != store.Left) {
 		j.gathered[p.ID] = now

@@ -12,6 +12,7 @@ type process struct {
 	startedAt time.Duration
 	resumesAt time.Duration
 	jumped    time.Duration
+	lobby     int // the one that it calls
 }
 
 func (p *process) begin() {

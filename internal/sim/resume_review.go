@@ -156,7 +156,7 @@ func (j *judge) reviewResume(before, r *store.Room) {
 			losses++
 		}
 	}
-	then, now := j.interruptedAt[r.ID], w.lobby.service
+	then, now := j.interruptedAt[r.ID], w.service
 	// As with leases, a hiccup may pass for a quarter of one, and so may the sweeps on either side of the interruption.
 	listened := now.time - then.time + time.Duration(now.hiccups-then.hiccups+2)*w.lobby.config.NodeLease/4
 	switch cause := r.Cause(); {

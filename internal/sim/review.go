@@ -206,6 +206,7 @@ func (j *judge) reviewPlayer(before, p *store.Player) {
 	}
 	w.reach(move)
 	j.reviewBlame(before, p)
+	j.reviewExpiry(before, p)
 	j.reviewMembership(before, p)
 
 	switch {

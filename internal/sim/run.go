@@ -18,7 +18,13 @@ const (
 
 // simulate plays one seed: faults for a while, then none, after which all must come to rest.
 func simulate(db store.Conn, seed uint64, p plant) *world {
-	w := newWorld(db, seed, layoutFor(seed), p)
+	l := layoutFor(seed)
+	if p.tampers { // behind the log's back too
+		l.peers = 0
+	} else if p.shared {
+		l.peers = max(l.peers, 1)
+	}
+	w := newWorld(db, seed, l, p)
 	for _, p := range w.players {
 		p.eager = true
 	}
@@ -64,6 +70,9 @@ func layoutFor(seed uint64) layout {
 	}
 	if random.IntN(5) < 2 {
 		l.addResuming(random)
+	}
+	if random.IntN(4) == 0 {
+		l.peers = 1 + random.IntN(2)
 	}
 	return l
 }

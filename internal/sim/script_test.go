@@ -33,7 +33,7 @@ func newScript(t *testing.T, nodes, players int, adjust ...func(*layout)) *scrip
 		name := m.kind + " to " + m.to.name
 		if m.reply {
 			name = m.kind + " reply from " + m.from.name
-		} else if m.to == &s.lobby.process {
+		} else if strings.HasPrefix(m.to.name, "lobby") {
 			name = m.kind + " from " + m.from.name
 		}
 		delays, decided := s.fates[name]

@@ -1,6 +1,6 @@
 // Package sim is the fault simulator, for tests only.
 //
-// One thread drives the production lobby, on a real SQLite store in memory, and
+// One thread drives the production lobbies, on a real SQLite store in memory, and
 // the production admission machine of each node. Only what surrounds them is
 // simulated: time, the network, processes, players and the games themselves.
 // All chance comes from one seed, so any run can be repeated exactly.
@@ -27,9 +27,13 @@ type world struct {
 	agenda agenda
 	steps  int
 
-	disk     *disk
-	network  network
+	disk    *disk
+	network network
+	// lobby is the first of the lobbies. It has the configuration and the wall clock of them all.
 	lobby    *lobbyProcess
+	lobbies  []*lobbyProcess
+	shared   bool // there are several
+	service  service
 	nodes    []*node
 	players  []*player
 	operator *operator
@@ -52,6 +56,8 @@ type layout struct {
 	botNodes int
 	// resumeNodes is how many, from the first, can resume matches.
 	resumeNodes int
+	// peers is how many lobbies there are beside the first.
+	peers int
 }
 
 func newWorld(db store.Conn, seed uint64, l layout, p plant) *world {
@@ -59,7 +65,10 @@ func newWorld(db store.Conn, seed uint64, l layout, p plant) *world {
 	w.network = network{world: w, cut: map[link]time.Duration{}, newest: map[link]int{}}
 	w.disk = newDisk(w, db)
 	w.judge = newJudge(w, db)
-	w.lobby = newLobby(w, l.config)
+	w.shared = l.peers > 0
+	for i := range 1 + l.peers {
+		w.addLobby(i, l.config)
+	}
 	for i := range l.players {
 		w.players = append(w.players, newPlayer(w, i))
 	}
@@ -96,7 +105,7 @@ func (w *world) runUntil(limit time.Duration, done func() bool) bool {
 }
 
 func (w *world) advance(to time.Duration) {
-	w.lobby.serveUntil(to)
+	w.serveUntil(to)
 	w.now = to
 }
 
