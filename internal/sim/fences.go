@@ -48,21 +48,21 @@ func (j *judge) matching(l *lobbyProcess, own store.LobbyStatus, perform func())
 		was, p := before[id], j.players[id]
 		switch name := was.Ticket.Queue; {
 		case was.State != protocol.Queued || p.State == protocol.Queued:
-		case own.ID == 0, !slices.Contains(own.Queues, name) && j.offered(name):
+		case own.ID == 0, !slices.Contains(own.Queues, name) && j.configured(name):
 			w.fail("%s has moved %s without the lease of queue %s", l.name, j.names[id], name)
-		case p.Cause == store.QueueRemoved && j.offered(name):
+		case p.Cause == store.QueueRemoved && j.configured(name):
 			w.fail("promise 2: %s ends %s's ticket for queue %s, which another lobby has", l.name, j.names[id], name)
 		}
 	}
 }
 
-// offered reports whether a lobby with a lease has the queue.
-func (j *judge) offered(name string) (offered bool) {
-	err := j.db.Query(`SELECT count(*) > 0 FROM lobbies, json_each(queues) WHERE key = $1`, []any{name}, func(row store.Scanner) error { return row.Scan(&offered) })
+// configured reports whether a lobby with a lease has the queue.
+func (j *judge) configured(name string) (found bool) {
+	err := j.db.Query(`SELECT count(*) > 0 FROM lobbies, json_each(queues) WHERE key = $1`, []any{name}, func(row store.Scanner) error { return row.Scan(&found) })
 	if err != nil {
 		j.world.fail("reading the lobbies: %v", err)
 	}
-	return offered
+	return found
 }
 
 func (j *judge) driving(l *lobbyProcess, own store.LobbyStatus, lobbies []store.LobbyStatus, room string, perform func()) {

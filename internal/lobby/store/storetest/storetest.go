@@ -23,7 +23,7 @@ const (
 
 // Run tests the store on databases from open, each new and empty.
 func Run(t *testing.T, open func(*testing.T) store.Database) {
-	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, watchingTests, nodeTests, drainTests, commitTests, operatorTests, matchingTests, privateTests, backfillTests, resumeTests, checkpointTests, auditTests, studioTests, erasureTests} {
+	for _, group := range []map[string]func(*fixture){ticketTests, roomTests, resultTests, watchingTests, nodeTests, drainTests, commitTests, lobbyTests, operatorTests, matchingTests, privateTests, backfillTests, resumeTests, checkpointTests, auditTests, studioTests, erasureTests} {
 		for name, test := range group {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -61,7 +61,12 @@ func newFixture(t *testing.T, db store.Database) *fixture {
 	f := &fixture{T: t, db: db, writer: &faultyConn{Conn: db.Writer}, queue: config.DefaultQueue("q", "relay"), now: time.Unix(1_900_000_000, 0).UTC()}
 	f.queues = []config.Queue{f.queue}
 	f.onDisk = store.New(store.Database{Readers: db.Readers}, store.Options{})
-	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers, SoleWriter: db.SoleWriter, Pipeline: db.Pipeline}, store.Options{
+	f.Store = store.New(store.Database{Writer: f.writer, Readers: db.Readers, SoleWriter: db.SoleWriter, Pipeline: db.Pipeline}, f.options())
+	return f
+}
+
+func (f *fixture) options() store.Options {
+	return store.Options{
 		Retention: config.Retention{History: historyLimit, Rooms: roomRetention, Replays: roomRetention / 2, Actions: 2 * roomRetention},
 		Queues:    func() []config.Queue { return f.queues },
 		Resume:    config.Resume{Limit: resumeLimit, Timeout: resumeTimeout},
@@ -73,8 +78,7 @@ func newFixture(t *testing.T, db store.Database) *fixture {
 			f.feed = append(f.feed, c)
 		},
 		Committed: func(time.Duration, error) { f.commits++ },
-	})
-	return f
+	}
 }
 
 func (f *fixture) pass(d time.Duration) time.Time {
