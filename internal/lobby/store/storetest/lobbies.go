@@ -198,10 +198,10 @@ var lobbyTests = map[string]func(*fixture){
 		a, b := c.join(), c.join()
 		_, err := a.beat("a", "one", 1)
 		c.check(err)
-		for i := range 2*lease/step + 1 {
+		for i := range 2 * lease / step {
 			c.check(b.Sweep(c.Context(), 0, 2*lease))
 			c.run(step, a)
-			c.equal(a.published().Nodes[0].Lost, i == 2*lease/step)
+			c.equal(a.published().Nodes[0].Lost, i+1 == 2*lease/step)
 		}
 	}),
 
