@@ -51,6 +51,9 @@ func newResumeMetrics(factory promauto.Factory) resumeMetrics {
 	for _, cause := range []store.Cause{store.NodeLost, store.RoomAbsent, store.HandedOver} {
 		m.interruptions.WithLabelValues(string(cause))
 	}
+	for _, state := range []protocol.CheckpointState{protocol.CheckpointKept, protocol.CheckpointEarly, protocol.CheckpointUnwanted, protocol.CheckpointStale} {
+		m.checkpoints.WithLabelValues(string(state))
+	}
 	return m
 }
 
