@@ -24,7 +24,7 @@ type reading struct {
 }
 
 func (b *bench) big(ctx context.Context) error {
-	c, err := b.startCluster(ctx, "big", plaza.Big.Name(), bigRoomSize)
+	c, err := b.startCluster(ctx, "big", plaza.Big.Name(), bigRoomSize, true)
 	if err != nil {
 		return err
 	}
@@ -36,7 +36,7 @@ func (b *bench) big(ctx context.Context) error {
 		tallies, err := load.read()
 		metrics, metricsErr := c.node.Metrics(tickSeries+"_count", tickSeries+"_sum")
 		return reading{tallies, metrics}, errors.Join(err, metricsErr)
-	}, func() error { return errors.Join(watch(), b.wait()) }, c.node.PID()) // twice as long, for the sake of a rare event
+	}, saving(c.node, 1, func() error { return errors.Join(watch(), b.wait()) }), c.node.PID()) // twice as long, for the sake of a rare event
 	if err != nil {
 		return err
 	}

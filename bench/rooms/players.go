@@ -18,9 +18,9 @@ const (
 	settle = time.Second
 )
 
-// playerCost is CPU in ms a second and memory in KiB, for one player.
+// playerCost is CPU in ms a second and memory in KiB, for one player. The CPU includes the lobby's, which takes the checkpoints.
 type playerCost struct {
-	cpu, memory float64
+	cpu, lobbyCPU, memory float64
 	rates
 }
 
@@ -42,7 +42,7 @@ func (b *bench) players(ctx context.Context) error {
 		atMost    float64
 	}{{client.UDP, 0.7}, {client.WebSocket, 1}} {
 		name := string(t.transport)
-		ours, err := b.skirmishPlayers(ctx, t.transport)
+		ours, err := b.skirmishPlayers(ctx, name, t.transport, true)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
@@ -70,11 +70,11 @@ func (b *bench) colyseusPlayers(ctx context.Context) (playerCost, error) {
 		return playerCost{}, err
 	}
 	defer load.stop()
-	return b.costOfPlayers("colyseus", server.cmd.Process.Pid, idle, func() ([]tally, error) { return ask[[]tally](load) }, b.wait)
+	return b.costOfPlayers("colyseus", idle, func() ([]tally, error) { return ask[[]tally](load) }, b.wait, server.cmd.Process.Pid)
 }
 
-func (b *bench) skirmishPlayers(ctx context.Context, transport client.Transport) (playerCost, error) {
-	c, err := b.startCluster(ctx, string(transport), plaza.Game.Name(), roomSize)
+func (b *bench) skirmishPlayers(ctx context.Context, name string, transport client.Transport, resume bool) (playerCost, error) {
+	c, err := b.startCluster(ctx, name, plaza.Game.Name(), roomSize, resume)
 	if err != nil {
 		return playerCost{}, err
 	}
@@ -85,7 +85,11 @@ func (b *bench) skirmishPlayers(ctx context.Context, transport client.Transport)
 	}
 	load := startCrowd(ctx, population, client.Options{Lobby: c.lobby.Players, Transport: transport}, plaza.Game)
 	defer load.stop()
-	return b.costOfPlayers(string(transport), c.node.PID(), idle, load.read, b.watch(c.node, string(transport)))
+	saved := 0
+	if resume {
+		saved = rooms
+	}
+	return b.costOfPlayers(name, idle, load.read, saving(c.node, saved, b.watch(c.node, name)), c.node.PID(), c.lobby.PID())
 }
 
 func idleUsage(pid int) (usage, error) {
@@ -93,12 +97,13 @@ func idleUsage(pid int) (usage, error) {
 	return usageOf(pid)
 }
 
-func (b *bench) costOfPlayers(name string, pid int, idle usage, tallies func() ([]tally, error), wait func() error) (c playerCost, _ error) {
-	w, err := measure(b.window/2, tallies, wait, pid)
+func (b *bench) costOfPlayers(name string, idle usage, tallies func() ([]tally, error), wait func() error, pids ...int) (c playerCost, _ error) {
+	w, err := measure(b.window/2, tallies, wait, pids...)
 	if err != nil {
 		return c, err
 	}
 	c.cpu, c.memory = w.cpuMS/w.elapsed.Seconds()/population, (w.residentKiB-idle.residentKiB)/population
+	c.lobbyCPU = w.lobbyMS / w.elapsed.Seconds() / population
 	if c.rates = b.ratesOf(name, w.before, w.after, w.elapsed); math.Abs(c.sees-roomSize) > 1e-6 {
 		err = fmt.Errorf("the rooms are not full: a player sees %.2f", c.sees)
 	}

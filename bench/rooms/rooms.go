@@ -1,5 +1,5 @@
 // Package rooms measures state sync beside Colyseus: what a player and a match cost the
-// server, the bytes of a patch, and the tick of one very large room. It needs Linux and Node.js.
+// server, what resuming adds, the bytes of a patch, and the tick of one very large room. It needs Linux and Node.js.
 package rooms
 
 import (
@@ -30,9 +30,9 @@ type bench struct {
 var parts = []struct {
 	name string
 	run  func(*bench, context.Context) error
-}{{"players", (*bench).players}, {"patch", (*bench).patch}, {"matches", (*bench).matches}, {"big", (*bench).big}}
+}{{"players", (*bench).players}, {"resume", (*bench).resume}, {"patch", (*bench).patch}, {"matches", (*bench).matches}, {"big", (*bench).big}}
 
-// Run is the benchmark. ROOMS_PART=players, patch, matches or big runs that part alone, and
+// Run is the benchmark. ROOMS_PART=players, resume, patch, matches or big runs that part alone, and
 // ROOMS_WINDOW=4s shortens each measurement. BENCH_PROFILE=PREFIX saves CPU profiles of Skirmish.
 func Run(r *report.Report) (err error) {
 	b := &bench{Report: r}
@@ -57,7 +57,7 @@ func Run(r *report.Report) (err error) {
 	if err := installColyseus(); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute+20*b.window)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute+30*b.window)
 	defer cancel()
 	for _, part := range parts {
 		if only != "" && only != part.name {
@@ -81,7 +81,7 @@ func (b *bench) configure(name, game string, seats int) (base string, _ error) {
 // cluster is a lobby and a node, each in a process of its own.
 type cluster struct{ lobby, node *stock.Process }
 
-func (b *bench) startCluster(ctx context.Context, name, game string, seats int) (c cluster, _ error) {
+func (b *bench) startCluster(ctx context.Context, name, game string, seats int, resume bool) (c cluster, _ error) {
 	base, err := b.configure(name, game, seats)
 	if err != nil {
 		return c, err
@@ -89,7 +89,7 @@ func (b *bench) startCluster(ctx context.Context, name, game string, seats int) 
 	if c.lobby, err = b.binary.Serve(ctx, base+".log", "lobby", "--config", base+".yaml", "--db", base+".db"); err != nil {
 		return c, err
 	}
-	if c.node, err = b.binary.Serve(ctx, base+".node.log", "node", "--lobby", c.lobby.Admin, "--id", "n", "--data", base); err != nil {
+	if c.node, err = b.binary.Serve(ctx, base+".node.log", "node", "--lobby", c.lobby.Admin, "--id", "n", "--data", base, fmt.Sprint("--resume=", resume)); err != nil {
 		c.lobby.Stop()
 	}
 	return c, err
