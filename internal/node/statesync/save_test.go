@@ -265,29 +265,49 @@ func TestWhatCannotBeSavedOrRestoredSaysWhy(t *testing.T) {
 	}
 }
 
-// FuzzRestore wants an error, or a match that plays on and can be saved again.
-func FuzzRestore(f *testing.F) {
-	j := newJournal(f)
+// eventful returns what a match with a bot, a joiner and news for the game has saved.
+func eventful(t testing.TB) *journal {
+	j := newJournal(t)
 	j.run(5)
 	j.Expel(2)
 	j.Replace(2, protocol.Seat{PlayerID: "d", Team: 1})
 	j.save()
+	return j
+}
+
+// restoreOrRefuse wants an error, or a match that plays on and can be saved again.
+func restoreOrRefuse(t *testing.T, spec gamedef.Spec, log, state []byte) {
+	m := unstarted(spec)
+	if _, err := m.Restore([][]byte{log}, state); err != nil {
+		return
+	}
+	_, joined := m.Connect(wire.Join{})
+	watch, watching := m.Watch(wire.Join{})
+	for range 3 {
+		m.Tick()
+		m.Feed(0, func([]byte) bool { return true })
+		watch(func([]byte) bool { return true })
+	}
+	_, _ = m.Record().Play()
+	if _, _, err := m.Save(nil, nil); errors.Join(joined, watching, err) != nil {
+		t.Error(joined, watching, err)
+	}
+}
+
+func TestNoDamagedByteMakesRestorePanic(t *testing.T) {
+	j := eventful(t)
+	for _, part := range [][]byte{j.logs[0], j.state} {
+		for i, was := range part {
+			for _, part[i] = range []byte{0, 1, 0x7f, 0xff, was + 2} {
+				restoreOrRefuse(t, j.spec, j.logs[0], j.state)
+			}
+			part[i] = was
+		}
+	}
+}
+
+func FuzzRestore(f *testing.F) {
+	j := eventful(f)
 	f.Add(j.logs[0], j.state)
-	f.Fuzz(func(t *testing.T, log, state []byte) {
-		m := unstarted(j.spec)
-		if _, err := m.Restore([][]byte{log}, state); err != nil {
-			return
-		}
-		_, joined := m.Connect(wire.Join{})
-		watch, watching := m.Watch(wire.Join{})
-		for range 3 {
-			m.Tick()
-			m.Feed(0, func([]byte) bool { return true })
-			watch(func([]byte) bool { return true })
-		}
-		_, _ = m.Record().Play()
-		if _, _, err := m.Save(nil, nil); errors.Join(joined, watching, err) != nil {
-			t.Error(joined, watching, err)
-		}
-	})
+	f.Fuzz(func(t *testing.T, log, state []byte) { restoreOrRefuse(t, j.spec, log, state) })
 }
