@@ -20,7 +20,10 @@ import (
 var ErrMalformed = errors.New("save: the bytes are cut short, damaged or of another type")
 
 // Codec writes and reads the values of one type. It is safe for concurrent use.
-type Codec struct{ root *shape }
+type Codec struct {
+	root    *shape
+	pointer reflect.Type
+}
 
 // Links stands numbers in for pointers to things that are saved elsewhere.
 type Links interface {
@@ -36,7 +39,7 @@ func NewCodec(of reflect.Type, linked ...reflect.Type) (*Codec, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Codec{root}, nil
+	return &Codec{root, reflect.PointerTo(of)}, nil
 }
 
 // Append adds the value behind a pointer to b. links may be nil if no type is linked.
@@ -45,7 +48,7 @@ func (c *Codec) Append(b []byte, pointer any, links Links) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.root.write(b, value, links)
+	return c.root.write(b, value.UnsafePointer(), links)
 }
 
 // Read fills the value behind a pointer from the front of b, and returns the rest. Any bytes are safe,
@@ -56,7 +59,7 @@ func (c *Codec) Read(b []byte, pointer any, links Links) (rest []byte, _ error) 
 		return nil, err
 	}
 	r := reader{rest: b, links: links}
-	r.read(c.root, value)
+	r.read(c.root, value.Elem())
 	return r.rest, r.err
 }
 
@@ -65,10 +68,10 @@ func (c *Codec) Layout() string { return c.root.String() }
 
 func (c *Codec) target(pointer any) (reflect.Value, error) {
 	v := reflect.ValueOf(pointer)
-	if v.Kind() != reflect.Pointer || v.IsNil() || v.Type().Elem() != c.root.of {
+	if reflect.TypeOf(pointer) != c.pointer || v.IsNil() {
 		return v, fmt.Errorf("save: got a %T, and need a *%v that is not nil", pointer, c.root.of)
 	}
-	return v.Elem(), nil
+	return v, nil
 }
 
 var codecs sync.Map // *Codec by the type of a pointer

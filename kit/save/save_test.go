@@ -33,6 +33,13 @@ type everything struct {
 	point
 	Flag   bool
 	count  uint64
+	widths struct {
+		a int16
+		b int32
+		c uint8
+		d uint16
+		e uint32
+	}
 	small  float32
 	large  float64
 	text   string
@@ -53,6 +60,8 @@ func sample() everything {
 		blobs: [3][]byte{nil, {}, {1}}, lists: [][]int{nil, {}, {math.MinInt}}, byKey: map[point][]string{},
 		sets: []map[string]struct{}{nil, {}, {"a": {}}}, none: make([]struct{}, 2), dice: *rand.NewPCG(1, 2), born: time.Unix(1, 2).UTC(),
 	}
+	w := &e.widths
+	w.a, w.b, w.c, w.d, w.e = math.MinInt16, -1, math.MaxUint8, math.MaxUint16, math.MaxUint32
 	for i := range int8(50) {
 		e.byKey[point{i, -i}] = []string{fmt.Sprint(i)}
 	}

@@ -6,12 +6,14 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 // shape is how one type is saved. Each takes a byte or more, so the size of the input bounds a reader's work.
 type shape struct {
 	of        reflect.Type
 	form      form
+	size      uintptr
 	key, elem *shape
 	fields    []field
 }
@@ -37,18 +39,13 @@ const (
 
 type field struct {
 	*shape
-	name     string
-	index    int
-	exported bool
+	name   string
+	offset uintptr
 }
 
-// in returns the field of an addressable struct, in a form that can be set and handed on.
+// in returns the field of an addressable struct, in a form that can be set even if it is not exported.
 func (f *field) in(record reflect.Value) reflect.Value {
-	v := record.Field(f.index)
-	if f.exported {
-		return v
-	}
-	return reflect.NewAt(f.of, v.Addr().UnsafePointer()).Elem()
+	return reflect.NewAt(f.of, unsafe.Add(record.Addr().UnsafePointer(), f.offset)).Elem()
 }
 
 type marshaler interface {
@@ -71,7 +68,7 @@ func (d *describer) describe(t reflect.Type, path string) (*shape, error) {
 	// The methods come second, since a struct inherits those of an embedded field, which know nothing of the others.
 	s, err := d.parts(t, path)
 	if err != nil && reflect.PointerTo(t).Implements(reflect.TypeFor[marshaler]()) && !inherits(t) {
-		return &shape{of: t, form: custom}, nil
+		return &shape{of: t, form: custom, size: t.Size()}, nil
 	}
 	return s, err
 }
@@ -85,7 +82,7 @@ func inherits(t reflect.Type) bool {
 }
 
 func (d *describer) parts(t reflect.Type, path string) (s *shape, err error) {
-	s = &shape{of: t}
+	s = &shape{of: t, size: t.Size()}
 	switch kind := t.Kind(); {
 	case kind == reflect.Bool:
 		s.form = boolean
@@ -136,7 +133,7 @@ func (d *describer) fields(s *shape, path string) error {
 		if err != nil {
 			return err
 		}
-		s.form, s.fields = record, append(s.fields, field{part, f.Name, f.Index[0], f.IsExported()})
+		s.form, s.fields = record, append(s.fields, field{part, f.Name, f.Offset})
 	}
 	return nil
 }
