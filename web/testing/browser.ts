@@ -57,7 +57,7 @@ export async function withBrowser(t: TestContext, use: (browser: Browser) => Pro
 /** Saves NAME.png in the folder that SKIRMISH_TEST_SCREENSHOTS names, if it is set. */
 export async function screenshot(page: Page, name: string): Promise<void> {
 	const folder = process.env.SKIRMISH_TEST_SCREENSHOTS;
-	if (folder) await page.screenshot({ path: join(folder, `${name}.png`) });
+	if (folder) await page.screenshot({ path: join(folder, `${name}.png`), animations: "disabled" });
 }
 
 function findChromium(): string | undefined {
