@@ -34,17 +34,20 @@ func playBots(t *testing.T, lobby *server, want int, args ...string) {
 // duel is two clients in one room. The first is to win.
 type duel struct {
 	t       *testing.T
+	queue   string
 	clients [2]*client.Client
 	rooms   [2]*client.Room
 }
 
-func startDuel(t *testing.T, lobby *server) *duel {
-	d := &duel{t: t}
+func startDuel(t *testing.T, lobby *server) *duel { return startDuelIn(t, lobby, "relay") }
+
+func startDuelIn(t *testing.T, lobby *server, queue string) *duel {
+	d := &duel{t: t, queue: queue}
 	d.both(func(ctx context.Context, i int) (err error) {
 		if d.clients[i], err = client.New(client.Options{Lobby: lobby.players}); err != nil {
 			return err
 		}
-		if d.rooms[i], err = d.clients[i].Play(ctx, client.Ticket{Queue: "relay"}); err == nil {
+		if d.rooms[i], err = d.clients[i].Play(ctx, client.Ticket{Queue: queue}); err == nil {
 			t.Cleanup(d.rooms[i].Close)
 		}
 		return err
@@ -100,7 +103,7 @@ func (d *duel) wantRated() {
 			return err
 		}
 		me, err := d.clients[i].Me(ctx)
-		if want := (client.Rating{Rating: [2]float64{1516, 1484}[i], Games: 1}); err == nil && me.Ratings["relay"] != want {
+		if want := (client.Rating{Rating: [2]float64{1516, 1484}[i], Games: 1}); err == nil && me.Ratings[d.queue] != want {
 			return fmt.Errorf("rated %+v, want %+v", me.Ratings, want)
 		}
 		return err

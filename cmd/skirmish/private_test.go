@@ -18,7 +18,7 @@ func TestPrivateRooms(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
 	defer cancel()
-	c, d := startCluster(t, withPrivateRooms, 1), &duel{t: t}
+	c, d := startCluster(t, withPrivateRooms, 1), &duel{t: t, queue: "relay"}
 	must := func(status client.Status, err error) client.Status {
 		t.Helper()
 		if err != nil {

@@ -52,7 +52,7 @@ func TestAStudiosDataGoesInAndOutAndIsErased(t *testing.T) {
 		}
 	}
 
-	d, ids := &duel{t: t}, [2]string{}
+	d, ids := &duel{t: t, queue: "relay"}, [2]string{}
 	for i, name := range names {
 		d.clients[i], _ = client.New(client.Options{Lobby: s.players, Token: func(context.Context) (string, error) {
 			claims := jwt.MapClaims{"iss": "studio", "aud": "game", "sub": fmt.Sprint("account-", i), "exp": time.Now().Unix() + 60}
