@@ -107,6 +107,17 @@ func TestAPausedDriverThatWakesMovesNoRoom(t *testing.T) {
 	s.want("the room is as the other left it", s.attemptOf(0).ID == attempt.ID && s.running() == 1)
 }
 
+func TestARequestThatWaitedAtAPausedLobbyIsRefused(t *testing.T) {
+	s, _ := newCluster(t, 0, 1)
+	s.enqueue(0)
+	s.lobbies[s.players[0].lobby].pause(10 * time.Second)
+	s.players[0].cancel()
+	s.wait(3 * time.Second)
+	s.enqueue(0) // they have changed their mind, at another lobby
+	s.wait(10 * time.Second)
+	s.want("the ticket is there", s.stored(0).State == protocol.Queued && s.reached["ticket refreshed"] == 1)
+}
+
 func TestWithoutNotificationsAMatchOnlyComesLater(t *testing.T) {
 	s, _ := newCluster(t, 1, 2)
 	for _, l := range s.lobbies {

@@ -198,7 +198,7 @@ func (j *judge) reporting(report admission.Report, serve func() error) error {
 	switch {
 	case taken && !counts && !repeat:
 		w.fail("promise 3: the result of %s was taken, though its attempt did not count", short(id))
-	case w.disk.failures > failures && err != nil:
+	case w.disk.failures > failures && err != nil, w.shared && errors.Is(err, store.ErrUnavailable):
 	case (counts || repeat) && (err != nil || !taken):
 		w.fail("promise 4: the result of %s counts, and got %s", short(id), fmt.Sprint(err))
 	case !counts && !repeat && !errors.Is(err, store.ErrStaleAllocation):

@@ -35,11 +35,11 @@ type write struct {
 	op func(*tx) error
 	// needs may ask ahead for the rows that op will read.
 	needs func(*tx)
-	// urgent writes go ahead of those that wait.
-	urgent  bool
-	changes Changes
-	wrote   bool
-	err     error
+	// own writes are the lobby's work, and no request. Urgent ones go ahead of those that wait.
+	own, urgent bool
+	changes     Changes
+	wrote       bool
+	err         error
 	// wake says true when it is this write's turn to commit, and false when it is done.
 	wake chan bool
 }
@@ -49,6 +49,11 @@ type write struct {
 // once, so it must set its results afresh each time.
 func (s *Store) write(ctx context.Context, op func(*tx) error) error {
 	return s.submit(ctx, &write{op: op})
+}
+
+// work is write for the lobby's own tasks, which check its leases themselves.
+func (s *Store) work(ctx context.Context, op func(*tx) error) error {
+	return s.submit(ctx, &write{own: true, op: op})
 }
 
 func (s *Store) submit(ctx context.Context, w *write) error {
@@ -201,7 +206,9 @@ func runAll(batch []*write, whole tx) (index int, err error) {
 			continue
 		}
 		t.now = time.UnixMicro(t.options.Now().UnixMicro()).UTC() // as it will be read back
-		w.err = w.op(&t)
+		if w.err = errLapsed; w.own || !t.view.lapsed() {
+			w.err = w.op(&t)
+		}
 		if w.changes, w.wrote = t.changes, t.wrote; t.err != nil {
 			return index, t.err
 		}

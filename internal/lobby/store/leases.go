@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -11,7 +12,11 @@ const (
 	LobbyLease = 2 * time.Second
 	// vacantFor is how long tickets wait for a lobby to come back, if none of the others has their queue.
 	vacantFor = 30 * time.Second
+	// waryFor lets a lobby that wakes refuse all that piled up in its sockets. It ends with the next sweep on time.
+	waryFor = LobbyLease / 8
 )
+
+var errLapsed = unavailable(errors.New("this lobby has just lost its lease"))
 
 // LobbyID names one stay of a lobby among the others. One that comes back after its lease gets a higher one.
 type LobbyID int64
@@ -69,6 +74,12 @@ func (t *tx) leases() *Leases {
 		return nil
 	}
 	return t.view.leases
+}
+
+// lapsed reports whether this lobby has just been away for a whole lease. The callers of what
+// reached it meanwhile have gone to another, so an old enqueue or cancel could undo a newer one.
+func (v *view) lapsed() bool {
+	return v != nil && v.self.id != 0 && (v.leases.Self == 0 || v.self.heard < v.self.wary)
 }
 
 func (t *tx) holds(queue string, fence int64) bool {

@@ -37,6 +37,8 @@ type member struct {
 	configured int64
 	nodeLease  time.Duration
 	queues     map[string]offer
+	// wary is until when it refuses requests, after a lease that ran out. It is not stored.
+	wary time.Duration
 }
 
 // offer is as much of a queue's settings as the other lobbies need.
@@ -106,6 +108,9 @@ func (t *tx) attend(elapsed, nodeLease time.Duration) (time.Duration, time.Durat
 func (t *tx) renewSelf(r *roster, now, nodeLease time.Duration) {
 	self, commit := t.view.self, t.view.at.number+1
 	if !r.has(self) {
+		if self.id != 0 {
+			self.wary = now + waryFor
+		}
 		self.id, self.name, self.startedAt, self.reported = LobbyID(commit), t.options.Name, t.sweptAt.Truncate(time.Microsecond), 0
 		r.members = append(r.members, self)
 	}
@@ -167,10 +172,11 @@ func (s *Store) Leave(ctx context.Context) error {
 	if s.peers == nil {
 		return nil
 	}
-	return s.write(ctx, func(t *tx) error {
+	return s.work(ctx, func(t *tx) error {
 		now, _ := one(t, func(row Scanner, d *time.Duration) error { return row.Scan(span{d}) }, `SELECT listened FROM sweeps`)
 		if r := t.roster(); r.has(t.view.self) {
 			t.endLeases(&r, now, func(m member) bool { return m.id == t.view.self.id })
+			t.view.self.id = 0
 		}
 		return nil
 	})

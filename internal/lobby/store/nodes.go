@@ -140,7 +140,7 @@ func (t *tx) reconcile(node string, beat protocol.Heartbeat) protocol.Lease {
 // all that a lobby needs to resume. It also deletes what is past its retention.
 func (s *Store) Sweep(ctx context.Context, elapsed, lease time.Duration) error {
 	// It renews this lobby's lease, which a backlog must not cost.
-	return s.submit(ctx, &write{urgent: true, op: func(t *tx) error {
+	return s.submit(ctx, &write{own: true, urgent: true, op: func(t *tx) error {
 		t.sweptAt, t.changes.Swept = t.now, true
 		elapsed, lease := t.attend(elapsed, lease)
 		// With no node, nothing else writes, and a full disk would go unnoticed.

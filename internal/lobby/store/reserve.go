@@ -43,7 +43,7 @@ func (s *Store) Reserve(ctx context.Context, groups []Group) error {
 			}
 		}
 	}
-	return s.submit(ctx, &write{needs: needs, op: func(t *tx) error {
+	return s.submit(ctx, &write{own: true, needs: needs, op: func(t *tx) error {
 		for _, g := range groups {
 			switch {
 			case !t.holds(g.Queue.Name, g.Fence):

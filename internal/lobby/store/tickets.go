@@ -97,7 +97,7 @@ type Eviction struct {
 
 // Evict ends tickets. One that was refreshed since the decision stays, as does one whose queue has changed hands.
 func (s *Store) Evict(ctx context.Context, evictions []Eviction) error {
-	return s.write(ctx, func(t *tx) error {
+	return s.work(ctx, func(t *tx) error {
 		for _, e := range evictions {
 			t.askPlayer(e.Player)
 		}
@@ -117,7 +117,7 @@ func (s *Store) Evict(ctx context.Context, evictions []Eviction) error {
 // PublishTickets puts every ticket on the feed. It takes a turn of the writer,
 // so that no change falls between this list and the feed that follows it.
 func (s *Store) PublishTickets(ctx context.Context) error {
-	return s.write(ctx, func(t *tx) error {
+	return s.work(ctx, func(t *tx) error {
 		if t.shared == nil { // otherwise a sweep does, once the lobbies agree
 			t.adoptLadders(t.options.Queues())
 		}

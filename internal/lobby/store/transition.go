@@ -45,7 +45,7 @@ type Transition struct {
 // Advance is a compare-and-swap: it takes the step only if the room is still at
 // that version, this lobby drives it and the step is legal there. Either way it publishes the room as stored.
 func (s *Store) Advance(ctx context.Context, tr Transition) (swapped bool, err error) {
-	err = s.write(ctx, func(t *tx) error {
+	err = s.work(ctx, func(t *tx) error {
 		r, _ := t.room(tr.Room)
 		r.ID = tr.Room // a room that retention removed is published with no state
 		if swapped = r.Version == tr.Version && t.leases().Drives(&r) && t.advance(&r, tr); !swapped {

@@ -169,6 +169,8 @@ var lobbyTests = map[string]func(*fixture){
 		stale := func() {
 			c.check(a.Reserve(c.Context(), []store.Group{g}))
 			c.check(a.Evict(c.Context(), []store.Eviction{{Player: queued.ID, Version: queued.Version, Cause: store.Expired, Fence: g.Fence}}))
+			_, err := a.Cancel(c.Context(), queued.ID)
+			c.refused(err, store.ErrUnavailable)
 			c.equal(a.player(queued.ID), queued)
 		}
 		stale()
@@ -178,6 +180,8 @@ var lobbyTests = map[string]func(*fixture){
 		c.check(b.Leave(c.Context()))
 		stale() // the queue is its own again, under another fence
 		c.equal(a.reserve(a.fenced(g)).State, store.Reserved)
+		c.run(step, a)
+		a.enqueue(a.login())
 	}),
 
 	"three lobbies count a node's silence once, and an outage not at all": shared(func(c *cluster) {
@@ -246,6 +250,7 @@ var lobbyTests = map[string]func(*fixture){
 		c.check(err)
 		c.run(15*time.Second, b)
 		c.equal([]any{c.logEntries("%"), a.follow().Unknown}, []any{1, true})
+		c.run(2*step, a)
 		c.equal(a.enqueue(id).Revision, int64(4))
 	}),
 
