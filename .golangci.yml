@@ -50,7 +50,7 @@ linters:
             - {pkg: github.com/skirmish/skirmish/internal/node, desc: shared code sits below the node}
         shared:
           list-mode: lax
-          files: ["**/game/**", "**/internal/protocol/**", "**/internal/config/**", "**/internal/httpd/**", "**/internal/replay/**"]
+          files: ["**/game/**", "**/internal/protocol/**", "**/internal/config/**", "**/internal/httpd/**", "**/internal/failover/**", "**/internal/certs/**", "**/internal/watched/**", "**/internal/replay/**"]
           deny:
             - {pkg: github.com/skirmish/skirmish/internal/lobby, desc: shared code sits below the lobby}
             - {pkg: github.com/skirmish/skirmish/internal/node, desc: shared code sits below the node}

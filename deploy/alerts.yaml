@@ -171,6 +171,32 @@ groups:
         annotations:
           summary: A node cannot write its outbox, so a crash would lose results.
 
+      - alert: SkirmishJournalFailing
+        expr: increase(skirmish_node_journal_failures_total[5m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A node cannot write its journal, so a restart would take its matches further back.
+
+      - alert: SkirmishJournalSlow
+        expr: histogram_quantile(0.99, rate(skirmish_node_journal_sync_seconds_bucket[5m])) > 0.16
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: One write of the journal in a hundred takes over 160 ms, so a crash would lose more play.
+
+      - alert: SkirmishCheckpointsFailing
+        expr: increase(skirmish_node_checkpoint_failures_total[1m]) > 3
+        for: 2m
+        labels: {severity: warning}
+        annotations:
+          summary: No lobby takes a node's checkpoints, so its matches depend on its disk and its players.
+
+      - alert: SkirmishMatchesUnsaved
+        expr: increase(skirmish_node_unsaved_total[10m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: A match can no longer be saved, so it would be void if its node failed.
+
       - alert: SkirmishTicksOverrun
         expr: rate(skirmish_node_tick_overruns_total[5m]) / rate(skirmish_node_tick_seconds_count[5m]) > 0.01
         for: 5m

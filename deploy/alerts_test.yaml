@@ -33,6 +33,11 @@ tests:
       - {series: 'skirmish_lobby_wait_seconds_bucket{queue="q",le="+Inf"}', values: 0+100x60}
       - {series: skirmish_node_outbox_depth, values: 0x56 3 0 1 2}
       - {series: skirmish_node_outbox_failures_total, values: 0x60}
+      - {series: skirmish_node_journal_failures_total, values: 0x60}
+      - {series: 'skirmish_node_journal_sync_seconds_bucket{le="0.01"}', values: 0+100x60}
+      - {series: 'skirmish_node_journal_sync_seconds_bucket{le="+Inf"}', values: 0+100x60}
+      - {series: skirmish_node_checkpoint_failures_total, values: 0x55 2x4}
+      - {series: skirmish_node_unsaved_total, values: 0x60}
       - {series: skirmish_node_tick_overruns_total, values: 0+1x60}
       - {series: skirmish_node_tick_seconds_count, values: 0+1000x60}
     promql_expr_test:
@@ -71,8 +76,13 @@ tests:
       - {series: 'skirmish_lobby_wait_seconds_bucket{queue="q",le="+Inf"}', values: 0+100x60}
       - {series: skirmish_node_outbox_depth, values: 2x60}
       - {series: skirmish_node_outbox_failures_total, values: 0+1x60}
+      - {series: skirmish_node_journal_failures_total, values: 0+1x60}
+      - {series: 'skirmish_node_journal_sync_seconds_bucket{le="0.5"}', values: 0+100x60}
+      - {series: 'skirmish_node_journal_sync_seconds_bucket{le="+Inf"}', values: 0+100x60}
+      - {series: skirmish_node_checkpoint_failures_total, values: 0+10x60}
+      - {series: skirmish_node_unsaved_total, values: 0x55 1x4}
       - {series: skirmish_node_tick_overruns_total, values: 0+50x60}
       - {series: skirmish_node_tick_seconds_count, values: 0+1000x60}
     promql_expr_test:
-      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 30m, exp_samples: [{labels: "{}", value: 24}]}
+      - {expr: 'count(ALERTS{alertstate="firing"})', eval_time: 30m, exp_samples: [{labels: "{}", value: 28}]}
       - {expr: 'max(count by (alertname) (ALERTS))', eval_time: 30m, exp_samples: [{labels: "{}", value: 1}]}
