@@ -30,6 +30,8 @@ linters:
         public-users:
           list-mode: lax
           files: ["**/cmd/**", "**/examples/**"]
+          allow:
+            - github.com/skirmish/skirmish/internal/lobby/store/postgres/pgtest # a database server for tests
           deny:
             - {pkg: github.com/skirmish/skirmish/internal, desc: it shows what the public API alone can do}
         lobby:

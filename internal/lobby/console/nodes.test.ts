@@ -31,6 +31,9 @@ test("an operator drains a node, which waits for its room", async (t) => {
 		await panel(page, "Logic versions").scrollIntoViewIfNeeded();
 		await screenshot(page, "console-versions");
 
+		await page.getByRole("link", { name: "Lobbies" }).click();
+		await page.getByText("This lobby matches every queue.").waitFor();
+
 		await page.getByRole("link", { name: "Action log" }).click();
 		await page.getByRole("row", { name: /drain node.*node local.*a new kernel/i }).waitFor();
 		await checkCalls();
