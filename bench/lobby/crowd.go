@@ -25,13 +25,9 @@ type crowd struct {
 }
 
 func startCrowd(ctx context.Context, s *server, players int) (*crowd, error) {
-	tokens := make([]string, players)
-	for i := range tokens {
-		var session protocol.Session
-		if _, err := s.call(ctx, http.MethodPost, s.Players+"/v1/login", "", protocol.Login{DeviceID: fmt.Sprintf("%016d", i)}, &session); err != nil {
-			return nil, err
-		}
-		tokens[i] = session.Token
+	tokens, err := s.login(ctx, players)
+	if err != nil {
+		return nil, err
 	}
 	c := &crowd{server: s, node: newNode(s)}
 	ctx, c.cancel = context.WithCancel(ctx)

@@ -1,6 +1,6 @@
-// Package lobby measures the stock binary's lobby over real HTTP, on SQLite with
-// every commit synced, beside what bare synced commits achieve on the same disk. It also
-// measures leaderboards and match history among a million players.
+// Package lobby measures the stock binary's lobby over real HTTP, on SQLite and on PostgreSQL
+// with every commit synced, beside what bare synced commits achieve on the same disk. It also
+// measures the memory of waiting long polls, and leaderboards and match history among a million players.
 package lobby
 
 import (
@@ -24,7 +24,9 @@ const (
 	writesPerMatch = 6
 )
 
-// Run is the benchmark. With BENCH_PROFILE=FILE it also saves a CPU profile of the lobby under the largest crowd.
+var crowds = []int{20, 200, 1000}
+
+// Run is the benchmark. With BENCH_PROFILE=FILE it also saves CPU profiles of the lobby under the largest crowd.
 func Run(r *report.Report) error {
 	dir, err := os.MkdirTemp("", "skirmish-bench")
 	if err != nil {
@@ -35,34 +37,63 @@ func Run(r *report.Report) error {
 	if err != nil {
 		return err
 	}
+	all, stop, err := databases(dir)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	if err := matches(r, binary, dir, all); err != nil {
+		return err
+	}
+	if err := polls(r, binary, dir, all[:min(2, len(all))]); err != nil {
+		return err
+	}
+	return ranks(r, dir)
+}
+
+// matches takes SQLite first.
+func matches(r *report.Report, binary stock.Binary, dir string, in []database) error {
 	commits, err := bareCommits(filepath.Join(dir, "bare.db"))
 	if err != nil {
 		return err
 	}
 	baseline := commits / writesPerMatch
 
-	rows := [][]string{{"players", "matches/s", "over baseline", "p50", "p99", "lobby CPU a match", "commits a match"}}
-	var m measured
-	for _, players := range []int{20, 200, 1000} {
-		fmt.Fprintf(os.Stderr, "%d players\n", players)
-		if m, err = measure(binary, dir, players); err != nil {
-			return fmt.Errorf("%d players: %w", players, err)
+	rows := [][]string{{"store", "round trip", "players", "matches/s", "over SQLite", "p50", "p99", "lobby CPU a match", "commits a match"}}
+	onSQLite := map[int]float64{}
+	for i, d := range in {
+		trip, err := d.roundTrip()
+		if err != nil {
+			return err
 		}
-		rows = append(rows, []string{
-			fmt.Sprint(players), fmt.Sprintf("%.0f", m.perSecond), fmt.Sprintf("%.2f", m.perSecond/baseline),
-			fmt.Sprintf("%.0f ms", m.p50), fmt.Sprintf("%.0f ms", m.p99), fmt.Sprintf("%.2f ms", m.cpu), fmt.Sprintf("%.2f", m.commits),
-		})
-		r.Figure(fmt.Sprintf("p50_ms_%d_players", players), m.p50)
-		r.Figure(fmt.Sprintf("p99_ms_%d_players", players), m.p99)
+		var m measured
+		for _, players := range crowds {
+			fmt.Fprintf(os.Stderr, "%d players, %s\n", players, d.name)
+			if m, err = measure(binary, dir, d, players); err != nil {
+				return fmt.Errorf("%d players on %s: %w", players, d.name, err)
+			}
+			if i == 0 {
+				onSQLite[players] = m.perSecond
+			} else {
+				r.Figure(fmt.Sprintf("%smatches_vs_sqlite_%d_players", d.prefix, players), m.perSecond/onSQLite[players])
+			}
+			rows = append(rows, []string{
+				d.name, fmt.Sprintf("%.2f ms", trip), fmt.Sprint(players), fmt.Sprintf("%.0f", m.perSecond), fmt.Sprintf("%.2f", m.perSecond/onSQLite[players]),
+				fmt.Sprintf("%.0f ms", m.p50), fmt.Sprintf("%.0f ms", m.p99), fmt.Sprintf("%.2f ms", m.cpu), fmt.Sprintf("%.2f", m.commits),
+			})
+			r.Figure(fmt.Sprintf("%sp50_ms_%d_players", d.prefix, players), m.p50)
+			r.Figure(fmt.Sprintf("%sp99_ms_%d_players", d.prefix, players), m.p99)
+		}
+		r.Figure(d.prefix+"matches_per_second", m.perSecond)
+		r.Figure(d.prefix+"cpu_ms_per_match", m.cpu)
 	}
+	best := onSQLite[slices.Max(crowds)]
 	r.Table("Durable 1v1 matches, and the time from enqueue to matched", rows...)
-	r.Table("Baseline: one row a commit, no HTTP",
-		[]string{"commits/s", fmt.Sprintf("matches/s at %d commits each", writesPerMatch)},
-		[]string{fmt.Sprintf("%.0f", commits), fmt.Sprintf("%.0f", baseline)})
-	r.Figure("matches_per_second", m.perSecond)
-	r.Figure("matches_vs_bare_commits", m.perSecond/baseline)
-	r.Figure("cpu_ms_per_match", m.cpu)
-	return ranks(r, dir)
+	r.Table("Baseline: one row a commit on SQLite, no HTTP",
+		[]string{"commits/s", fmt.Sprintf("matches/s at %d commits each", writesPerMatch), "the largest crowd over it"},
+		[]string{fmt.Sprintf("%.0f", commits), fmt.Sprintf("%.0f", baseline), fmt.Sprintf("%.2f", best/baseline)})
+	r.Figure("matches_vs_bare_commits", best/baseline)
+	return nil
 }
 
 type measured struct {
@@ -70,10 +101,10 @@ type measured struct {
 	p50, p99, cpu      float64 // milliseconds
 }
 
-func measure(binary stock.Binary, dir string, players int) (measured, error) {
+func measure(binary stock.Binary, dir string, d database, players int) (measured, error) {
 	ctx, stop := context.WithTimeout(context.Background(), 10*duration)
 	defer stop()
-	server, err := startLobby(ctx, binary, filepath.Join(dir, fmt.Sprint(players)))
+	server, err := startLobby(ctx, binary, dir, d)
 	if err != nil {
 		return measured{}, err
 	}
@@ -88,7 +119,11 @@ func measure(binary stock.Binary, dir string, players int) (measured, error) {
 	before, beforeErr := server.Metrics(cpu, commits, finished)
 	start := time.Now()
 	crowd.takeWaits()
-	profileErr := server.profileOrWait(os.Getenv("BENCH_PROFILE"), duration)
+	profile := os.Getenv("BENCH_PROFILE")
+	if profile != "" {
+		profile = filepath.Join(filepath.Dir(profile), d.prefix+filepath.Base(profile))
+	}
+	profileErr := server.profileOrWait(profile, duration)
 	waits := crowd.takeWaits()
 	after, afterErr := server.Metrics(cpu, commits, finished)
 	elapsed := time.Since(start)
