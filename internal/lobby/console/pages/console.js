@@ -477,7 +477,7 @@ var nodes = {
   }
 };
 function describeGame({ name, logic_versions, bots }) {
-  return [name, logic_versions?.map((version) => `v${version}`).join("/"), bots && "(bots)"].filter(Boolean).join(" ");
+  return [name, logic_versions?.map((version) => `v${version}`).join("/"), bots && "(bots)"].filter(Boolean).join(" ");
 }
 var canDrain = ({ state: state2 }) => state2 !== "draining" && state2 !== "stopped" && state2 !== "lost";
 function askToDrain({ id, rooms: rooms2 }) {
@@ -1191,7 +1191,7 @@ var queues = {
 function disagreement({ differing_queues }) {
   return differing_queues && notice(
     "warn",
-    `Another lobby matches ${differing_queues.join(", ")} with settings that this one does not have, and so does not show. `,
+    `Another lobby matches ${differing_queues.join(", ")} with settings that this one lacks. This page shows its own. `,
     h("a", { href: href(["lobbies"]) }, "See the lobbies.")
   );
 }

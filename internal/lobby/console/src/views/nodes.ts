@@ -40,7 +40,7 @@ export const nodes: View = {
 };
 
 function describeGame({ name, logic_versions, bots }: NonNullable<BattleNode["games"]>[number]): string {
-	return [name, logic_versions?.map((version) => `v${version}`).join("/"), bots && "(bots)"].filter(Boolean).join(" ");
+	return [name, logic_versions?.map((version) => `v${version}`).join("/"), bots && "(bots)"].filter(Boolean).join("\u00a0");
 }
 
 const canDrain = ({ state }: BattleNode): boolean => state !== "draining" && state !== "stopped" && state !== "lost";

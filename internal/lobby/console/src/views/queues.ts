@@ -44,7 +44,7 @@ function disagreement({ differing_queues }: Summary): Child {
 		differing_queues &&
 		notice(
 			"warn",
-			`Another lobby matches ${differing_queues.join(", ")} with settings that this one does not have, and so does not show. `,
+			`Another lobby matches ${differing_queues.join(", ")} with settings that this one lacks. This page shows its own. `,
 			h("a", { href: href(["lobbies"]) }, "See the lobbies."),
 		)
 	);
