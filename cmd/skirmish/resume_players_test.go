@@ -80,9 +80,6 @@ func (m *match) finish() {
 		if i == 1 {
 			return m.rooms[i].Surrender(ctx)
 		}
-		ranks := []int{2, 2}
-		ranks[m.rooms[i].Match().Team] = 1
-		_ = m.rooms[i].Vote(ranks...) // or the room would wait for it; state sync takes none
 		result, err := m.rooms[i].Result(ctx)
 		if err == nil && (result.Ranks == nil || len(result.Flags) > 0) {
 			return fmt.Errorf("%s ended as %+v", m.queue, result)
