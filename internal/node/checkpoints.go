@@ -21,7 +21,7 @@ const (
 	shipGap     = 50 * time.Millisecond
 	shipTimeout = 5 * time.Second
 	// askPatience is how long a rebuilt room waits to hear whether the lobby has more of it than the journal.
-	askPatience = time.Second
+	askPatience = 2 * time.Second
 	// maxFetches is how many checkpoints come at once, which bounds their memory.
 	maxFetches   = 8
 	fetchTimeout = 30 * time.Second

@@ -30,6 +30,7 @@ func TestADrainWaitsForTheMatchItsResultAndItsReplay(t *testing.T) {
 	players[0].send(wire.Input{Data: []byte("move")}).awaitEvent(wire.EventInput)
 	players[0].send(wire.Leave{})
 	for _, p := range players {
+		await[wire.End](p)
 		_ = p.CloseNow()
 	}
 

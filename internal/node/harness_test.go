@@ -41,6 +41,7 @@ type fakeLobby struct {
 	beat     protocol.Heartbeat
 	left     []protocol.Leaver
 	results  map[string]protocol.Result // by room
+	vault    vault
 	// vet, if set, returns the status with which to refuse a result, or zero.
 	vet func(room string, result protocol.Result) (status int)
 	// uploads answers each replay, if set.
@@ -74,6 +75,7 @@ func newFakeLobby(t *testing.T) *fakeLobby {
 			l.results[room] = result
 		}
 	})
+	l.serveCheckpoints(mux)
 	l.Server = httptest.NewServer(httpd.Guard(secret, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var uploads http.HandlerFunc
 		if l.with(func() { uploads = l.uploads }); !strings.HasSuffix(r.URL.Path, "/replay") {
