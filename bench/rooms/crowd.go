@@ -47,6 +47,8 @@ func (b *bench) ratesOf(name string, before, after []tally, elapsed time.Duratio
 		mean.updates += updates / elapsed.Seconds() / n
 		mean.sees += float64(now.Sees) / n
 	}
+	b.lagging.Lock()
+	defer b.lagging.Unlock()
 	b.lagged = errors.Join(b.lagged, lagged)
 	return mean
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strconv"
+	"sync"
 	"time"
 
 	"github.com/skirmish/skirmish/bench/stock"
@@ -21,23 +21,29 @@ const (
 // faultSeries count the ways in which a node stops paying for resuming.
 var faultSeries = []string{"skirmish_node_unsaved_total", "skirmish_node_journal_failures_total", "skirmish_node_checkpoint_failures_total"}
 
-// resume measures the players over UDP, where they cost least and saving so weighs most.
-// The order cancels a steady drift of the machine's speed.
+// resume measures the players over UDP, where they cost least and saving so weighs most. Both clusters
+// run at once, since the machine's speed varies from one window to the next by more than saving costs.
 func (b *bench) resume(ctx context.Context) error {
 	rows := [][]string{{"journal and checkpoints", "CPU, ms a second", "of which the lobby's", "RSS above idle, KiB"}}
-	total := map[bool]float64{}
-	for run, on := range []bool{true, false, false, true} {
-		c, err := b.skirmishPlayers(ctx, "resume"+strconv.Itoa(run), client.UDP, on)
-		if err != nil {
+	total := map[string]float64{}
+	for round, sides := range [][2]string{{"on", "off"}, {"off", "on"}} {
+		var costs [2]playerCost
+		var errs [2]error
+		var both sync.WaitGroup
+		for i, side := range sides {
+			both.Go(func() { costs[i], errs[i] = b.skirmishPlayers(ctx, fmt.Sprint(side, round), client.UDP, side == "on") })
+		}
+		both.Wait()
+		if err := errors.Join(errs[:]...); err != nil {
 			return err
 		}
-		total[on] += c.cpu
-		rows = append(rows, []string{
-			map[bool]string{true: "on", false: "off"}[on], fmt.Sprintf("%.3f", c.cpu), fmt.Sprintf("%.3f", c.lobbyCPU), fmt.Sprintf("%.0f", c.memory),
-		})
+		for i, c := range costs {
+			total[sides[i]] += c.cpu
+			rows = append(rows, []string{sides[i], fmt.Sprintf("%.3f", c.cpu), fmt.Sprintf("%.3f", c.lobbyCPU), fmt.Sprintf("%.0f", c.memory)})
+		}
 	}
 	b.Table(fmt.Sprintf("What resuming costs for each player, in %d rooms of %d", rooms, roomSize), rows...)
-	b.Ratio("resume_cpu_overhead", total[true], total[false], 1.15)
+	b.Ratio("resume_cpu_overhead", total["on"], total["off"], 1.15)
 	return nil
 }
 

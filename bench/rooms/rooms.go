@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/skirmish/skirmish/bench/report"
@@ -24,7 +25,8 @@ type bench struct {
 	// window is how long each server is measured, after it has warmed up.
 	window time.Duration
 	// lagged says who did not keep up. It fails the run, but only after the figures are shown.
-	lagged error
+	lagged  error
+	lagging sync.Mutex
 }
 
 var parts = []struct {
