@@ -71,6 +71,8 @@ func (r *Room) watchStatus() {
 			since, retries = status.Revision, r.client.backoff()
 		case retries.wait(r.life, err) != nil:
 			return
+		default:
+			since = 0 // which is answered at once, and so shows that the lobby is back
 		}
 	}
 }

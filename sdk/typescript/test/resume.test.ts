@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { type TestContext, test } from "node:test";
-import { Client, type Frame, Frames, type Game, parseReplay, type Room, Session } from "@skirmish/sdk";
+import { Client, type Frame, Frames, type Game, parseReplay, type Room, Session, StateSession } from "@skirmish/sdk";
 import { startLobby, startNode, until } from "@skirmish/testing";
 
 const config = "{node_lease: 4s, queues: [{name: relay, game: relay, spectators: {delay: 0s}}]}";
@@ -99,6 +99,37 @@ test("players and a spectator go back with a match whose node is killed", async 
 	await match.send(5);
 	match.end();
 	await match.check();
+});
+
+test("a player and a spectator of state sync keep their scenes through a killed node", async (t) => {
+	const lobby = await startLobby(t, {
+		config: "{node_lease: 4s, queues: [{name: arena, game: arena, team_size: 1, spectators: {delay: 1s}}]}",
+	});
+	const node = await startNode(t, lobby.adminUrl, "first");
+	const [ann, bob, cy] = [0, 1, 2].map(() => new Client({ lobby: lobby.url }));
+	const rooms = await Promise.all([ann, bob].map((client) => client.play({ queue: "arena" })));
+	rooms.push(await cy.watch(rooms[0].id));
+	const sessions = rooms.map((room) => new StateSession(room));
+	const [own, , watcher] = sessions;
+	const loop = setInterval(() => sessions.map((session) => session.update()), 20);
+	t.after(() => {
+		clearInterval(loop);
+		for (const room of rooms) room.close();
+	});
+	await startNode(t, lobby.adminUrl, "second");
+	await until("some play", () => watcher.timeMs > 3000);
+	const heroes = [...watcher.all("Hero").values()];
+
+	await node.kill();
+	await until("a pause", () => rooms[0].pause);
+	await assert.rejects(own.command("Rally"), { code: "offline" });
+	const killedAtMs = own.timeMs;
+	await until("play to go on", () => rooms.every((room) => room.resumes === 1) && watcher.timeMs > killedAtMs + 500);
+	assert.ok(heroes.length === 2 && heroes.every((hero) => [...watcher.all("Hero").values()].includes(hero)));
+	await own.command("Rally");
+	await rooms[1].surrender();
+	assert.equal((await rooms[2].result()).ranks[rooms[0].team], 1);
+	await until("the end", () => sessions.every((session) => session.over));
 });
 
 for (const ends of [false, true]) {

@@ -732,7 +732,7 @@ var Whereabouts = class {
     const { queue, life } = this;
     for (let retries = new Backoff(queue.http.onRetry); this.#listening; ) {
       try {
-        this.#heedStatus(await queue.after(this.#revision, { signal: life }, followWaitMs));
+        this.#heedStatus(await queue.after(this.#unheard ? 0 : this.#revision, { signal: life }, followWaitMs));
         retries = new Backoff(queue.http.onRetry);
       } catch (failure) {
         this.#miss(failure);

@@ -85,7 +85,8 @@ export class Whereabouts {
 		const { queue, life } = this;
 		for (let retries = new Backoff(queue.http.onRetry); this.#listening; ) {
 			try {
-				this.#heedStatus(await queue.after(this.#revision, { signal: life }, followWaitMs));
+				// Revision 0 is answered at once, and so shows that the lobby is back.
+				this.#heedStatus(await queue.after(this.#unheard ? 0 : this.#revision, { signal: life }, followWaitMs));
 				retries = new Backoff(queue.http.onRetry);
 			} catch (failure) {
 				this.#miss(failure);
