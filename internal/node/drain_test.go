@@ -29,7 +29,6 @@ func TestADrainWaitsForTheMatchItsResultAndItsReplay(t *testing.T) {
 	r.expectAdmin("PUT", "/v1/allocations/b", r.creation("late", 0, 1), 409, `"draining"`)
 	players[0].send(wire.Input{Data: []byte("move")}).awaitEvent(wire.EventInput)
 	players[0].send(wire.Leave{})
-	await[wire.End](players[1])
 	for _, p := range players {
 		await[wire.End](p)
 		_ = p.CloseNow()
