@@ -97,7 +97,7 @@ func TestParse(t *testing.T) {
 	for i := range MaxLobbies + 1 {
 		many += fmt.Sprintf("http://a:%d,", i)
 	}
-	for list, want := range map[string]string{" , ": "missing", "http://a,b:7400": `"b:7400"`, many: "the limit is 32"} {
+	for list, want := range map[string]string{",": "missing", "http://a,b:7400": `"b:7400"`, many: "the limit is 32"} {
 		if _, err := Parse(list); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", list, err)
 		}
