@@ -3,7 +3,6 @@ package sim
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/lobby/store"
@@ -134,13 +133,4 @@ func (w *world) provokeLobby(l *lobbyProcess) {
 	if w.shared && w.strikes(lobbyPause, 0.3) {
 		l.pause(w.between(store.LobbyLease, 4*time.Second))
 	}
-}
-
-// leased returns the lobbies that have a lease in the store, and the index of one among them, or -1.
-func (j *judge) leased(l *lobbyProcess) (lobbies []store.LobbyStatus, index int) {
-	lobbies, err := j.store.Lobbies(ctx)
-	if err != nil {
-		j.world.fail("reading the lobbies: %v", err)
-	}
-	return lobbies, slices.IndexFunc(lobbies, func(s store.LobbyStatus) bool { return s.Name == l.leaseName() })
 }

@@ -30,7 +30,7 @@ func newCluster(t *testing.T, nodes, players int, adjust ...func(*layout)) (s *s
 
 func (s *script) matcher() *lobbyProcess {
 	for _, l := range s.lobbies {
-		if lobbies, i := s.judge.leased(l); i >= 0 && slices.Contains(lobbies[i].Queues, duel.Queue) {
+		if own, _ := s.judge.leased(l); slices.Contains(own.Queues, duel.Queue) {
 			return l
 		}
 	}
@@ -93,7 +93,7 @@ func TestAPausedMatcherThatWakesFormsNoRoom(t *testing.T) {
 	s.wantNoted("room new", 0)
 	s.heal()
 	s.attemptOf(0)
-	lobbies, _ := s.judge.leased(matcher)
+	_, lobbies := s.judge.leased(matcher)
 	s.want("it has joined again", len(lobbies) == 3)
 }
 
@@ -163,6 +163,19 @@ func TestARoomMissedAtOneLobbyIsConfirmedByItsDriver(t *testing.T) {
 	attempt := s.play(0, 1)
 	s.nodes[0].cancel(attempt.ID)
 	s.untilNoted("room_absent")
+}
+
+func TestEveryLobbyKnowsOfAnUnconfirmedCreate(t *testing.T) {
+	s, _ := newCluster(t, 1, 2)
+	s.lose("create reply from n0", "confirm to n0")
+	s.enqueue(0, 1)
+	s.until("the node runs the room", func() bool { return s.running() == 1 })
+	for want, wait := range []time.Duration{callTimeout / 2, callTimeout} {
+		s.wait(wait)
+		for _, l := range s.lobbies {
+			s.want(l.name+" counts it once it has timed out", l.NodeHealth()["n0"].Unconfirmed == want)
+		}
+	}
 }
 
 func TestATakeoverDoesNotShortenOrRestartAReadyCheck(t *testing.T) {

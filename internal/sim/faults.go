@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/lobby"
@@ -61,8 +62,9 @@ type plant struct {
 	saving    func(*protocol.CheckpointUpdate)
 	// tampers says that the bug writes to the database behind the store's back.
 	tampers bool
-	// shared says that the bug needs several lobbies.
-	shared bool
+	// lobbies, if set, is how many there are whatever the seed, and needs are faults that strike in every run.
+	lobbies int
+	needs   []fault
 }
 
 // startFaults gives the run a mix of its own. With all faults at once, little would get far enough to go wrong.
@@ -71,6 +73,9 @@ func (w *world) startFaults() {
 	for _, f := range worstOdds {
 		if w.random.IntN(5) < 3 {
 			w.odds[f.fault] = f.odds * (0.2 + 0.8*w.random.Float64())
+		}
+		if slices.Contains(w.plant.needs, f.fault) {
+			w.odds[f.fault] = f.odds
 		}
 	}
 	w.after(time.Second, w.strikeOutOfTheBlue)

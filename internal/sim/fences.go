@@ -14,30 +14,26 @@ import (
 
 // performing watches one task of a lobby among several. It may change only what the stored leases give to that lobby.
 func (j *judge) performing(l *lobbyProcess, task lobby.Task, perform func()) {
-	if _, follows := task.(*lobby.Follow); follows || !j.world.shared {
+	if !j.world.shared {
 		perform()
 		return
 	}
-	lobbies, index := j.leased(l)
-	var own store.LobbyStatus
-	if index >= 0 {
-		own = lobbies[index]
-	}
 	switch t := task.(type) {
 	case *queue.Pass, *queue.Evict:
-		j.matching(l, own, perform)
+		j.matching(l, perform)
 	case *alloc.Advance:
-		j.driving(l, own, lobbies, t.Room, perform)
+		j.driving(l, t.Room, perform)
 	default:
-		perform()
-		if after, _ := j.leased(l); len(after) < len(lobbies) {
+		before := l.Leases()
+		if perform(); len(l.Leases().Lobbies) < len(before.Lobbies) {
 			j.world.reach("lobby lost")
-			l.note("finds another lobby lost")
+			l.note("finds a lobby gone")
 		}
 	}
 }
 
-func (j *judge) matching(l *lobbyProcess, own store.LobbyStatus, perform func()) {
+func (j *judge) matching(l *lobbyProcess, perform func()) {
+	own, _ := j.leased(l)
 	w, before := j.world, maps.Clone(j.players)
 	if own.ID == 0 {
 		w.reach("pass of a lobby without the lease")
@@ -57,15 +53,31 @@ func (j *judge) matching(l *lobbyProcess, own store.LobbyStatus, perform func())
 }
 
 // configured reports whether a lobby with a lease has the queue.
-func (j *judge) configured(name string) (found bool) {
-	err := j.db.Query(`SELECT count(*) > 0 FROM lobbies, json_each(queues) WHERE key = $1`, []any{name}, func(row store.Scanner) error { return row.Scan(&found) })
-	if err != nil {
+func (j *judge) configured(name string) bool {
+	return j.exists(`SELECT 1 FROM lobbies, json_each(queues) WHERE key = $1`, name)
+}
+
+func (j *judge) exists(query string, args ...any) (found bool) {
+	if err := j.db.Query(query, args, func(store.Scanner) error { found = true; return nil }); err != nil {
 		j.world.fail("reading the lobbies: %v", err)
 	}
 	return found
 }
 
-func (j *judge) driving(l *lobbyProcess, own store.LobbyStatus, lobbies []store.LobbyStatus, room string, perform func()) {
+// leased returns the stored lease of one lobby, which is zero if it has none, and those of all.
+func (j *judge) leased(l *lobbyProcess) (own store.LobbyStatus, lobbies []store.LobbyStatus) {
+	lobbies, err := j.store.Lobbies(ctx)
+	if err != nil {
+		j.world.fail("reading the lobbies: %v", err)
+	}
+	if i := slices.IndexFunc(lobbies, func(s store.LobbyStatus) bool { return s.Name == l.leaseName() }); i >= 0 {
+		own = lobbies[i]
+	}
+	return own, lobbies
+}
+
+func (j *judge) driving(l *lobbyProcess, room string, perform func()) {
+	own, lobbies := j.leased(l)
 	before := j.rooms[room]
 	driver := before.Setup.Lobby
 	if len(lobbies) > 0 && !slices.ContainsFunc(lobbies, func(s store.LobbyStatus) bool { return s.ID == driver }) {
@@ -97,7 +109,7 @@ func (s silence) until(now service) silence {
 func (j *judge) polled(id store.PlayerID, l *lobbyProcess) {
 	if !j.world.shared {
 		j.heard[id] = contact{l.life, l.uptime()}
-	} else if _, index := j.leased(l); index >= 0 {
+	} else if j.exists(`SELECT 1 FROM lobbies WHERE name = $1`, l.leaseName()) {
 		j.silences[id] = j.silences[id].until(j.world.service)
 	}
 }

@@ -25,25 +25,26 @@ func TestPlantedBugsAreCaught(t *testing.T) {
 		plant          plant
 	}{
 		{"absent without a fence", "which it called absent", plant{gate: func(m *admission.Machine) gate { return unfencedAbsent{m} }}},
-		{"a refusal without a fence", "which it refused", plant{gate: func(m *admission.Machine) gate { return unfencedRefusal{m} }}},
+		{"a refusal without a fence", "which it refused", plant{gate: func(m *admission.Machine) gate { return unfencedRefusal{m} }, needs: []fault{fullNode, duplicate}}},
 		{"moving to another node on a timeout", "the lobby gave up while the node held its lease", plant{answered: timeoutIsRefusal}},
 		{"giving up a seat on a timeout", "the lobby gave up while the room went on", plant{answered: seatTimeoutIsRefusal}},
 		{"recovery that ignores reservations", "promise 5", plant{query: forgetReservations}},
 		{"reserving without revalidating", "idle to allocating: reserved is no legal move", plant{perform: reserveBlindly, tampers: true}},
 		{"a handover without its last piece", "was acknowledged", plant{saving: dropLastPiece}},
-		{"a resumed room admitted as a new one", "no-show for a resumed match", plant{gate: func(m *admission.Machine) gate { return forgetfulCreate{m} }}},
+		{"a resumed room admitted as a new one", "no-show for a resumed match", plant{gate: func(m *admission.Machine) gate { return forgetfulCreate{m} }, needs: []fault{upheaval, vanishing}}},
 		{"a result applied twice", "rating changes from finished room", plant{reporting: forgetResult, tampers: true}},
-		{"a lobby that misses the loss of its lease", "without the lease of queue", plant{query: missInLog("leases"), shared: true}},
-		{"a cache that misses other lobbies' writes", "promise", plant{query: missInLog("players"), shared: true}},
-		{"polls that count at one lobby only", "ticket expires after only", plant{query: missInLog("seen"), shared: true}},
+		{"a lobby that misses the loss of its lease", "without the lease of queue", plant{query: missInLog("leases"), lobbies: 2}},
+		{"a cache that misses other lobbies' writes", "promise", plant{query: missInLog("players"), lobbies: 2}},
+		{"polls that count at one lobby only", "ticket expires after only", plant{query: missInLog("seen"), lobbies: 2}},
 	} {
 		t.Run(bug.name, func(t *testing.T) {
 			t.Parallel()
 			db := newDB(t)
+			bug.plant.lobbies = max(bug.plant.lobbies, 1)
 			for seed := uint64(1); seed <= enoughSeeds; seed++ {
 				if w := simulate(db, seed, bug.plant); w.failure != nil && strings.Contains(w.failure.Error(), bug.caughtAs) {
 					t.Logf("seed %d: %v", seed, w.failure)
-					if clean := simulate(newDB(t), seed, plant{shared: bug.plant.shared, tampers: bug.plant.tampers}); clean.failure != nil {
+					if clean := simulate(newDB(t), seed, plant{lobbies: bug.plant.lobbies, needs: bug.plant.needs}); clean.failure != nil {
 						t.Fatalf("the seed fails without the bug too: %v", clean.failure)
 					}
 					return

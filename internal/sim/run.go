@@ -19,10 +19,8 @@ const (
 // simulate plays one seed: faults for a while, then none, after which all must come to rest.
 func simulate(db store.Conn, seed uint64, p plant) *world {
 	l := layoutFor(seed)
-	if p.tampers { // behind the log's back too
-		l.peers = 0
-	} else if p.shared {
-		l.peers = max(l.peers, 1)
+	if p.lobbies > 0 {
+		l.peers = p.lobbies - 1
 	}
 	w := newWorld(db, seed, l, p)
 	for _, p := range w.players {

@@ -39,6 +39,7 @@ type job struct {
 	over    bool
 	retry   backOff
 	readyBy time.Duration // when its ready check runs out
+	since   time.Duration // when its state or attempt was first seen
 }
 
 // backOff is a wait that doubles with each failure. Its zero value waits for nothing.
@@ -59,7 +60,7 @@ func (m *Machine) observeRoom(r store.Room, needsWork bool, now time.Duration) {
 	}
 	switch {
 	case j == nil && needsWork:
-		j = &job{room: r, readyBy: m.listenedBy(now) + r.Setup.ReadyCheck.Timeout}
+		j = &job{room: r, since: now, readyBy: m.listenedBy(now) + r.Setup.ReadyCheck.Timeout}
 		m.byID[keyOf(&r)], m.jobs = j, append(m.jobs, j)
 	case j == nil:
 	case !needsWork:
@@ -68,7 +69,7 @@ func (m *Machine) observeRoom(r store.Room, needsWork bool, now time.Duration) {
 	default:
 		if r.State != j.room.State || r.Attempt().ID != j.room.Attempt().ID {
 			m.dropUnsent(j)
-			j.knows, j.retry = nothing, backOff{}
+			j.knows, j.retry, j.since = nothing, backOff{}, now
 		}
 		j.room = r
 	}

@@ -7,6 +7,11 @@ import "github.com/skirmish/skirmish/internal/lobby/store"
 
 func (m *Machine) drives(j *job) bool { return m.leases.Drives(&j.room) }
 
+// unanswered is unconfirmed for any lobby's job. Another's create is on its way until it must have timed out.
+func (m *Machine) unanswered(j *job) bool {
+	return j.unconfirmed() && (m.drives(j) || m.sweptAt-j.since > m.timeout)
+}
+
 func (m *Machine) observeLeases(leases *store.Leases) {
 	m.leases = leases
 	for _, j := range m.jobs {

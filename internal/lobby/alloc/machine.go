@@ -25,9 +25,9 @@ const (
 
 // Machine is the allocation state of one lobby. Its times are readings of one monotonic clock.
 type Machine struct {
-	concurrency int
-	lease       time.Duration
-	leases      *store.Leases // nil for a lobby that is alone
+	concurrency    int
+	lease, timeout time.Duration
+	leases         *store.Leases // nil for a lobby that is alone
 
 	nodes []*node // by id
 	jobs  []*job  // oldest first, within their urgency
@@ -45,7 +45,7 @@ type Machine struct {
 
 // New returns a machine that knows of no node and no room yet.
 func New(c config.Config) *Machine {
-	return &Machine{concurrency: c.Allocation.Concurrency, lease: c.NodeLease, byID: map[jobKey]*job{}}
+	return &Machine{concurrency: c.Allocation.Concurrency, lease: c.NodeLease, timeout: c.Allocation.Timeout, byID: map[jobKey]*job{}}
 }
 
 // Observe takes in the store's feed.

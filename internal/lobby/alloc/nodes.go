@@ -139,7 +139,7 @@ func (m *Machine) countDoubtful() {
 		n.doubtful = 0
 	}
 	for _, j := range m.jobs {
-		if m.drives(j) && (j.unconfirmed() || j.knows == gone) {
+		if m.unanswered(j) || j.knows == gone {
 			if n := m.node(j.room.Attempt().Node); n != nil {
 				n.doubtful++
 			}
