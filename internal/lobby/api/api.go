@@ -50,7 +50,7 @@ type server struct {
 	accounts  *account.Verifier // nil unless the studio has its own
 	logins    *httpd.RateLimit
 	codes     codeLimits
-	transfers *semaphore.Weighted // bytes of replays in memory
+	transfers *semaphore.Weighted // bytes of replays and checkpoints in memory
 }
 
 // Mount adds the lobby's routes to the muxes of its two listeners.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
@@ -12,12 +14,26 @@ import (
 const maxCheckpointsBody = 2 * protocol.MaxCheckpointBytes
 
 func (s *server) mountCheckpoints(d door) {
-	register(d, route{http.MethodGet, "/v1/rooms/{room_id}/checkpoint", "checkpoint", "Read what is saved of a match, to resume it",
-		map[int]string{409: "stale_allocation"}}, s.checkpoint)
-	op := d.operation(route{http.MethodPut, "/v1/checkpoints", "save_checkpoints", "Save what is new in a node's matches", nil})
+	op := d.operation(route{http.MethodGet, "/v1/rooms/{room_id}/checkpoint", "checkpoint", "Read what is saved of a match, to resume it",
+		map[int]string{409: "stale_allocation"}})
+	op.Middlewares = append(op.Middlewares, s.holdTransfer)
+	registerOperation(d, op, s.checkpoint)
+
+	op = d.operation(route{http.MethodPut, "/v1/checkpoints", "save_checkpoints", "Save what is new in a node's matches", nil})
 	// The schema's validation would decode megabytes a second time.
 	op.MaxBodyBytes, op.SkipValidateBody = maxCheckpointsBody, true
+	op.Middlewares = append(op.Middlewares, s.limitUploads)
 	registerOperation(d, op, s.saveCheckpoints)
+}
+
+// heldKey finds, in a request's context, the bytes of transfers that its answer holds.
+type heldKey struct{}
+
+// holdTransfer releases those bytes once the answer is written.
+func (s *server) holdTransfer(ctx huma.Context, next func(huma.Context)) {
+	var held int64
+	defer func() { s.transfers.Release(held) }()
+	next(huma.WithValue(ctx, heldKey{}, &held))
 }
 
 type checkpointRequest struct {
@@ -26,7 +42,13 @@ type checkpointRequest struct {
 }
 
 func (s *server) checkpoint(ctx context.Context, in *checkpointRequest) (protocol.Checkpoint, error) {
-	return s.Lobby.Store().Checkpoint(ctx, in.RoomID, in.AllocationID)
+	c, err := s.Lobby.Store().Checkpoint(ctx, in.RoomID, in.AllocationID)
+	size := 3 * int64(c.Bytes()) // it is in memory as base64 too
+	if !s.transfers.TryAcquire(size) {
+		return protocol.Checkpoint{}, errBusy
+	}
+	*ctx.Value(heldKey{}).(*int64) = size
+	return c, err
 }
 
 func (s *server) saveCheckpoints(ctx context.Context, in *struct{ Body protocol.Checkpoints }) (protocol.CheckpointAcks, error) {

@@ -10,6 +10,23 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
+func TestACheckpointComesBackAsItWasSent(t *testing.T) {
+	s := newSite(t)
+	r, state := s.activeRoom(), base64.StdEncoding.EncodeToString(make([]byte, protocol.MaxCheckpointBytes/2))
+	saved := fmt.Sprintf(`"epoch":1,"pieces":["AP8=",""],"state":%q`, state)
+	acks := decode[protocol.CheckpointAcks](s, s.call(s.admin, "PUT /v1/checkpoints", nodeSecret, fmt.Sprintf(`{"rooms": [{"room_id": %q, "allocation_id": %q, %s}]}`, r.ID, r.Attempt().ID, saved)))
+	if want := (protocol.CheckpointAck{State: protocol.CheckpointKept, Epoch: 1, Pieces: 2}); acks.Rooms[0] != want {
+		t.Errorf("the answer is %+v", acks)
+	}
+	read := "GET /v1/rooms/" + r.ID + "/checkpoint?allocation_id="
+	s.refused(s.as(read+"twin", ""), http.StatusConflict, protocol.CodeStaleAllocation, "current attempt")
+	for range maxTransferBytes/protocol.MaxCheckpointBytes*2/3 + 1 { // more than may be on their way at once
+		if got := s.as(read+r.Attempt().ID, "").Body.String(); !strings.Contains(got, saved) {
+			t.Fatalf("it came back as %.200s", got)
+		}
+	}
+}
+
 func TestBadCheckpointsAreRefusedByName(t *testing.T) {
 	s := newSite(t)
 	room := func(fields string) string { return `{"room_id": "r", "allocation_id": "a"` + fields + `}` }

@@ -20,7 +20,7 @@ const maxDetails = 5
 
 var (
 	errInvalid = errors.New("invalid request")
-	errBusy    = errors.New("too many replays are being sent; try again")
+	errBusy    = errors.New("too many replays and checkpoints are being sent; try again")
 )
 
 // refusals are the errors whose text is safe for the caller.

@@ -15,7 +15,7 @@ import (
 
 const (
 	replayType = "application/octet-stream"
-	// maxTransferBytes bounds the replays in memory on their way in or out. A usual one has a few kilobytes.
+	// maxTransferBytes bounds the replays and checkpoints in memory on their way in or out. A usual replay has a few kilobytes.
 	maxTransferBytes = 8 * protocol.MaxReplay
 	// uploadTimeout lets the largest replay through at a megabyte a second.
 	uploadTimeout = 40 * time.Second
@@ -40,13 +40,13 @@ func registerUpload(d door) {
 
 func (s *server) limitUploads(ctx huma.Context, next func(huma.Context)) {
 	r, w := humago.Unwrap(ctx)
-	size := r.ContentLength
+	size, limit := r.ContentLength, min(ctx.Operation().MaxBodyBytes, protocol.MaxReplay)
 	if size < 0 {
-		size = protocol.MaxReplay
+		size = limit
 	}
 	switch {
-	case size > protocol.MaxReplay:
-		httpd.Refuse(w, http.StatusRequestEntityTooLarge, protocol.CodeTooLarge, "the replay has %d bytes, and the limit is %d", size, protocol.MaxReplay)
+	case size > limit:
+		httpd.Refuse(w, http.StatusRequestEntityTooLarge, protocol.CodeTooLarge, "the body has %d bytes, and the limit is %d", size, limit)
 	case s.transfers.TryAcquire(size):
 		defer s.transfers.Release(size)
 		next(ctx)

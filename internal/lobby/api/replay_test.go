@@ -21,7 +21,7 @@ func (s *site) activeRoom() store.Room {
 	_ = s.store.Reserve(ctx, []store.Group{group})
 	p, _ := s.store.Player(ctx, group.Picks[0].Player)
 	for version, step := range []store.Step{store.BeginAttempt, store.Activate} {
-		_, _ = s.store.Advance(ctx, store.Transition{Room: p.RoomID, Version: int64(version + 1), Step: step, Node: "a"})
+		_, _ = s.store.Advance(ctx, store.Transition{Room: p.RoomID, Version: int64(version + 1), Step: step, Node: "a", Saves: true})
 	}
 	r, err := s.store.Room(ctx, p.RoomID)
 	if r.State != store.Active {
@@ -39,7 +39,7 @@ func TestWatchingAMatchAndItsReplay(t *testing.T) {
 	}
 	s.refused(s.call(s.players, "POST "+room+"/spectators", s.session.Token, ""), 409, protocol.CodeNotWatchable, "playing")
 	if seen := s.as("GET /v1/admin/rooms/"+r.ID, "").Body.String(); !strings.Contains(seen, attempt.ID) ||
-		strings.Contains(seen, attempt.Secret) || strings.Contains(seen, attempt.Keys[0]) {
+		strings.Contains(seen, r.Resume.Key) || strings.Contains(seen, attempt.Secret) || strings.Contains(seen, attempt.Keys[0]) {
 		t.Errorf("the operator sees %s", seen)
 	}
 
