@@ -110,7 +110,7 @@ func (n *node) claim(id string, seat protocol.Room) {
 	r.Seats[seat.Seat], w.judge.claimed[backfill] = player, w.judge.claimed[backfill] || counts
 }
 
-func (j *judge) sentBackfill(room, id string, backfill protocol.Backfill) {
+func (j *judge) sentBackfill(id string, backfill protocol.Backfill) {
 	if j.stamps[id] != backfill.Stamp || j.hosts[id] != backfill.AllocationID {
 		j.world.fail("promise 3: the backfill %s was sent before its attempt was stored, or for another allocation", short(id))
 	}

@@ -116,7 +116,7 @@ func (l *lobbyProcess) perform(task lobby.Task) {
 	case *alloc.Create:
 		keep := func(a admitted) { t.Entry, t.Refusal = a.Entry, a.Refusal }
 		if t.Backfill != nil {
-			w.judge.sentBackfill(t.Room, t.Allocation, *t.Backfill)
+			w.judge.sentBackfill(t.Allocation, *t.Backfill)
 			ask(l, task, &t.Call, "backfill", func(n *node) admitted { return n.backfill(t.Allocation, *t.Backfill) }, keep)
 		} else {
 			w.judge.sent(t.Allocation, t.Request)

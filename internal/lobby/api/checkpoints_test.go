@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"encoding/base64"
 	"fmt"
 	"net/http"
@@ -18,10 +19,10 @@ func TestACheckpointComesBackAsItWasSent(t *testing.T) {
 	if want := (protocol.CheckpointAck{State: protocol.CheckpointKept, Epoch: 1, Pieces: 2}); acks.Rooms[0] != want {
 		t.Errorf("the answer is %+v", acks)
 	}
-	read := "GET /v1/rooms/" + r.ID + "/checkpoint?allocation_id="
+	read, want := "GET /v1/rooms/"+r.ID+"/checkpoint?allocation_id=", []byte("{"+saved+"}")
 	s.refused(s.as(read+"twin", ""), http.StatusConflict, protocol.CodeStaleAllocation, "current attempt")
 	for range maxTransferBytes/protocol.MaxCheckpointBytes*2/3 + 1 { // more than may be on their way at once
-		if got := s.as(read+r.Attempt().ID, "").Body.String(); !strings.Contains(got, saved) {
+		if got := s.as(read+r.Attempt().ID, "").Body.Bytes(); !bytes.HasPrefix(got, want) {
 			t.Fatalf("it came back as %.200s", got)
 		}
 	}
