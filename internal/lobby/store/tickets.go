@@ -86,6 +86,9 @@ func (t *tx) playerOutsideRooms(id PlayerID) (Player, error) {
 	return p, err
 }
 
+// maxSharedEvictions bounds one transaction, for which the other lobbies wait with their leases running.
+const maxSharedEvictions = 1024
+
 // Eviction is the lobby's decision to end one version of a ticket.
 type Eviction struct {
 	Player  PlayerID
@@ -97,6 +100,15 @@ type Eviction struct {
 
 // Evict ends tickets. One that was refreshed since the decision stays, as does one whose queue has changed hands.
 func (s *Store) Evict(ctx context.Context, evictions []Eviction) error {
+	for ; s.peers != nil && len(evictions) > maxSharedEvictions; evictions = evictions[maxSharedEvictions:] {
+		if err := s.evict(ctx, evictions[:maxSharedEvictions]); err != nil {
+			return err
+		}
+	}
+	return s.evict(ctx, evictions)
+}
+
+func (s *Store) evict(ctx context.Context, evictions []Eviction) error {
 	return s.work(ctx, func(t *tx) error {
 		for _, e := range evictions {
 			t.askPlayer(e.Player)

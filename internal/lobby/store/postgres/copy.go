@@ -10,6 +10,9 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/store"
 )
 
+// progressRows take a few seconds.
+const progressRows = 250_000
+
 // Source is a store at the current schema.
 type Source struct {
 	store.Conn
@@ -17,7 +20,7 @@ type Source struct {
 }
 
 // Copy fills an empty database with one snapshot of another store, in one transaction
-// that also makes the schema. It calls copied after each table, and returns the sum of their rows.
+// that also makes the schema. It calls copied after each table and amid a long one, and returns the sum of the rows.
 func Copy(ctx context.Context, from Source, url string, copied func(table string, rows int64)) (total int64, err error) {
 	if err := from.Begin(); err != nil {
 		return 0, err
@@ -34,7 +37,7 @@ func Copy(ctx context.Context, from Source, url string, copied func(table string
 				return err
 			}
 			for _, table := range from.Tables {
-				rows, err := copyTable(ctx, from, w, table)
+				rows, err := copyTable(ctx, from, w, table, copied)
 				if err != nil {
 					return fmt.Errorf("copying %s: %w", table, err)
 				}
@@ -67,7 +70,7 @@ type tableColumn struct {
 	boolean, identity bool
 }
 
-func copyTable(ctx context.Context, from store.Conn, w *writer, table string) (rows int64, err error) {
+func copyTable(ctx context.Context, from store.Conn, w *writer, table string, copied func(string, int64)) (rows int64, err error) {
 	var columns []tableColumn
 	var names, places []string
 	err = w.Query(`SELECT attname, atttypid = 'boolean'::regtype, attidentity <> '' FROM pg_attribute
@@ -88,6 +91,9 @@ func copyTable(ctx context.Context, from store.Conn, w *writer, table string) (r
 			return err
 		} else if ctx.Err() != nil {
 			return ctx.Err()
+		}
+		if rows%progressRows == 0 {
+			copied(table, rows)
 		}
 		return w.Exec(insert, values...)
 	})
