@@ -56,6 +56,11 @@ func (w *writer) resolve(cause error) error {
 		if err == nil {
 			err = w.Query(readReceipt, []any{w.id}, func(row store.Scanner) error { return row.Scan(&receipt) })
 		}
+		if err == nil && receipt == w.commits {
+			// The commit may yet be missing on a synchronous standby. A later one returns only once both are there.
+			_ = w.Exec(leaveReceipt, w.id, w.commits) // its failure is the next statement's too
+			err = w.Query(`COMMIT`, nil, nil)
+		}
 		_ = w.Rollback()
 		switch {
 		case errors.Is(err, store.ErrRetry):

@@ -231,6 +231,18 @@ func TestRestartsLoseNothingAndALongOutageIsRefused(t *testing.T) {
 	}
 	check(t, server.Start())
 	check(t, correct(s, id, 0))
+
+	unreplicated, _ := openWired(t, server.URL(), limits{silence: 300 * time.Millisecond, patience: 100 * time.Millisecond})
+	check(t, server.Exec(`ALTER SYSTEM SET synchronous_standby_names = 'absent'`))
+	server.Stop()
+	check(t, server.Start())
+	for column(t, db.Readers[1], `SELECT count(*)::text FROM pg_stat_activity WHERE wait_event = 'CheckpointerMain'`)[0] == "0" { // it applies that setting
+		time.Sleep(time.Millisecond)
+	}
+	unreplicated.Writer.(*writer).drop()
+	if err := correct(newStore(unreplicated.Database), id, -1); err == nil {
+		t.Error("a commit that no standby has was acknowledged")
+	}
 }
 
 // The cases mostly wait, so they run side by side whatever the number of processors.

@@ -135,6 +135,16 @@ var lobbyTests = map[string]func(*fixture){
 		c.equal(c.ratingsOf(r), []float64{1516, 1484})
 	}),
 
+	"evictions too many for one turn are all made": shared(func(c *cluster) {
+		a := c.join()
+		first, last := a.enqueue(a.login()), a.enqueue(a.login())
+		evict := func(p store.Player) []store.Eviction {
+			return []store.Eviction{{Player: p.ID, Version: p.Version, Cause: store.Expired, Fence: a.fenced(a.groupOf()).Fence}}
+		}
+		c.check(a.Evict(c.Context(), append(slices.Repeat(evict(first), 1500), evict(last)...)))
+		c.equal([]any{a.player(first.ID).Cause, a.player(last.ID).Cause}, []any{store.Expired, store.Expired})
+	}),
+
 	"hundreds of rows are caught up with at once": shared(func(c *cluster) {
 		a, b := c.join(), c.join()
 		for range 260 {
