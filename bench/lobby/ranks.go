@@ -33,7 +33,7 @@ var fill = []string{
 	`INSERT INTO players (id, device_hash, state, cause, revision, version) SELECT id, CAST(printf('%032x', n) AS BLOB), 'idle', 'finished', 5, 5 FROM crowd`,
 	`INSERT INTO profiles (player_id, name) SELECT id, 'Player ' || n FROM crowd`,
 	`INSERT INTO ratings (player_id, ladder, rating, score, games) SELECT id, 'q', score / 100.0, score, 1 FROM crowd`,
-	`INSERT INTO score_counts SELECT 'q', 0, score, count(*) FROM ratings WHERE ladder = 'q' GROUP BY score`,
+	`INSERT INTO score_counts SELECT 'q', 0, score, count(*) FROM ratings WHERE ladder = 'q' AND score IS NOT NULL GROUP BY score`,
 	`INSERT INTO score_counts SELECT 'q', 7, bucket >> 7, sum(players) FROM score_counts WHERE shift = 0 GROUP BY bucket >> 7`,
 	`INSERT INTO score_counts SELECT 'q', 14, bucket >> 7, sum(players) FROM score_counts WHERE shift = 7 GROUP BY bucket >> 7`,
 	`INSERT INTO past_seats SELECT id, room, TRUE FROM crowd`,

@@ -81,7 +81,7 @@ func TestAnOwnerWithAPasswordIsEnoughAndNoErrorShowsIt(t *testing.T) {
 	t.Parallel()
 	url := newURL(t)
 	_, schema, _ := strings.Cut(url, "search_path=")
-	check(t, common.Exec("CREATE USER guarded PASSWORD 'hunter2/@%'; ALTER USER guarded SET synchronous_commit = off; ALTER SCHEMA "+schema+" OWNER TO guarded"))
+	check(t, common.Exec("SET password_encryption = 'scram-sha-256'; CREATE USER guarded PASSWORD 'hunter2/@%'; ALTER USER guarded SET synchronous_commit = off; ALTER SCHEMA "+schema+" OWNER TO guarded"))
 	t.Cleanup(func() { check(t, common.Exec("DROP OWNED BY guarded; DROP USER guarded")) })
 	as := func(user string) string { return strings.Replace(url, "skirmish@", user+"@", 1) }
 	right := as("guarded:hunter2%2F%40%25")
