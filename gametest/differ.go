@@ -68,7 +68,7 @@ func suspects(a, b any) (found []string) {
 func differences(name string, a, b any) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		w := walk{queue: []*pair{{a: reflect.ValueOf(a), b: reflect.ValueOf(b), step: name}}, seen: map[visit]bool{}}
-		for i := 0; i < min(len(w.queue), maxCompared); i++ {
+		for i := 0; i < len(w.queue) && i < maxCompared; i++ { // the queue grows meanwhile
 			if what := w.compare(w.queue[i]); what != "" && !yield(what) {
 				return
 			}

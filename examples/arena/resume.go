@@ -7,10 +7,10 @@ import (
 	"github.com/skirmish/skirmish/game"
 )
 
-var _ game.Resumable[snapshot] = (*Arena)(nil)
+var _ game.Resumable[Saved] = (*Arena)(nil)
 
-// snapshot is what lets a match outlive its node, beside the entities, the clock and the generator, which the node saves itself.
-type snapshot struct {
+// Saved is what lets a match outlive its node, beside the entities, the clock and the generator, which the node saves itself.
+type Saved struct {
 	heroes   []savedHero
 	monsters []savedMonster
 	zones    []zone
@@ -31,8 +31,8 @@ type savedMonster struct {
 }
 
 // Snapshot is called about twice a second.
-func (a *Arena) Snapshot() (snapshot, error) {
-	s, prey := snapshot{zones: a.zones}, a.prey()
+func (a *Arena) Snapshot() (Saved, error) {
+	s, prey := Saved{zones: a.zones}, a.prey()
 	for _, h := range a.heroes {
 		machine, err := h.machine.Snapshot()
 		if err != nil {
@@ -52,7 +52,7 @@ func (a *Arena) Snapshot() (snapshot, error) {
 }
 
 // Restore runs after New, whose heroes and perks are right already. Monsters may have died and returned since.
-func (a *Arena) Restore(s snapshot) (err error) {
+func (a *Arena) Restore(s Saved) (err error) {
 	a.zones = s.zones
 	for i, h := range a.heroes {
 		if h.Furious {

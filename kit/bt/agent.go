@@ -107,4 +107,4 @@ func (r *runner) haltRoot() error {
 }
 
 // rest ends a call from outside. It is deferred, so that an agent outlives a node's panic.
-func (r *runner) rest() { r.busy, r.haltWanted, r.laps, r.err = false, false, 0, nil }
+func (r *runner) rest() { r.busy, r.haltWanted, r.laps, r.err, r.current = false, false, 0, nil, nil }

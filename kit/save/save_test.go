@@ -100,7 +100,7 @@ func TestWhatCannotBeSavedIsNamed(t *testing.T) {
 	for want, pointer := range map[string]any{
 		".all[].Next cannot be saved, being a *int": &struct{ all []struct{ Next *int } }{},
 		"a key of map":                    &map[any]int{},
-		"tree.children[] cannot be saved": &tree{},
+		"tree.children[] cannot be saved": &tree{children: nil},
 		"stamped.then cannot be saved":    &stamped{then: nil},
 		"the only one is": &struct {
 			X int `save:"no"`
