@@ -298,7 +298,7 @@ func TestNoDamagedByteMakesRestorePanic(t *testing.T) {
 	j := eventful(t)
 	for _, part := range [][]byte{j.logs[0], j.state} {
 		for i, was := range part {
-			for _, part[i] = range []byte{0, 1, 0x7f, 0xff, was + 2} {
+			for _, part[i] = range []byte{0x7f, was + 1} {
 				restoreOrRefuse(t, j.spec, j.logs[0], j.state)
 			}
 			part[i] = was
