@@ -43,7 +43,7 @@ func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 		results:      prometheus.NewCounterVec(counter("results_total", "Rooms that ended with a result."), []string{"outcome"}),
 		refusals:     prometheus.NewCounterVec(counter("refusals_total", "Creates that were refused."), []string{"code"}),
 	}
-	saving := m.savingMetrics.init(n)
+	saving := m.initSaving(n)
 	if registerer == nil {
 		return m, nil
 	}
@@ -106,7 +106,7 @@ type savingMetrics struct {
 	resumes  *prometheus.CounterVec
 }
 
-func (m *savingMetrics) init(n *Node) (all []prometheus.Collector) {
+func (m *savingMetrics) initSaving(n *Node) (all []prometheus.Collector) {
 	count := func(name, help string) prometheus.Counter {
 		c := prometheus.NewCounter(counter(name, help))
 		all = append(all, c)

@@ -124,7 +124,7 @@ func (r *Room) rebuild() (_ checkpoint.Chain, c cover, err error) {
 		err = saved.ErrMalformed
 	}
 	epoch, _ := found.Reach()
-	r.saving.timeline = append(c.timeline, era{epoch, frames})
+	r.saving.timeline = slices.Concat(c.timeline, []era{{epoch, frames}})
 	return found.Chain, c, err
 }
 

@@ -56,6 +56,7 @@ type keeper struct {
 }
 
 func (k keeper) Saved(added checkpoint.Chain) {
+	defer inTurn()()
 	k.chain = checkpoint.Chain{Pieces: slices.Concat(k.chain.Pieces, added.Pieces), State: added.State}
 }
 
@@ -67,6 +68,7 @@ func (k keeper) Left(seat int)                   { k.leavers = append(k.leavers,
 func (k keeper) Patience() (time.Duration, bool) { return patience - time.Since(k.opened), true }
 
 func (k keeper) Restored(chain checkpoint.Chain, _ []string) []int {
+	defer inTurn()()
 	k.chain = chain
 	return append(k.gone, k.leavers...)
 }
@@ -77,6 +79,7 @@ func (k keeper) Damaged(err error) {
 }
 
 func (k keeper) Ended(end wire.End, _ *replay.Replay) bool {
+	defer inTurn()()
 	k.end = &end
 	return true
 }
@@ -116,14 +119,22 @@ func (s *stage) ship() {
 	s.acked = s.chain
 }
 
+var turn sync.Mutex
+
+// inTurn orders what a room writes on a tick after what the test read before it slept. Virtual time alone does not.
+func inTurn() (done func()) {
+	turn.Lock()
+	return turn.Unlock
+}
+
 func sleep(d time.Duration) {
+	inTurn()()
 	time.Sleep(d)
 	synctest.Wait()
 }
 
 // client is a player who follows the room protocol from room to room.
 type client struct {
-	mu      sync.Mutex
 	seat    int
 	silent  bool // answers no Recall
 	link    *link
@@ -155,8 +166,7 @@ func (c *client) send(message wire.Message) *client {
 }
 
 func (l *link) Send(_ *rudp.Batch, b []byte) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer inTurn()()
 	message, _ := wire.Decode(slices.Clone(b))
 	switch m := message.(type) {
 	case wire.Welcome:
@@ -185,8 +195,7 @@ func (l *link) Send(_ *rudp.Batch, b []byte) bool {
 }
 
 func (l *link) Close(last []byte) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	defer inTurn()()
 	if l.link == l && last != nil {
 		l.last, _ = wire.Decode(last)
 	}
