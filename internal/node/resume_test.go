@@ -273,8 +273,9 @@ func aClosedAllocationDoesNotComeBack(t *testing.T) {
 	r.expectAdmin("DELETE", "/v1/allocations/a-r", nil, 204, "")
 	equal(t, r.savesOnDisk(), -1)
 
+	create.Seats[0].Key = key("c", 0)
 	r.expectAdmin("PUT", "/v1/allocations/c-r", create, 200, "ws://")
-	waiting := r.join("r", 0, 0)
+	waiting := r.dial().send(wire.Join{Room: "r", Key: key("c", 0)})
 	await[wire.Welcome](waiting)
 	r.resume(create, protocol.Resume{})
 	equal(t, await[wire.Refusal](waiting).Code, wire.Moved)
