@@ -37,7 +37,7 @@ func (l *Lobby) WaitingByVersion(queue string) map[int]int {
 func (l *Lobby) NodeHealth() map[string]alloc.Health {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.alloc.Health(l.clock().Wall.Add(-l.Config().Allocation.Timeout))
+	return l.alloc.Health()
 }
 
 func (l *Lobby) noteMatches(c store.Changes, now time.Time) {

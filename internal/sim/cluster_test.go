@@ -45,7 +45,7 @@ func stall[T lobby.Task](s *script, l *lobbyProcess, d time.Duration) {
 		if is {
 			s.plant.perform = nil
 			l.pause(d)
-			s.world.after(d, func() { s.judge.performing(l, task, func() { l.Perform(ctx, task) }) })
+			s.after(d, func() { s.judge.performing(l, task, func() { l.Perform(ctx, task) }) })
 		}
 		return is
 	}

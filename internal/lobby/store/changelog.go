@@ -85,6 +85,14 @@ type view struct {
 	leases *Leases
 }
 
+// mayHaveCommitted keeps a lobby from joining twice. If it has not joined after all, the roster will show that.
+func (p *peers) mayHaveCommitted(v *view) {
+	if p != nil && v.self.id != p.self.id && v.self.id != 0 {
+		p.self = v.self
+		p.self.reported = 0
+	}
+}
+
 // Follow publishes what other lobbies have committed. Every write does so too, before anything else.
 func (s *Store) Follow(ctx context.Context) error { return s.write(ctx, nil) }
 

@@ -184,6 +184,7 @@ func (s *Store) try(batch []*write, start time.Time) (culprit int, err error) {
 	if err := conn.Commit(); err != nil {
 		if !errors.Is(err, ErrRetry) {
 			s.recent.forget()
+			s.peers.mayHaveCommitted(whole.view)
 			s.options.Publish(Changes{Unknown: true})
 		}
 		return -1, err

@@ -107,10 +107,10 @@ func (r roster) member(id LobbyID) *member {
 	return nil
 }
 
-// has compares the start too, since a database that was restored gives out its numbers again.
+// has compares more than the id, which is given out again after a failed commit or a restore.
 func (r roster) has(self member) bool {
 	m := r.member(self.id)
-	return m != nil && m.startedAt.Equal(self.startedAt)
+	return m != nil && m.name == self.name && m.startedAt.Equal(self.startedAt)
 }
 
 func (r roster) leases(self member) *Leases {

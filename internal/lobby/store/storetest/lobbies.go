@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -285,6 +286,16 @@ var lobbyTests = map[string]func(*fixture){
 		c.equal(a.follow().Players[0].Player, store.Player{ID: id, State: protocol.Idle, Cause: store.Erased})
 		_, err := a.Cancel(c.Context(), id)
 		c.refused(err, store.ErrUnknownPlayer)
+	}),
+
+	"a lobby whose joining failed, but was committed, has joined once": shared(func(c *cluster) {
+		a := c.join()
+		c.check(a.Leave(c.Context()))
+		a.writer.onCommit = func(commit func() error) error { return errors.Join(commit(), errInjected) }
+		c.refused(a.Sweep(c.Context(), 0, lease), store.ErrUnavailable)
+		a.writer.onCommit = nil
+		a.sweep(0)
+		c.equal(c.matchers(), []string{"q"})
 	}),
 
 	"a transaction that must run again takes effect once": shared(func(c *cluster) {
