@@ -23,7 +23,8 @@ func (w *writer) Listen(ctx context.Context, wake func()) {
 		})
 		if err == nil {
 			wake()
-			for w.hear(ctx, pg) {
+			for alive := true; alive; {
+				alive = w.hear(ctx, pg)
 			}
 			newSession(pg, 0).close()
 		}
@@ -38,7 +39,8 @@ func (w *writer) Listen(ctx context.Context, wake func()) {
 func (w *writer) hear(ctx context.Context, pg *pgconn.PgConn) bool {
 	listening, stop := context.WithTimeout(ctx, w.silence)
 	defer stop()
-	for pg.WaitForNotification(listening) == nil {
+	for heard := true; heard; {
+		heard = pg.WaitForNotification(listening) == nil
 	}
 	asking, stop := context.WithTimeout(ctx, w.silence)
 	defer stop()
