@@ -29,7 +29,7 @@ linters:
       rules:
         public-users:
           list-mode: lax
-          files: ["**/cmd/**", "**/examples/**"]
+          files: ["**/cmd/**", "**/examples/**", "**/scaffold/lockstep/**", "**/scaffold/state/**"]
           allow:
             - github.com/skirmish/skirmish/internal/lobby/store/postgres/pgtest # a database server for tests
           deny:

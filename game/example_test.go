@@ -46,3 +46,8 @@ func ExampleLockstep() {
 	fmt.Println(result.Ranks)
 	// Output: [2 1]
 }
+
+func ExampleRanksByScore() {
+	fmt.Println(game.RanksByScore([]int{7, 12, 12, 3}))
+	// Output: [3 1 1 4]
+}

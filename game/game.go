@@ -101,7 +101,20 @@ func Relayed() Option {
 	}}
 }
 
-// Pages gives the game's web client, with index.html at its root, for the lobby to serve.
+// Pages gives the game's web client for the lobby to serve. Its index.html is at the root of
+// files, or in the one folder that they hold, as in an [embed.FS].
 func Pages(files fs.FS) Option {
-	return Option{func(s *gamedef.Spec) { s.Pages = files }}
+	return Option{func(s *gamedef.Spec) { s.Pages = innermost(files) }}
+}
+
+// innermost descends through folders that hold nothing but one other.
+func innermost(files fs.FS) fs.FS {
+	for files != nil {
+		entries, _ := fs.ReadDir(files, ".") // the lobby reports pages that it cannot read
+		if len(entries) != 1 || !entries[0].IsDir() {
+			break
+		}
+		files, _ = fs.Sub(files, entries[0].Name()) // it fails only for a malformed name
+	}
+	return files
 }

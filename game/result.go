@@ -1,6 +1,9 @@
 package game
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+)
 
 // Result is the end of a match.
 type Result struct {
@@ -14,6 +17,20 @@ type Result struct {
 	Reason string
 	// Data is empty, or holds what a [Reporter] says of each seat: JSON, or nil.
 	Data []json.RawMessage
+}
+
+// RanksByScore turns each team's score into its rank. The highest is 1, and equal scores share a rank.
+func RanksByScore[N cmp.Ordered](scores []N) []int {
+	ranks := make([]int, len(scores))
+	for team, score := range scores {
+		ranks[team] = 1
+		for _, other := range scores {
+			if cmp.Less(score, other) {
+				ranks[team]++
+			}
+		}
+	}
+	return ranks
 }
 
 // Outcome is how a match ended.

@@ -37,7 +37,7 @@ func Mount(mux *http.ServeMux, games ...game.Definition) error {
 		c := card{Name: spec.Name, Playable: spec.Pages != nil}
 		if c.Playable {
 			if _, err := fs.Stat(spec.Pages, indexFile); err != nil {
-				return fmt.Errorf("game %q: its pages have no %s at their root; fs.Sub takes a folder out of an embed.FS", spec.Name, indexFile)
+				return fmt.Errorf("game %q: its pages have no %s at their root, or in the one folder that they hold", spec.Name, indexFile)
 			}
 			c.Cover = findCover(spec.Pages)
 			mountFiles(mux, "/play/"+spec.Name+"/", spec.Pages)

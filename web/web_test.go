@@ -85,8 +85,18 @@ func TestScriptsAreCompressedForWhoeverAcceptsIt(t *testing.T) {
 	}
 }
 
+func TestPagesMayBeInAFolder(t *testing.T) {
+	mux := http.NewServeMux()
+	if err := web.Mount(mux, game.Relay("chess", game.Pages(fstest.MapFS{"web/dist/index.html": {Data: []byte("board")}}))); err != nil {
+		t.Fatal(err)
+	}
+	if w := get(mux, "/play/chess/", ""); w.Body.String() != "board" {
+		t.Error(w.Code, w.Body)
+	}
+}
+
 func TestPagesNeedAnIndex(t *testing.T) {
-	err := web.Mount(http.NewServeMux(), game.Relay("chess", game.Pages(fstest.MapFS{"pages/index.html": {}})))
+	err := web.Mount(http.NewServeMux(), game.Relay("chess", game.Pages(fstest.MapFS{"pages/index.html": {}, "art/a.png": {}})))
 	if err == nil || !strings.Contains(err.Error(), `"chess": its pages have no index.html`) {
 		t.Error(err)
 	}

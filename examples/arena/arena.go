@@ -22,7 +22,7 @@ var Game = game.StateSync("arena", New,
 	game.Accepts((*Arena).Cast), game.Accepts((*Arena).Rally),
 	game.Emits[Started](), game.Emits[Landed](), game.Emits[Hit](), game.Emits[Killed](),
 	game.Emits[Captured](), game.Emits[Looted](), game.Emits[Rallied](),
-	game.PlayedBy(newBot), game.BotFill(5*time.Second), game.StandIn(0), game.Backfill(), game.Pages(pages()),
+	game.PlayedBy(newBot), game.BotFill(5*time.Second), game.StandIn(0), game.Backfill(), game.Pages(pages),
 )
 
 const (

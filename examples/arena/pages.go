@@ -1,16 +1,8 @@
 package arena
 
-import (
-	"embed"
-	"io/fs"
-)
+import "embed"
 
-// embedded is the browser's client. `npm run build` makes its script from the src folder.
+// pages is the browser's client. `npm run build` makes its script from the src folder.
 //
 //go:embed pages
-var embedded embed.FS
-
-func pages() fs.FS {
-	files, _ := fs.Sub(embedded, "pages") // it fails only for a malformed name
-	return files
-}
+var pages embed.FS

@@ -17,7 +17,7 @@ import (
 
 // Game is the definition to pass to skirmish.Main. The bot drives for a player who is away,
 // and meets one who finds no opponent.
-var Game = game.Lockstep("tanks", New, game.FrameRate(second), game.StandIn(0), game.BotFill(5*time.Second), game.Pages(pages()))
+var Game = game.Lockstep("tanks", New, game.FrameRate(second), game.StandIn(0), game.BotFill(5*time.Second), game.Pages(pages))
 
 // What a display needs to know of the rules.
 const (

@@ -55,7 +55,7 @@ func botsCommand(games []game.Definition) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.Lobby, "lobby", "http://"+lobbyListen, "the `URL` of the lobby's player listener, or those of several lobbies with commas between")
-	flags.StringVar(&o.Queue, "queue", "relay", "the queue to play in")
+	flags.StringVar(&o.Queue, "queue", firstQueue(games), "the queue to play in")
 	flags.IntVar(&o.Players, "players", 10, "how many clients; a multiple of the queue's room size")
 	flags.IntVar(&o.Matches, "matches", 1, "rounds, in each of which every client plays one match")
 	flags.IntVar(&o.Frames, "frames", bots.DefaultFrames, "how long a relay match lasts")
@@ -72,6 +72,14 @@ func botsCommand(games []game.Definition) *cobra.Command {
 	addAuthoritiesFlag(flags, &authorities)
 	flags.BoolVar(&asJSON, "json", false, "print the summary as one JSON object")
 	return cmd
+}
+
+// firstQueue is the first that serve offers without a configuration.
+func firstQueue(games []game.Definition) string {
+	if len(games) == 0 {
+		return "relay"
+	}
+	return games[0].Name()
 }
 
 // readNetwork completes n from the flags that people write in several forms, and checks it.

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/skirmish/skirmish/game"
+	"github.com/skirmish/skirmish/internal/release"
 )
 
 // Exit codes.
@@ -36,6 +37,7 @@ func Run(ctx context.Context, program string, args []string, streams Streams, ga
 		Short: "A game server that takes players from \"play\" to a rated match",
 		Long: "A game server that takes players from \"play\" to a rated match.\n\n" +
 			"Every flag can be set by a variable too: --admin-listen is SKIRMISH_ADMIN_LISTEN.",
+		Version:           release.Running().String(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return flagsFromEnvironment(cmd.Flags()) },
@@ -52,7 +54,10 @@ func Run(ctx context.Context, program string, args []string, streams Streams, ga
 		filterCommand(),
 		treeCommand(),
 		tuneCommand(games),
+		newCommand(),
+		versionCommand(),
 	)
+	root.SetVersionTemplate("{{.Version}}\n")
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetIn(streams.In)
 	root.SetOut(streams.Out)

@@ -3,6 +3,7 @@
 package gamedef
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"math"
@@ -90,6 +91,14 @@ func (s Spec) Frames(d time.Duration) int {
 // A name appears in URLs, metrics and file names.
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$`)
 
+// CheckName says what a game's name must be, if this one is not.
+func CheckName(name string) error {
+	if !validName.MatchString(name) {
+		return errors.New("a name is 1 to 64 letters, digits, '_', '.' or '-', and starts with a letter or digit")
+	}
+	return nil
+}
+
 // Validate names the first setting that cannot work.
 func (s Spec) Validate() error {
 	bad := func(format string, args ...any) error {
@@ -100,8 +109,8 @@ func (s Spec) Validate() error {
 		return bad("the definition is empty; make one with game.Lockstep, game.StateSync or game.Relay")
 	case s.Fault != nil:
 		return bad("%v", s.Fault)
-	case !validName.MatchString(s.Name):
-		return bad("a name is 1 to 64 letters, digits, '_', '.' or '-', and starts with a letter or digit")
+	case CheckName(s.Name) != nil:
+		return bad("%v", CheckName(s.Name))
 	case s.FrameRate < 1 || s.FrameRate > MaxFrameRate:
 		return bad("the frame rate is %d; it must be from 1 to %d", s.FrameRate, MaxFrameRate)
 	case s.Teams < 2 || s.TeamSize < 1 || s.TeamSize > protocol.MaxSeats/s.Teams:

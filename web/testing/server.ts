@@ -2,7 +2,7 @@ import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { TestContext } from "node:test";
 import { root } from "../tools/files.js";
 import { until } from "./until.js";
@@ -17,6 +17,15 @@ export interface ServerOptions {
 }
 
 const built = new Set<string>();
+
+/** Builds a main package, of this module or another, and returns its binary. */
+export function build(program: string): string {
+	const binary = join(root, ".build", basename(program) + (process.platform === "win32" ? ".exe" : ""));
+	const words = ["build", "-buildvcs=false", "-ldflags=-w", "-o", binary];
+	if (!built.has(program)) execFileSync("go", words, { cwd: resolve(root, program), stdio: "inherit" });
+	built.add(program);
+	return binary;
+}
 
 /** Builds the stock binary and runs `serve` on free ports, until the test ends. */
 export function startServer(t: TestContext, options: ServerOptions = {}): Promise<Server> {
@@ -34,10 +43,7 @@ export function startNode(t: TestContext, lobby: string, id: string, options: Se
 }
 
 async function start(t: TestContext, options: ServerOptions, command: (folder: string) => string[]): Promise<Server> {
-	const { program = "./cmd/skirmish" } = options;
-	const binary = join(root, ".build", basename(program) + (process.platform === "win32" ? ".exe" : ""));
-	if (!built.has(program)) execFileSync("go", ["build", "-buildvcs=false", "-o", binary, program], { cwd: root, stdio: "inherit" });
-	built.add(program);
+	const binary = build(options.program ?? "./cmd/skirmish");
 	const folder = mkdtempSync(join(tmpdir(), "skirmish-"));
 	const words = [...command(folder), ...(options.flags ?? [])];
 	if (options.config !== undefined) {
