@@ -45,7 +45,7 @@ var worstOdds = []struct {
 }{
 	{lostRequest, 0.05}, {lostReply, 0.05}, {duplicate, 0.08}, {longDelay, 0.05}, {partition, 0.1},
 	{lobbyCrash, 0.004}, {nodeCrash, 0.01}, {lobbyPause, 0.04}, {nodePause, 0.08}, {clockJump, 0.1},
-	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {gamePanic, 0.1}, {removedQueue, 0.3},
+	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {operatorDrain, 0.06}, {gamePanic, 0.1}, {removedQueue, 0.3},
 	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15}, {erasing, 0.2},
 	{closing, 0.1}, {suddenEnd, 0.1}, {regrouping, 0.6}, {declining, 0.1}, {dawdling, 0.1}, {changedRules, 1},
 	{lostJournal, 0.7}, {damage, 0.25}, {savedEnd, 0.25}, {unsaveable, 0.05}, {upheaval, 0.3},
@@ -255,26 +255,4 @@ func (n *node) fillUp() {
 		id := fmt.Sprintf("x%04x", n.world.random.IntN(1<<16))
 		n.create(id, protocol.Create{RoomID: id, Game: gameName, Stamp: n.capacity().Stamp, Seats: make([]protocol.Seat, 2)})
 	}
-}
-
-// drain refuses new rooms for a while, then stops the node in good order and starts it again.
-func (n *node) drain() {
-	n.note("drains")
-	n.admission.Drain()
-	deadline := n.world.outage()
-	if n.resumes {
-		n.after(deadline/4, n.handOver)
-	}
-	n.after(deadline, func() {
-		for id, r := range n.rooms {
-			if r.frozen { // it stays in the journal
-				n.admission.Cancel(n.uptime(), id)
-			}
-		}
-		for _, report := range n.admission.Shutdown(n.uptime()) {
-			n.outbox[report.Result.AllocationID] = report
-			delete(n.rooms, report.Result.AllocationID)
-		}
-		n.world.crashNode(n)
-	})
 }

@@ -139,7 +139,7 @@ func (j *judge) swept(lease time.Duration) {
 	for _, n := range j.world.nodes {
 		then := j.renewed[n.name]
 		listened := now.time - then.time
-		if listened+time.Duration(now.hiccups-then.hiccups+1)*lease/4 < lease && j.lost(n.name) {
+		if listened+time.Duration(now.hiccups-then.hiccups+1)*lease/4 < lease && j.lost(n.name) && j.nodeRow(n.name).Phase != protocol.Stopped {
 			j.world.fail("promise 6: %s is lost after the lobby listened for only %v", n.name, listened)
 		}
 	}

@@ -46,6 +46,7 @@ type node struct {
 	admission *admission.Machine
 	gate      gate
 	rooms     map[string]*room // by allocation
+	stopping  bool             // a drain has begun, and will end this life
 }
 
 type room struct {
@@ -85,7 +86,7 @@ func (n *node) start() {
 		undelivered = append(undelivered, n.outbox[id])
 		n.world.reach("result loaded from an outbox")
 	}
-	n.rooms = map[string]*room{}
+	n.rooms, n.stopping = map[string]*room{}, false
 	n.admission = admission.New(admission.Config{
 		Start: n.world.random.Uint64(), URL: n.url(), Instance: n.name, Starts: n.starts,
 		MaxRooms: n.maxRooms, JoinTimeout: joinTimeout, Region: n.region,
@@ -162,11 +163,7 @@ func (n *node) cancel(id string) bool {
 func (n *node) beat() {
 	beat, sentAt := n.admission.Heartbeat(), n.world.now
 	request(&n.process, "heartbeat", func(l *lobby.Lobby) (protocol.Lease, error) {
-		lease, err := l.Heartbeat(ctx, n.name, beat.Body)
-		if err == nil {
-			n.world.judge.renewed[n.name] = n.world.service
-		}
-		return lease, err
+		return n.world.judge.beating(l, n.name, beat.Body)
 	}, func(lease protocol.Lease, err error) {
 		if err != nil {
 			n.admission.BeatFailed(beat)
@@ -177,6 +174,9 @@ func (n *node) beat() {
 				}
 			}
 			n.leased(n.admission.Leased(n.uptime(), beat, lease))
+		}
+		if lease.Drain && beat.Body.Phase == protocol.Serving {
+			n.drain()
 		}
 		n.after(sentAt+n.admission.NextBeat()-n.world.now, n.beat)
 		n.effect()

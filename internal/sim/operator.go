@@ -17,7 +17,7 @@ const (
 	banning fault = "operator bans a player"
 )
 
-// operator voids rooms and bans players, over the same bad network as everyone.
+// operator voids rooms, bans players and drains nodes, over the same bad network as everyone.
 type operator struct {
 	process
 	backend backend
@@ -37,6 +37,9 @@ func (o *operator) meddle() {
 	}
 	if w.strikes(banning, 1) {
 		o.suspend(pick(w, w.players).id)
+	}
+	if w.strikes(operatorDrain, 1) {
+		o.drain(pick(w, w.nodes))
 	}
 	o.serveStudio()
 }

@@ -162,10 +162,7 @@ func (j *judge) reviewRoom(before, r *store.Room) {
 	}
 }
 
-func (j *judge) lost(node string) (lost bool) {
-	err := j.db.Query(`SELECT lost FROM nodes WHERE id = $1`, []any{node}, func(row store.Scanner) error { return row.Scan(&lost) })
-	return err == nil && lost
-}
+func (j *judge) lost(node string) bool { return j.nodeRow(node).Lost }
 
 func (j *judge) reviewPlayers() error {
 	ids, rows, err := changed(j.db, "players", func(id store.PlayerID) int64 { return j.players[id].Version })

@@ -117,7 +117,7 @@ func (total *tally) run(t *testing.T, seeds int) {
 }
 
 func (total *tally) missing() (missing []string) {
-	wanted := slices.Concat(mustReach, playerMoves, roomMoves, backfillReach, backfillMoves, resumeReach, resumeMoves, clusterReach)
+	wanted := slices.Concat(mustReach, playerMoves, roomMoves, backfillReach, backfillMoves, resumeReach, resumeMoves, clusterReach, drainReach)
 	for _, f := range worstOdds {
 		wanted = append(wanted, string(f.fault))
 	}

@@ -35,6 +35,7 @@ type entry struct {
 	Erased []int64    `json:"erased,omitempty"`
 	Seen   []Sighting `json:"seen,omitempty"`
 	Leases bool       `json:"leases,omitempty"`
+	Nodes  bool       `json:"nodes,omitempty"`
 }
 
 func newEntry() *entry {
@@ -43,7 +44,7 @@ func newEntry() *entry {
 
 func (e *entry) rows() int { return len(e.Players) + len(e.Rooms) + len(e.Missing) }
 
-func (e *entry) empty() bool { return e.rows()+len(e.Erased)+len(e.Seen) == 0 && !e.Leases }
+func (e *entry) empty() bool { return e.rows()+len(e.Erased)+len(e.Seen) == 0 && !e.Leases && !e.Nodes }
 
 func (e *entry) erases(id PlayerID) bool { return slices.Contains(e.Erased, int64(id%erasureBuckets)) }
 
@@ -56,7 +57,7 @@ func (e *entry) extend(next *entry) {
 		addOnce(e.Rooms, id, from)
 	}
 	e.Missing, e.Erased = append(e.Missing, next.Missing...), append(e.Erased, next.Erased...)
-	e.Seen, e.Leases = append(e.Seen, next.Seen...), e.Leases || next.Leases
+	e.Seen, e.Leases, e.Nodes = append(e.Seen, next.Seen...), e.Leases || next.Leases, e.Nodes || next.Nodes
 }
 
 func addOnce[K comparable, V any](to map[K]V, key K, value V) {
@@ -210,6 +211,9 @@ func (t *tx) readRows(news *entry, rows written) {
 			t.changes.Missing = append(t.changes.Missing, r)
 		}
 	}
+	if news.Nodes {
+		t.changes.Nodes = all(t, scanNode, selectNodes+`ORDER BY id`)
+	}
 	t.changes.Seen = news.Seen
 }
 
@@ -252,7 +256,7 @@ func entryOf(batch []*write, rows written) *entry {
 		for i := range w.changes.Missing {
 			e.Missing = append(e.Missing, w.changes.Missing[i].ID)
 		}
-		e.Seen, e.Leases = append(e.Seen, w.changes.Seen...), e.Leases || w.changes.Leases != nil
+		e.Seen, e.Leases, e.Nodes = append(e.Seen, w.changes.Seen...), e.Leases || w.changes.Leases != nil, e.Nodes || w.changes.nodesMoved
 	}
 	e.Seen = slices.DeleteFunc(e.Seen, func(s Sighting) bool { return erased(s.Player) })
 	return e

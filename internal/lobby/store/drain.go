@@ -24,7 +24,7 @@ func (s *Store) Drain(ctx context.Context, id, reason string) error {
 		}
 		n.Phase = protocol.Draining
 		t.exec(`UPDATE nodes SET phase = $2 WHERE id = $1`, id, string(n.Phase))
-		t.changes.Nodes = append(t.changes.Nodes, n)
+		t.changes.Nodes, t.changes.nodesMoved = append(t.changes.Nodes, n), true
 		t.logAction(Action{Kind: DrainNode, Reason: reason, NodeID: id})
 		return nil
 	})

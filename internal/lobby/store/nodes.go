@@ -68,7 +68,7 @@ func (t *tx) renew(n *Node) error {
 	t.exec(`INSERT INTO nodes (id, url, instance, starts, lost, silence, heard_at, phase) VALUES ($1, $2, $3, $4, $6, NULL, $5, $7)
 		ON CONFLICT (id) DO UPDATE SET url = $2, instance = $3, starts = $4, lost = $6, silence = NULL, heard_at = $5, phase = $7`,
 		n.ID, n.URL, n.Instance, n.Starts, micros(t.now), n.Lost, string(n.Phase))
-	t.changes.Nodes = append(t.changes.Nodes, *n)
+	t.changes.Nodes, t.changes.nodesMoved = append(t.changes.Nodes, *n), *n != known
 	return nil
 }
 

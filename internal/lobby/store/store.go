@@ -67,6 +67,8 @@ type Changes struct {
 	// Seen has the polls that a lobby tells of. In a sweep, every lobby has told of those that matter up to Reported.
 	Seen     []Sighting
 	Reported time.Duration
+	// nodesMoved says that a node has joined, stopped or begun to drain, which should not wait for the others' sweeps.
+	nodesMoved bool
 }
 
 // PlayerChange is a player as stored, and their state before the write.
