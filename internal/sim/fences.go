@@ -70,8 +70,10 @@ func (j *judge) leased(l *lobbyProcess) (own store.LobbyStatus, lobbies []store.
 	if err != nil {
 		j.world.fail("reading the lobbies: %v", err)
 	}
-	if i := slices.IndexFunc(lobbies, func(s store.LobbyStatus) bool { return s.Name == l.leaseName() }); i >= 0 {
-		own = lobbies[i]
+	for _, s := range lobbies { // the last, since a lobby joins again if it took its commit for failed
+		if s.Name == l.leaseName() {
+			own = s
+		}
 	}
 	return own, lobbies
 }
