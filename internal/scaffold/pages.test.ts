@@ -27,6 +27,7 @@ async function play(t: TestContext, sync: string, steer: (page: Page) => Promise
 		await screenshot(page, `new-${sync}`);
 		await server.kill();
 		await server.start();
+		await until("the match to resume", () => server.output.includes("match resumed"));
 		await page.getByText("A match with a bot is not rated.").waitFor();
 		const final = await scores(page);
 

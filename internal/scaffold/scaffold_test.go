@@ -166,6 +166,7 @@ func TestAFailedTidySaysWhatToDo(t *testing.T) {
 	if err := project.Write(); err != nil {
 		t.Fatal(err)
 	}
+	t.Setenv("GOMODCACHE", t.TempDir())
 	t.Setenv("GOPROXY", "off")
 	t.Setenv("GONOPROXY", "none")
 	if err := project.Tidy(t.Context(), io.Discard); err == nil || !strings.Contains(err.Error(), "If Skirmish v0.0.0 was never published") {

@@ -43,7 +43,7 @@ function draw(stage, scene, { seats, frameRate }, ownSeat) {
 	pen.fillRect(0, 0, 16, 16);
 	pen.translate(8, 8);
 	for (const hill of scene.all("Hill").values()) {
-		disc(pen, hill.X, hill.Y, 2, "#ffe08a38");
+		disc(pen, hill.X, hill.Y, 2, "#ffc53d80");
 		const seconds = hill.Scores.map((ticks) => (ticks / frameRate).toFixed(1));
 		showScores(stage, seconds, hill.Left / frameRate);
 	}
