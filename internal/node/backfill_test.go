@@ -92,6 +92,7 @@ func TestAJoinersKeyReplacesTheLeavers(t *testing.T) {
 type staleConn chan []byte
 
 func (staleConn) Send(*rudp.Batch, []byte) bool { return true }
+func (staleConn) Heard() uint64                 { return 0 }
 func (c staleConn) Close(last []byte)           { c <- last }
 
 func TestABackfillThatIsFencedOrWithdrawnOpensNothing(t *testing.T) {

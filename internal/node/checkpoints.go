@@ -22,6 +22,8 @@ const (
 	shipTimeout = 5 * time.Second
 	// askPatience is how long a rebuilt room waits to hear whether the lobby has more of it than the journal.
 	askPatience = 2 * time.Second
+	// fetchPatience is how long it then tries to get that, before it makes do with a sound journal.
+	fetchPatience = 5 * time.Second
 	// maxFetches is how many checkpoints come at once, which bounds their memory.
 	maxFetches   = 8
 	fetchTimeout = 30 * time.Second
@@ -157,7 +159,7 @@ func (h *hosted) supply(ctx context.Context, inherited *checkpoint.Chain) {
 // base is the further of the journal and the lobby's checkpoint. A sound journal does not wait for a lobby that is down.
 func (h *hosted) base(ctx context.Context, inherited *checkpoint.Chain) (*checkpoint.Search, error) {
 	if inherited == nil {
-		return h.fetch(ctx, true)
+		return h.fetch(ctx)
 	}
 	select {
 	case <-h.node.asked:
@@ -169,7 +171,13 @@ func (h *hosted) base(ctx context.Context, inherited *checkpoint.Chain) (*checkp
 	if sound && !h.ledger.LobbyIsPast(*inherited) {
 		return own, nil
 	}
-	search, err := h.fetch(ctx, !sound)
+	if sound {
+		patience, _ := h.Patience()
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, min(fetchPatience, patience/2))
+		defer cancel()
+	}
+	search, err := h.fetch(ctx)
 	switch {
 	case err != nil && sound:
 		return own, nil
@@ -183,8 +191,8 @@ func (h *hosted) base(ctx context.Context, inherited *checkpoint.Chain) (*checkp
 	return search, nil
 }
 
-// fetch gets the lobby's checkpoint. If it insists, it tries until the room closes.
-func (h *hosted) fetch(ctx context.Context, insist bool) (*checkpoint.Search, error) {
+// fetch tries for the lobby's checkpoint until ctx ends.
+func (h *hosted) fetch(ctx context.Context) (*checkpoint.Search, error) {
 	for failures := 1; ; failures++ {
 		chain, err := h.node.fetch(ctx, h.create.RoomID, h.allocation)
 		if err == nil {
@@ -197,7 +205,7 @@ func (h *hosted) fetch(ctx context.Context, insist bool) (*checkpoint.Search, er
 		if failures == 1 && ctx.Err() == nil {
 			h.log.Warn("the lobby has not handed over the room's checkpoint", "error", err)
 		}
-		if !insist || !pause(ctx, admission.RetryAfter(failures)) {
+		if !pause(ctx, admission.RetryAfter(failures)) {
 			return nil, err
 		}
 	}

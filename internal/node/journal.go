@@ -16,6 +16,8 @@ import (
 const (
 	// syncEvery and room.SaveInterval leave a sixth of a second for the disk, within the second that a crash may cost.
 	syncEvery = time.Second / 3
+	// syncGap keeps many leavers from having every room's state written for each of them.
+	syncGap = 50 * time.Millisecond
 	// maxRestarts is how many starts of one node a room is rebuilt at. A match that kills the
 	// process would otherwise do so for ever. Past it the lobby decides, which has a limit of its own.
 	maxRestarts = 8
@@ -73,6 +75,7 @@ func (n *Node) tendJournal(ctx context.Context) {
 		select {
 		case <-ticker.C:
 		case <-n.syncSooner:
+			pause(ctx, syncGap)
 		case <-ctx.Done():
 			return
 		}

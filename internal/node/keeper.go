@@ -69,7 +69,7 @@ func (h *hosted) Leased() bool {
 	n := h.node
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.admission.Registered(n.now())
+	return time.Now().Before(n.countsUntil)
 }
 
 func (h *hosted) Joined() []string {

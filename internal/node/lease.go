@@ -40,6 +40,7 @@ func (n *Node) beat(ctx context.Context) error {
 	beat, timeout := n.admission.Heartbeat(), n.admission.BeatTimeout()
 	n.mu.Unlock()
 
+	sent := time.Now()
 	lease, err := n.lobby.heartbeat(ctx, timeout, beat.Body)
 
 	n.mu.Lock()
@@ -49,6 +50,7 @@ func (n *Node) beat(ctx context.Context) error {
 		n.metrics.failedBeats.Inc()
 		return err
 	}
+	n.countsUntil = sent.Add(time.Duration(lease.LeaseMS) * time.Millisecond)
 	effects := n.admission.Leased(n.now(), beat, lease)
 	n.noteDrain()
 	for _, id := range effects.Close {

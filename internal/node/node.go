@@ -96,6 +96,8 @@ type Node struct {
 	admission *admission.Machine
 	rooms     map[string]*hosted   // by allocation id, until the room's goroutine ends
 	doors     map[string][]*hosted // the same by room id, which two attempts may share
+	// countsUntil is the earliest that the lobby may give the node up: a lease after the last answered heartbeat was sent.
+	countsUntil time.Time
 
 	inherited    []admission.Report // from the outbox, until Run
 	beatSooner   chan struct{}

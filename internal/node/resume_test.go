@@ -46,11 +46,15 @@ func TestResuming(t *testing.T) {
 type vault struct {
 	protocol.Checkpoint
 	handedOver bool
+	// fetch, if set, comes before each answer, and reports whether to give it.
+	fetch func() bool
 }
 
 func (l *fakeLobby) serveCheckpoints(mux *http.ServeMux) {
 	mux.HandleFunc("GET /v1/rooms/{id}/checkpoint", func(w http.ResponseWriter, _ *http.Request) {
-		if !l.refuse(w) {
+		if l.vault.fetch != nil && !l.vault.fetch() {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		} else if !l.refuse(w) {
 			answer(w, l.vault.Checkpoint)
 		}
 	})
@@ -189,7 +193,8 @@ func aJournalThatIsBehindOrDamagedGivesWayToTheLobby(t *testing.T) {
 	equal(t, first.ship(t.Context()), nil)
 
 	for _, dir := range []string{behind, tampered} {
-		second := first.successor(in(dir))
+		second, fetches := first.successor(in(dir)), 0
+		second.fake.with(func() { second.fake.vault.fetch = func() bool { fetches++; return fetches > 1 } })
 		second.run().join("r", 1, 0)
 		equal(t, await[wire.Welcome](second.join("r", 0, 0)).Inputs, uint32(1))
 	}

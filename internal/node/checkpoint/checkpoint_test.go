@@ -236,3 +236,13 @@ func TestALobbyThatLostPiecesIsToldNotToResume(t *testing.T) {
 		t.Fatalf("the next update is %+v", update)
 	}
 }
+
+func TestAnOfferIsNotKeptForOnePieceOfIt(t *testing.T) {
+	chain := grow(key, Chain{}, 0, "a")[0]
+	search, _ := key.Search(Chain{})
+	stream := slices.Concat(chain.Pieces[0], chain.State, make([]byte, 1<<20))
+	search.Offer([][]byte{stream[:len(chain.Pieces[0])], stream[len(chain.Pieces[0]):][:len(chain.State)]})
+	if found, err := search.Best(); err != nil || cap(found.Pieces[0])+cap(found.State) > 1<<10 {
+		t.Fatalf("%v, with %d bytes held", err, cap(found.State))
+	}
+}

@@ -3,6 +3,8 @@ package checkpoint
 import (
 	"fmt"
 	"slices"
+
+	"github.com/skirmish/skirmish/internal/protocol"
 )
 
 // Search finds the furthest point of a match in a base, which is trusted, and in offers, which are
@@ -43,6 +45,7 @@ func (k *Key) Search(base Chain) (*Search, error) {
 // Offer takes pieces in order and then a state, and passes over whatever does not fit.
 func (s *Search) Offer(offered [][]byte) {
 	for _, sealed := range offered {
+		sealed = slices.Clone(sealed) // or one small piece would hold on to all that came with it
 		if headerOf(sealed).kind == stateKind {
 			s.advance(sealed)
 		} else {
@@ -91,6 +94,11 @@ func (s *Search) advance(sealed []byte) (further bool) {
 
 // State returns the furthest state so far, in the clear, or nil if there is none.
 func (s *Search) State() []byte { return s.state }
+
+// SavedIn reports whether the attempt that an epoch belongs to saved that state.
+func (s *Search) SavedIn(epoch uint32) bool {
+	return s.best != nil && headerOf(s.sealed).epoch/protocol.EpochsPerAttempt == epoch/protocol.EpochsPerAttempt
+}
 
 // Found is a point to restore. It is empty for a match of which nothing was saved.
 type Found struct {

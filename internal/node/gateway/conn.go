@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -19,6 +20,7 @@ type conn struct {
 	out    *outflow
 	limits Limits
 	done   chan struct{}
+	heard  atomic.Uint64 // messages and pongs
 
 	mu     sync.Mutex
 	closed bool
@@ -77,6 +79,8 @@ func (c *conn) Close(last []byte) {
 	}()
 }
 
+func (c *conn) Heard() uint64 { return c.heard.Load() }
+
 // wait returns once the socket is closed.
 func (c *conn) wait() { <-c.done }
 
@@ -85,7 +89,7 @@ func (c *conn) read(ctx context.Context) (wire.Message, error) {
 	if err != nil {
 		return nil, err
 	}
-	if kind != websocket.MessageBinary {
+	if c.heard.Add(1); kind != websocket.MessageBinary {
 		return nil, wire.Refusef(wire.Malformed, "room messages are binary, not text")
 	}
 	buffer := readBuffers.Get().(*[wire.MaxPlayerMessage + 1]byte)
@@ -115,6 +119,7 @@ func (c *conn) ping() {
 		_ = c.socket.CloseNow()
 		return
 	}
+	c.heard.Add(1)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !c.closed {

@@ -94,6 +94,8 @@ func (c *udpConn) Close(last []byte) {
 	c.conn.Close("")
 }
 
+func (c *udpConn) Heard() uint64 { return c.conn.Stats().PacketsReceived }
+
 // receive must not wait, since it runs for all of the node's players. What a busy
 // room cannot take now, rudp offers again.
 func (c *udpConn) receive(_ *rudp.Conn, channel rudp.Channel, data []byte) (taken bool) {

@@ -2,11 +2,9 @@ package room
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/skirmish/skirmish/internal/node/checkpoint"
-	"github.com/skirmish/skirmish/internal/node/saved"
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
@@ -26,7 +24,9 @@ func (r *Room) gather() {
 	left, runs := r.config.Keeper.Patience()
 	complete := h.cover.ended || len(notice.Awaited) == 0 && !owed
 	switch overdue := runs && left <= 0; {
-	case r.freezing.Load() && (h.search == nil || h.search.State() == nil):
+	case r.closing.Err() != nil:
+	// The lobby has what earlier attempts saved, and a new epoch would shut out what the absent players carry.
+	case r.freezing.Load() && (h.search == nil || !h.search.SavedIn(r.saving.epoch)):
 		r.freeze()
 	case r.freezing.Load():
 		if r.restore(); r.end == nil && r.saving.on {
@@ -76,22 +76,23 @@ func (r *Room) takeOffer(g *guest, offer wire.Offer) error {
 func (r *Room) review() { r.hold.cover, _, _ = uncover(r.hold.search.State(), len(r.seats)) }
 
 func (r *Room) damaged(err error) {
-	r.saving.on = false
-	r.config.Keeper.Damaged(err)
+	if r.saving.on = false; r.closing.Err() == nil {
+		r.config.Keeper.Damaged(err)
+	}
 	<-r.closing.Done()
 }
 
 // restore starts the match at the furthest point, less those who have left since, or else ends the room.
 func (r *Room) restore() {
-	chain, c, err := r.rebuild()
-	if err != nil {
-		r.damaged(err)
+	b := r.awaitRebuild()
+	if b.err != nil {
+		r.damaged(b.err)
 		return
 	}
-	r.started, r.forfeits = true, c.forfeits
-	r.config.Ledger.Adopt(chain)
-	gone := r.config.Keeper.Restored(chain, c.joined)
-	for _, seat := range c.left {
+	r.match, r.started, r.forfeits, r.saving.timeline = b.match, true, b.forfeits, b.timeline
+	r.config.Ledger.Adopt(b.chain)
+	gone := r.config.Keeper.Restored(b.chain, b.joined)
+	for _, seat := range b.left {
 		r.seats[seat].left, r.seats[seat].told = true, true
 		r.config.Host.Left(seat)
 	}
@@ -102,30 +103,6 @@ func (r *Room) restore() {
 	if r.settle(); r.config.Recruiter != nil && !r.recruiting {
 		r.config.Recruiter.Wants(false)
 	}
-}
-
-func (r *Room) rebuild() (_ checkpoint.Chain, c cover, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("the game panicked: %v", cause)
-		}
-	}()
-	found, err := r.hold.search.Best()
-	c, state, coverErr := uncover(r.hold.search.State(), len(r.seats))
-	if err := errors.Join(err, coverErr); err != nil {
-		return found.Chain, c, err
-	}
-	if r.match = r.config.NewMatch(); found.State == nil {
-		r.match.Start()
-		return found.Chain, c, nil
-	}
-	frames, err := r.match.(Resumable).Restore(found.Logs, state)
-	if err == nil && c.forfeits > len(r.match.Forfeits()) {
-		err = saved.ErrMalformed
-	}
-	epoch, _ := found.Reach()
-	r.saving.timeline = slices.Concat(c.timeline, []era{{epoch, frames}})
-	return found.Chain, c, err
 }
 
 // playOn seats the guests, and leaves those who did not come to be judged by the next tick.
@@ -139,7 +116,6 @@ func (r *Room) playOn() {
 		if g.conn == nil {
 			if !r.seats[seat].left {
 				r.match.(Resumable).Overstay(seat)
-				r.seats[seat].lostAt = r.saving.saves
 			}
 			continue
 		}

@@ -137,6 +137,8 @@ func sleep(d time.Duration) {
 type client struct {
 	seat    int
 	silent  bool // answers no Recall
+	heard   uint64
+	mute    bool // has gone, with no word
 	link    *link
 	welcome wire.Welcome
 	frames  []string
@@ -192,6 +194,14 @@ func (l *link) Send(_ *rudp.Batch, b []byte) bool {
 		}
 	}
 	return true
+}
+
+func (l *link) Heard() uint64 {
+	defer inTurn()()
+	if !l.mute {
+		l.heard++
+	}
+	return l.heard
 }
 
 func (l *link) Close(last []byte) {
@@ -339,17 +349,69 @@ func TestAPlayerWhoNeverOffersOnlyDelaysTheOthers(t *testing.T) {
 }
 
 func TestAPlayerWhoStaysAtTheOldNodeGainsNothing(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		first, honest, straggler := playing(t, staging{})
-		sleep(lease)
-		honest.send(nil)
-		sleep(61 * time.Second)
-		want(t, "[2 1]", first.end.Ranks)
+	for name, test := range map[string]struct {
+		leave func(first *stage, honest *client)
+		keep  string
+	}{
+		"the other closes their connection": {func(_ *stage, honest *client) {
+			sleep(lease)
+			honest.send(nil)
+		}, "155"},
+		"the other vanishes, which takes a while to notice": {func(_ *stage, honest *client) {
+			sleep(lease)
+			honest.mute = true
+			sleep(10 * time.Second)
+			honest.send(nil)
+		}, "155"},
+		"the other was away already": {func(first *stage, honest *client) {
+			honest.send(nil)
+			sleep(2 * time.Second)
+			first.ship()
+		}, "135"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				first, honest, straggler := playing(t, staging{})
+				test.leave(first, honest)
+				sleep(61 * time.Second)
+				want(t, "[2 1]", first.end.Ranks)
 
+				second := open(t, staging{epoch: 1, base: first.acked})
+				straggler.enter(second)
+				honest.enter(second)
+				want(t, "<nil> "+test.keep, second.end, straggler.welcome.Keep)
+			})
+		})
+	}
+}
+
+func TestPlayersCarryThroughALongOutage(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		first, a, b := playing(t, staging{})
+		sleep(time.Minute + time.Second)
+		first.crash()
 		second := open(t, staging{epoch: 1, base: first.acked})
-		straggler.enter(second)
-		honest.enter(second)
-		want(t, "<nil> 155 155", second.end, honest.welcome.Keep, straggler.welcome.Keep)
+		a.enter(second)
+		b.enter(second)
+		want(t, "615", a.welcome.Keep)
+	})
+}
+
+func TestARoomThatIsHandedOnBeforeItsPlayersComeKeepsWhatTheyCarry(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		first, a, b := playing(t, staging{})
+		sleep(10 * time.Second)
+		first.crash()
+		for epoch, restored := range map[uint32]bool{1: true, protocol.EpochsPerAttempt: false} {
+			s := open(t, staging{epoch: epoch, base: first.acked})
+			s.Freeze()
+			sleep(time.Second)
+			want(t, fmt.Sprint(true, restored), s.frozen, s.chain.State != nil)
+		}
+		third := open(t, staging{epoch: 2 * protocol.EpochsPerAttempt, base: first.acked})
+		a.enter(third)
+		b.enter(third)
+		want(t, "115", a.welcome.Keep)
 	})
 }
 
@@ -412,4 +474,24 @@ func TestAGameThatCannotSavePlaysOnAndOneThatCannotRestoreIsVoid(t *testing.T) {
 			want(t, text+" 3 3", second.fault, a.last.(wire.End).Outcome, b.last.(wire.End).Outcome)
 		})
 	}
+}
+
+func TestAGameThatHangsInRestoreIsVoidAndHoldsNoNode(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		first, a, b := playing(t, staging{})
+		first.crash()
+		hang := func() error { <-t.Context().Done(); return nil }
+		how := staging{epoch: 1, base: first.acked, wrap: func(m *lockstep.Match) room.Match { return broken{m, hang} }}
+		hung, stopped := open(t, how), open(t, how)
+		a.enter(stopped)
+		b.enter(stopped)
+		stopped.Move("the node has stopped")
+		synctest.Wait()
+		want(t, "<nil> the node has stopped", stopped.fault, a.last)
+
+		a.enter(hung)
+		b.enter(hung)
+		sleep(room.RestoreLimit)
+		want(t, "the game took more than 2m0s 3", hung.fault, a.last.(wire.End).Outcome)
+	})
 }

@@ -33,7 +33,7 @@ const (
 )
 
 // Conn is a player's connection on any transport: reliable, ordered and made of
-// whole messages, though chat may overtake the rest and what is perishable may be lost. Neither method may block.
+// whole messages, though chat may overtake the rest and what is perishable may be lost. No method may block.
 type Conn interface {
 	// Send queues a copy of a message. It reports false if the
 	// queue is full or the connection closed. The message may wait for the batch's
@@ -41,6 +41,8 @@ type Conn interface {
 	Send(batch *rudp.Batch, message []byte) bool
 	// Close sends what is queued, then last unless that is nil, and disconnects.
 	Close(last []byte)
+	// Heard is a count that rises with each sign of life from the player.
+	Heard() uint64
 }
 
 // Match is the rules of one kind of game. An error is a wire.Refusal, and costs
@@ -91,7 +93,7 @@ type Config struct {
 	// Spectators is how many may watch at once, and Delay how far behind the Match keeps them.
 	Spectators int
 	Delay      time.Duration
-	// NewMatch runs on the room's goroutine, so that its panic too is contained.
+	// NewMatch is called by the room, so that its panic too is contained.
 	NewMatch func() Match
 	Host     Host
 	// Recruiter is nil unless leavers may be replaced.

@@ -54,6 +54,8 @@ func (c *conn) Close(last []byte) {
 	}
 }
 
+func (*conn) Heard() uint64 { return 0 }
+
 // stick sets whether the connection is stuck, and returns its frames so far.
 func (c *conn) stick(stuck bool) int {
 	synctest.Wait()

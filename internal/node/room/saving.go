@@ -2,22 +2,14 @@ package room
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/node/checkpoint"
-	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
 
-const (
-	// SaveInterval is the most play between two saves, unless one tick is longer.
-	SaveInterval = 500 * time.Millisecond
-	// carryAfter is how many saves the lobby may lack before the players carry them: more than
-	// it lacks in good times. From then on they are topped up every carryEvery saves.
-	carryAfter = 7
-	carryEvery = 4
-)
+// SaveInterval is the most play between two saves, unless one tick is longer.
+const SaveInterval = 500 * time.Millisecond
 
 // Keeper is the node, as a room that is saved sees it. It is called on the room's goroutine.
 type Keeper interface {
@@ -46,15 +38,7 @@ type saving struct {
 	epoch    uint32
 	timeline []era
 	dueIn    int // ticks
-	saves    int
-	luggage  []wire.Carry // what the players should carry now, or nil
-	packedAt int          // in saves
-}
-
-// bearer is what one connection carries.
-type bearer struct {
-	laden               bool   // whether it may hold anything
-	piece, state, freed uint64 // the last serial that it was sent of each, and in a Forget
+	carrying
 }
 
 // scratch is shared by the rooms, each of which needs it for a moment.
@@ -91,18 +75,14 @@ func (r *Room) save() {
 	}
 	added, err := r.seal()
 	if err != nil {
-		s.on, s.luggage = false, nil
+		s.on, s.carrying = false, carrying{}
 		r.config.Keeper.Unsaved(err)
 		return
 	}
-	s.saves, s.dueIn = s.saves+1, int(SaveInterval/r.config.Interval)
+	s.dueIn = int(SaveInterval / r.config.Interval)
 	r.config.Keeper.Saved(added)
 	r.lighten()
-	if r.config.Ledger.Lag() < carryAfter {
-		s.luggage = nil
-	} else if s.saves-s.packedAt >= carryEvery {
-		r.pack()
-	}
+	r.topUp()
 }
 
 func (r *Room) seal() (_ checkpoint.Chain, err error) {
@@ -117,50 +97,4 @@ func (r *Room) seal() (_ checkpoint.Chain, err error) {
 		return checkpoint.Chain{}, err
 	}
 	return r.config.Ledger.Add(b.log, b.state)
-}
-
-// pack gives the players what the lobby lacks, unless some of them may have followed the match
-// to another node. Whoever stayed behind could otherwise bring a past in which they played alone.
-func (r *Room) pack() {
-	s := &r.saving
-	if !s.on {
-		return
-	}
-	acknowledged := s.saves - r.config.Ledger.Lag()
-	missed := func(s seat) bool { return s.lostAt > 0 && s.lostAt >= acknowledged }
-	if !slices.ContainsFunc(r.seats, missed) || r.config.Keeper.Leased() {
-		s.luggage, s.packedAt = r.config.Ledger.Luggage(), s.saves
-	}
-}
-
-// load sends a seat the luggage that it lacks, and reports whether its connection took all of it.
-func (r *Room) load(s *seat) (laden bool) {
-	luggage := r.saving.luggage
-	if len(luggage) == 0 || s.state == luggage[len(luggage)-1].Serial {
-		return true
-	}
-	for _, item := range luggage {
-		last := &s.piece
-		if item.State {
-			last = &s.state
-		}
-		if item.Serial > *last {
-			if !s.send(item.Append(nil)) {
-				return false
-			}
-			*last, s.laden = item.Serial, true
-		}
-	}
-	return true
-}
-
-// lighten frees the players of what the lobby now has.
-func (r *Room) lighten() {
-	through := r.config.Ledger.Through()
-	for i := range r.seats {
-		s := &r.seats[i]
-		if s.conn != nil && s.laden && through > s.freed && s.send(wire.Forget{Through: through}.Append(nil)) {
-			s.freed, s.laden = through, through < s.piece
-		}
-	}
 }

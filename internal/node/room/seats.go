@@ -16,7 +16,8 @@ type seat struct {
 	left   bool // gave the seat up
 	behind bool // its connection could not take all that it lacks
 	told   bool // has been sent an End, or needs none
-	lostAt int  // how many saves had been made when its connection was lost, or zero
+	// strayed says that it was forfeited by staying away after the node's lease, perhaps at the match's next node.
+	strayed bool
 	bearer
 }
 
@@ -124,7 +125,6 @@ func (r *Room) refuse(e event, err error) {
 
 func (r *Room) disconnect(seat int, last []byte) {
 	r.unseat(seat, last)
-	r.seats[seat].lostAt = r.saving.saves
 	r.match.Disconnect(seat)
 	r.config.Logger.Debug("player disconnected", "player", r.config.Players[seat])
 }
@@ -141,7 +141,7 @@ func (r *Room) tick(loop.Tick) {
 	for _, e := range r.mail.take() {
 		r.handle(e)
 	}
-	if r.hold != nil {
+	if r.attest(); r.hold != nil {
 		r.tickHeld()
 		return
 	}
@@ -204,7 +204,8 @@ func (r *Room) settle() {
 func (r *Room) release() {
 	for _, seat := range r.match.Forfeits()[r.forfeits:] {
 		r.forfeits++
-		r.seats[seat].left, r.seats[seat].told = true, true
+		s := &r.seats[seat]
+		s.left, s.told, s.strayed = true, true, s.conn == nil && r.saving.on && !r.config.Keeper.Leased()
 		r.config.Host.Left(seat)
 		r.unseat(seat, left)
 		r.config.Logger.Info("player forfeited", "player", r.config.Players[seat])
