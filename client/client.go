@@ -69,9 +69,7 @@ type Client struct {
 
 	mu      sync.Mutex
 	session protocol.Session
-	// spent is the key of the last seat that is over for this player. The lobby may
-	// go on showing it for a moment.
-	spent string
+	parting parting
 	// udpRestsUntil is when UDP goes first again, after it got no answer.
 	udpRestsUntil time.Time
 	measured      measurement

@@ -137,8 +137,11 @@ func (r *Room) read(s socket) (wire.Message, error) {
 		}
 	case wire.Hold:
 		r.mu.Lock()
-		r.holdStill(message)
+		if r.holdStill(message); message.Still && !r.connected {
+			r.guest = s
+		}
 		r.mu.Unlock()
+		r.leaveHold()
 	case wire.End:
 		r.mu.Lock()
 		r.result, r.ending = playout.Result(message), true
@@ -167,7 +170,7 @@ func (r *Room) run(l link) {
 		l, err = r.reconnect(r.serve(l))
 	}
 	if r.spectator == "" && (errors.Is(err, ErrOver) || errors.Is(err, ErrRoomGone)) {
-		r.client.spend(r.latest().word.door.key)
+		r.part()
 	}
 	r.end(err)
 }

@@ -53,5 +53,16 @@ func (r *Room) Pause() (_ Pause, paused bool) {
 // holdStill notes a Hold. The caller holds mu.
 func (r *Room) holdStill(hold wire.Hold) {
 	r.hold, r.holdUntil, r.flowedAt = hold, time.Now().Add(time.Duration(hold.WaitMS)*time.Millisecond), time.Time{}
+	r.guest = nil
 	r.ledger.Hold(hold.Still)
+}
+
+// leaveHold sends a surrender that would otherwise wait for the other players, since nothing is written before the Welcome.
+func (r *Room) leaveHold() {
+	r.mu.Lock()
+	guest, surrendered := r.guest, r.surrendered
+	r.mu.Unlock()
+	if guest != nil && surrendered {
+		_ = guest.write(wire.Leave{}.Append(nil)) // the next connection sends it again
+	}
 }

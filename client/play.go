@@ -51,9 +51,9 @@ func (c *Client) Play(ctx context.Context, ticket Ticket) (*Room, error) {
 	return room, err
 }
 
-// Resume returns to the match that the player is in, as after a restart. Unlike Play
+// Rejoin returns to the match that the player is in, as after a restart. Unlike Play
 // it never queues: without a match, the error is [ErrRoomGone].
-func (c *Client) Resume(ctx context.Context) (*Room, error) {
+func (c *Client) Rejoin(ctx context.Context) (*Room, error) {
 	status, err := c.insist(ctx, func() (Status, error) { return c.Status(ctx) })
 	for err == nil && status.Resuming {
 		since := status.Revision
@@ -65,7 +65,7 @@ func (c *Client) Resume(ctx context.Context) (*Room, error) {
 	if status.seat == nil || c.isSpent(status) {
 		return nil, ErrRoomGone
 	}
-	return newRoom(c, *status.seat, status.Revision).reach(ctx)
+	return c.roomFor(status).reach(ctx)
 }
 
 // reach enters a room that is known already, with retries.
@@ -166,7 +166,7 @@ func (s *search) update(ctx context.Context, call func() (Status, error)) error 
 // join tries once to enter the room of the status. With neither a room nor an
 // error, the search goes on.
 func (s *search) join(ctx context.Context) (*Room, error) {
-	room := newRoom(s.client, *s.status.seat, s.status.Revision)
+	room := s.client.roomFor(s.status)
 	room.follow()
 	err := room.enter(ctx)
 	if err == nil {
@@ -174,7 +174,7 @@ func (s *search) join(ctx context.Context) (*Room, error) {
 	}
 	switch room.end(err); {
 	case errors.Is(err, ErrOver), errors.Is(err, ErrRoomGone): // the lobby will hear of it
-		s.client.spend(room.seat.Key)
+		room.part()
 		s.unreachable, s.noShows = nil, 0
 		return nil, nil
 	case !passing(err):
@@ -215,16 +215,4 @@ func (c *Client) withdraw(ctx context.Context) {
 	if status, _ := c.Status(ctx); status.ReadyCheck.open() {
 		_, _ = c.Answer(ctx, status.ReadyCheck.RoomID, false)
 	}
-}
-
-func (c *Client) spend(key string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.spent = key
-}
-
-func (c *Client) isSpent(status Status) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return status.holds(c.spent)
 }

@@ -24,14 +24,14 @@ func (r *Room) reconnect(err error) (l link, _ error) {
 	ctx, cancel := context.WithTimeout(r.life, reconnectLimit)
 	defer cancel()
 	err = r.retry(ctx, err, func() (err error) {
-		l, err = r.rejoin(ctx)
+		l, err = r.comeBack(ctx)
 		return err
 	})
 	return l, err
 }
 
-// rejoin makes one attempt to get back, and goes back with the match if that was restored.
-func (r *Room) rejoin(ctx context.Context) (link, error) {
+// comeBack makes one attempt to get back, and goes back with the match if that was restored.
+func (r *Room) comeBack(ctx context.Context) (link, error) {
 	l, err := r.connect(ctx)
 	if err != nil {
 		return l, err

@@ -1,6 +1,7 @@
 package client_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"testing"
@@ -108,6 +109,32 @@ func TestTheLobbysWordBeatsANodesEnd(t *testing.T) {
 	})
 }
 
+func TestASurrenderDoesNotWaitForThoseWhoAreAway(t *testing.T) {
+	for _, during := range []client.PauseReason{client.Reconnecting, client.Waiting} {
+		t.Run(string(during), func(t *testing.T) {
+			s := newStage(t, straight, hosts("r", welcome, start), func(n node) {
+				n.hear(wire.Join{Seat: 1, Room: "r", Key: "new"})
+				n.say(wire.Hold{Still: true, Awaited: []int{0}})
+				n.hear(wire.Leave{})
+				n.say(wire.End{Outcome: wire.Left})
+			})
+			room := s.play()
+			s.news <- resuming
+			if s.awaitPause(room, client.Reconnecting); during == client.Reconnecting {
+				impatient, stop := context.WithCancel(s.ctx)
+				stop()
+				s.equal(room.Surrender(impatient), context.Canceled)
+			}
+			if s.news <- resumed; during == client.Waiting {
+				s.awaitPause(room, client.Waiting)
+				s.equal(room.Surrender(s.ctx), nil)
+			}
+			result, err := room.Result(s.ctx)
+			s.equal([]any{result.Outcome, err}, []any{game.Left, nil})
+		})
+	}
+}
+
 func TestASilentNodeIsNoticedAndTheLobbySaysWhyTheMatchIsVoid(t *testing.T) {
 	s := newStage(t, straight, hosts("r", welcome, start, echo(1, "a")))
 	room := s.play()
@@ -149,9 +176,9 @@ func TestARestoreToBeforeTheSnapshotFetchesEveryFrame(t *testing.T) {
 	s.equal([]int{len(state), frame}, []int{0, 0})
 }
 
-func TestResumeWaitsForAMatchThatIsMoving(t *testing.T) {
+func TestRejoinWaitsForAMatchThatIsMoving(t *testing.T) {
 	s := newStage(t, []exchange{login, {look, 200, resuming.body}, matched(poll(2), 3, "r")}, hosts("r", restored(0, 0), start))
-	room, err := s.Resume(s.ctx)
+	room, err := s.Rejoin(s.ctx)
 	if s.equal(err, nil); err == nil {
 		room.Close()
 	}

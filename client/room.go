@@ -61,6 +61,7 @@ type Room struct {
 	resumes     int
 	hold        wire.Hold
 	holdUntil   time.Time
+	guest       socket    // the connection that waits for its Welcome while the room holds still
 	flowedAt    time.Time // when this connection last brought a frame or an update
 	ledger      playout.Ledger
 	unsaid      [][]byte // lines of chat
@@ -149,6 +150,7 @@ func (r *Room) Surrender(ctx context.Context) error {
 		r.surrendered = true
 		return nil
 	})
+	r.leaveHold()
 	if !errors.Is(err, ErrSpectator) { // if the room has ended, Result says how
 		_, err = r.Result(ctx)
 	}
@@ -242,13 +244,14 @@ func (r *Room) Result(ctx context.Context) (game.Result, error) {
 
 // Counted waits until the lobby has freed the player from this room. After a
 // finished match, [Client.Me] then shows the new rating. The status's Cause says
-// how the lobby saw the end.
+// how the lobby saw the end. If the result was lost with its node, Counted brings the match's ending to the next.
 func (r *Room) Counted(ctx context.Context) (Status, error) {
 	for since := r.revision; ; {
 		status, err := r.client.insist(ctx, func() (Status, error) { return r.client.WaitStatus(ctx, since) })
 		if err != nil || status.RoomID != r.seat.ID {
 			return status, err
 		}
+		r.client.offerEnding(ctx, status)
 		since = status.Revision
 	}
 }

@@ -110,5 +110,5 @@ func (s *Session[S, I]) Autoplay() error { return s.player.Autoplay(time.Since(s
 func (s *Session[S, I]) Confirmed() S { return s.player.Confirmed().State().(S) }
 
 // Desynced reports whether the room has flagged this player's state as wrong. In a
-// verified game with snapshots, closing the room and calling [Client.Resume] repairs it.
+// verified game with snapshots, closing the room and calling [Client.Rejoin] repairs it.
 func (s *Session[S, I]) Desynced() bool { return s.player.Desynced() }

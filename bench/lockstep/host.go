@@ -121,7 +121,7 @@ func (h *host) resume(ctx context.Context, seat int, options client.Options) (*c
 	if err != nil {
 		return nil, err
 	}
-	return player.Resume(ctx)
+	return player.Rejoin(ctx)
 }
 
 func (h *host) close() {

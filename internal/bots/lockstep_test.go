@@ -130,7 +130,7 @@ func TestARestartedPlayerASpectatorAndTheReplayAgree(t *testing.T) {
 				}
 			}
 			rooms[0].Close()
-			resumed, err := players[0].Resume(ctx)
+			resumed, err := players[0].Rejoin(ctx)
 			must(t, err)
 			defer resumed.Close()
 			if _, frame := resumed.Snapshot(); (frame > 0) != fromSnapshot {
@@ -168,7 +168,7 @@ func TestARestartedPlayerASpectatorAndTheReplayAgree(t *testing.T) {
 			}
 			_, strangers := players[2].Replay(ctx, id)
 			_, late := players[2].Watch(ctx, id)
-			if _, again := players[0].Resume(ctx); client.Code(strangers) == "" || client.Code(late) != "not_watchable" || !errors.Is(again, client.ErrRoomGone) {
+			if _, again := players[0].Rejoin(ctx); client.Code(strangers) == "" || client.Code(late) != "not_watchable" || !errors.Is(again, client.ErrRoomGone) {
 				t.Errorf("a stranger's download: %v; watching late: %v; resuming late: %v", strangers, late, again)
 			}
 		})

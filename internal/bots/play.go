@@ -84,11 +84,11 @@ func (r *run) simulate(ctx context.Context, player *bot, room *client.Room, defi
 		if !errors.Is(err, client.ErrClosed) {
 			return room, err
 		}
-		resumed, err := player.Resume(ctx)
+		rejoined, err := player.Rejoin(ctx)
 		if err != nil {
 			return room, err
 		}
-		room = resumed
+		room = rejoined
 	}
 }
 

@@ -71,6 +71,9 @@ type Luggage struct {
 // Empty reports whether there is nothing to offer.
 func (l *Luggage) Empty() bool { return len(l.log) == 0 && l.state == nil }
 
+// Clone returns luggage that can change apart from this.
+func (l *Luggage) Clone() Luggage { return Luggage{slices.Clone(l.log), l.logSize, l.state} }
+
 // Keep takes a piece, unless it is a repeat or there is no space. Space is kept for a state.
 func (l *Luggage) Keep(piece Carry) {
 	size := pieceHeader + len(piece.Data)

@@ -39,7 +39,7 @@ export function newDeviceId(): string {
 }
 
 /**
- * One player. Its methods log in when they need to. `play`, `resume` and a room's
+ * One player. Its methods log in when they need to. `play`, `rejoin` and a room's
  * methods retry through outages; the others try each lobby once.
  */
 export class Client {
@@ -203,7 +203,7 @@ export class Client {
 	}
 
 	/** Returns to the match that the player is in, if any, as after a reload. It never queues. */
-	async resume({ signal }: CallOptions = {}): Promise<Room | undefined> {
+	async rejoin({ signal }: CallOptions = {}): Promise<Room | undefined> {
 		let { entry, status } = await this.#http.insist(() => this.#queue.now({ signal }), signal);
 		while (status.resuming) ({ entry, status } = await this.#http.insist(() => this.#queue.after(status.revision, { signal }), signal));
 		if (!entry || entry.key === this.#queue.spentKey) return undefined;

@@ -42,7 +42,7 @@ test("the client, against the real server", async (t) => {
 		assert.deepEqual([(await room.result()).ranks, (await watched.result()).ranks], [ranks, ranks]);
 		assert.equal((await room.counted()).cause, "finished");
 		assert.equal((await ann.me()).ratings.relay.rating, 1516);
-		assert.equal(await ann.resume(), undefined);
+		assert.equal(await ann.rejoin(), undefined);
 
 		const file = await until("the replay", () => ann.replay(room.id).catch(() => undefined));
 		const replay = await parseReplay(file);
@@ -82,7 +82,7 @@ test("the client, against the real server", async (t) => {
 			sockets.at(-1).close();
 			await arrived(n + 2);
 		}
-		const second = await player({ deviceId }).resume();
+		const second = await player({ deviceId }).rejoin();
 		await assert.rejects(first.result(), { code: "replaced" });
 		new Frames(second).send(Uint8Array.of(6));
 		await arrived(7);

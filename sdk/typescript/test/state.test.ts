@@ -100,7 +100,7 @@ test("state sync, against the real server", async (t) => {
 
 	await t.test("a restarted client resumes, and all end on the state of the replay", async () => {
 		bobsRoom.close();
-		const resumed = await new Client(bob).resume();
+		const resumed = await new Client(bob).rejoin();
 		const again = new StateSession(resumed);
 		sessions.push(again);
 		await when("Bob's avatar", () => again.all("Hero").has(again.avatar));

@@ -658,7 +658,7 @@ var Page = class {
     if (watch) return async () => this.#match(await this.#client.watch(watch));
     const before = await this.#client.status().catch(() => void 0);
     if (before?.roomId) this.#layout.pause("Reconnecting…");
-    const room = await this.#client.resume();
+    const room = await this.#client.rejoin();
     if (room) return () => this.#match(room);
     const { state, queue, queuedAt, void: reason } = await this.#client.status();
     if (before?.roomId && reason) throw new SkirmishError3("void", `no result: ${reason}`);

@@ -340,6 +340,11 @@ var Queue = class {
   regions;
   /** The key of the last seat that is over for this player. The lobby may go on showing it for a moment. */
   spentKey = "";
+  /**
+   * That match's last save, if the lobby had yet to count it. Should the result be lost with its node,
+   * the match is resumed from before its end, where a loser could beat a winner who has gone.
+   */
+  ending;
   async enqueue(ticket, options) {
     const body = { ...await this.#choice(ticket, options), queue: ticket.queue, no_bots: ticket.noBots, no_backfill: ticket.noBackfill };
     return this.call("PUT", "/v1/me/ticket", { ...options, body });
@@ -722,8 +727,10 @@ var Whereabouts = class {
     }
   }
   /** Marks the seat as over for this player, though the lobby may go on showing it for a moment. */
-  spend() {
-    if (!this.first.spectator) this.queue.spentKey = (this.word.entry ?? this.first).key;
+  spend(luggage) {
+    if (this.first.spectator) return;
+    this.queue.spentKey = (this.word.entry ?? this.first).key;
+    this.queue.ending = this.word.over || luggage.empty ? void 0 : { roomId: this.first.roomId, luggage, offered: false };
   }
   get #listening() {
     return !this.word.over && !this.refused && !this.life.aborted;
@@ -1226,11 +1233,14 @@ var Flow = class {
 var reconnectLimitMs = 5 * 6e4;
 var maxRejoinMs = 500;
 var maxUnread = 1 << 18;
-var Link = class {
+var Link = class _Link {
   constructor(entry, queue, options) {
     this.entry = entry;
     this.queue = queue;
     this.options = options;
+    const ending = queue.ending?.roomId === entry.roomId && !entry.spectator ? queue.ending : void 0;
+    if (ending) ending.offered = true;
+    this.#luggage = ending?.luggage ?? new Luggage();
     this.#where = new Whereabouts(queue, entry, this.#life.signal);
     this.#tried = this.#where.attempt;
     this.done = new Promise((resolve) => this.#life.signal.addEventListener("abort", () => resolve()));
@@ -1251,7 +1261,7 @@ var Link = class {
   resumes = 0;
   #life = new AbortController();
   #where;
-  #luggage = new Luggage();
+  #luggage;
   /** The attempt to host the match to which the latest connection went. */
   #tried;
   #epoch = 0;
@@ -1280,6 +1290,15 @@ var Link = class {
   reach(signal) {
     return this.#open(this.#connect(signal).catch((failure) => this.#retry(failure, signal)));
   }
+  /** Returns to a match that was resumed after the player saw it end, so that it ends the same way. */
+  async offerEnding(entry, signal) {
+    const { ending, spentKey } = this.queue;
+    if (ending?.roomId !== entry.roomId || ending.offered || entry.key === spentKey) return;
+    const visit = new _Link(entry, this.queue, this.options);
+    await visit.reach(signal).catch(() => {
+    });
+    visit.end(new SkirmishError("closed", "the room is closed"));
+  }
   async #open(first) {
     try {
       void this.#run(await first);
@@ -1307,13 +1326,13 @@ var Link = class {
   }
   /** Gives up the seat, now or on the next connection. */
   leave() {
-    if (!this.#leaving) this.send(leave());
+    if (!this.#leaving && (this.connected || this.#flow.still)) this.#connection?.send(leave());
     this.#leaving = true;
   }
   /** Ends the link, for the reason given unless the match has a result. */
   end(failure) {
     if (this.ended) return;
-    if (hasCode(failure, "room_gone")) this.#where.spend();
+    if (hasCode(failure, "room_gone")) this.#where.spend(this.#luggage);
     this.failure = this.result ? void 0 : failure;
     this.connected = false;
     this.#life.abort(failure);
@@ -1419,6 +1438,7 @@ var Link = class {
         throw new SkirmishError("room_gone", "the match is over");
       case "hold":
         this.#stream?.hold(message2.still);
+        if (message2.still && this.#leaving && !this.connected) this.#connection?.send(leave());
         return true;
       case "carry":
         this.#luggage.keep(message2);
@@ -1473,7 +1493,7 @@ var Room = class {
   #queue;
   /** @internal */
   constructor(link, queue) {
-    if (!link.match) throw new TypeError("a room comes from a client's play, resume or watch");
+    if (!link.match) throw new TypeError("a room comes from a client's play, rejoin or watch");
     this.#link = link;
     this.#queue = queue;
     this.id = link.entry.roomId;
@@ -1534,8 +1554,11 @@ var Room = class {
   /** Waits until the lobby has freed the player from this room. `Client.me` then shows the new rating, and the status's cause how it ended. */
   async counted({ signal } = {}) {
     const queue = this.#queue;
-    let { status } = await queue.http.insist(() => queue.now({ signal }), signal);
-    while (status.roomId === this.id) ({ status } = await queue.http.insist(() => queue.after(status.revision, { signal }), signal));
+    let { status, entry } = await queue.http.insist(() => queue.now({ signal }), signal);
+    while (status.roomId === this.id) {
+      if (entry) await this.#link.offerEnding(entry, signal);
+      ({ status, entry } = await queue.http.insist(() => queue.after(status.revision, { signal }), signal));
+    }
     return status;
   }
   /** Disconnects without giving up the seat. If the match goes on, the player forfeits unless they return in time. */
@@ -1681,7 +1704,7 @@ var Client = class {
     return new Search(this.#queue, ticket, options, enter).run();
   }
   /** Returns to the match that the player is in, if any, as after a reload. It never queues. */
-  async resume({ signal } = {}) {
+  async rejoin({ signal } = {}) {
     let { entry, status } = await this.#http.insist(() => this.#queue.now({ signal }), signal);
     while (status.resuming) ({ entry, status } = await this.#http.insist(() => this.#queue.after(status.revision, { signal }), signal));
     if (!entry || entry.key === this.#queue.spentKey) return void 0;

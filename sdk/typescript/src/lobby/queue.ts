@@ -1,4 +1,5 @@
 import { maxRetryMs, within } from "../retry.js";
+import type { Luggage } from "../room/luggage.js";
 import type { CallOptions, Http, Request } from "./http.js";
 import { type Party, type PartyReply, toParty } from "./party.js";
 import { type PrivateRoom, type PrivateRoomReply, toPrivateRoom } from "./private.js";
@@ -97,6 +98,11 @@ interface StatusReply extends Pick<Status, "state" | "revision" | "queue" | "win
 export class Queue {
 	/** The key of the last seat that is over for this player. The lobby may go on showing it for a moment. */
 	spentKey = "";
+	/**
+	 * That match's last save, if the lobby had yet to count it. Should the result be lost with its node,
+	 * the match is resumed from before its end, where a loser could beat a winner who has gone.
+	 */
+	ending: { roomId: string; luggage: Luggage; offered: boolean } | undefined;
 
 	constructor(
 		readonly http: Http,

@@ -1,5 +1,6 @@
 import { hasCode, isPassing, SkirmishError } from "../errors.js";
 import { Backoff, maxRetryMs, sleep, within } from "../retry.js";
+import type { Luggage } from "../room/luggage.js";
 import type { Entry, Place, Queue } from "./queue.js";
 
 /** The length of a long poll during a match, in which news is rare. */
@@ -73,8 +74,10 @@ export class Whereabouts {
 	}
 
 	/** Marks the seat as over for this player, though the lobby may go on showing it for a moment. */
-	spend(): void {
-		if (!this.first.spectator) this.queue.spentKey = (this.word.entry ?? this.first).key;
+	spend(luggage: Luggage): void {
+		if (this.first.spectator) return;
+		this.queue.spentKey = (this.word.entry ?? this.first).key;
+		this.queue.ending = this.word.over || luggage.empty ? undefined : { roomId: this.first.roomId, luggage, offered: false };
 	}
 
 	get #listening(): boolean {

@@ -54,7 +54,7 @@ export class Link {
 
 	readonly #life = new AbortController();
 	readonly #where: Whereabouts;
-	readonly #luggage = new Luggage();
+	readonly #luggage: Luggage;
 	/** The attempt to host the match to which the latest connection went. */
 	#tried: AbortSignal;
 	#epoch = 0;
@@ -70,6 +70,9 @@ export class Link {
 		private readonly queue: Queue,
 		private readonly options: LinkOptions,
 	) {
+		const ending = queue.ending?.roomId === entry.roomId && !entry.spectator ? queue.ending : undefined;
+		if (ending) ending.offered = true;
+		this.#luggage = ending?.luggage ?? new Luggage();
 		this.#where = new Whereabouts(queue, entry, this.#life.signal);
 		this.#tried = this.#where.attempt;
 		this.done = new Promise((resolve) => this.#life.signal.addEventListener("abort", () => resolve()));
@@ -97,6 +100,15 @@ export class Link {
 	/** Enters with retries. */
 	reach(signal?: AbortSignal): Promise<this> {
 		return this.#open(this.#connect(signal).catch((failure) => this.#retry(failure, signal)));
+	}
+
+	/** Returns to a match that was resumed after the player saw it end, so that it ends the same way. */
+	async offerEnding(entry: Entry, signal?: AbortSignal): Promise<void> {
+		const { ending, spentKey } = this.queue;
+		if (ending?.roomId !== entry.roomId || ending.offered || entry.key === spentKey) return;
+		const visit = new Link(entry, this.queue, this.options);
+		await visit.reach(signal).catch(() => {}); // the status tells of any failure
+		visit.end(new SkirmishError("closed", "the room is closed"));
 	}
 
 	async #open(first: Promise<Connection>): Promise<this> {
@@ -130,14 +142,15 @@ export class Link {
 
 	/** Gives up the seat, now or on the next connection. */
 	leave(): void {
-		if (!this.#leaving) this.send(encode.leave());
+		// A room that holds still takes it before its welcome, which may be long in coming.
+		if (!this.#leaving && (this.connected || this.#flow.still)) this.#connection?.send(encode.leave());
 		this.#leaving = true;
 	}
 
 	/** Ends the link, for the reason given unless the match has a result. */
 	end(failure: unknown): void {
 		if (this.ended) return;
-		if (hasCode(failure, "room_gone")) this.#where.spend();
+		if (hasCode(failure, "room_gone")) this.#where.spend(this.#luggage);
 		this.failure = this.result ? undefined : failure;
 		this.connected = false;
 		this.#life.abort(failure);
@@ -251,6 +264,7 @@ export class Link {
 				throw new SkirmishError("room_gone", "the match is over");
 			case "hold":
 				this.#stream?.hold(message.still);
+				if (message.still && this.#leaving && !this.connected) this.#connection?.send(encode.leave());
 				return true;
 			case "carry":
 				this.#luggage.keep(message);

@@ -24,7 +24,7 @@ export class Room {
 
 	/** @internal */
 	constructor(link: Link, queue: Queue) {
-		if (!link.match) throw new TypeError("a room comes from a client's play, resume or watch");
+		if (!link.match) throw new TypeError("a room comes from a client's play, rejoin or watch");
 		this.#link = link;
 		this.#queue = queue;
 		this.id = link.entry.roomId;
@@ -96,8 +96,11 @@ export class Room {
 	/** Waits until the lobby has freed the player from this room. `Client.me` then shows the new rating, and the status's cause how it ended. */
 	async counted({ signal }: CallOptions = {}): Promise<Status> {
 		const queue = this.#queue;
-		let { status } = await queue.http.insist(() => queue.now({ signal }), signal);
-		while (status.roomId === this.id) ({ status } = await queue.http.insist(() => queue.after(status.revision, { signal }), signal));
+		let { status, entry } = await queue.http.insist(() => queue.now({ signal }), signal);
+		while (status.roomId === this.id) {
+			if (entry) await this.#link.offerEnding(entry, signal);
+			({ status, entry } = await queue.http.insist(() => queue.after(status.revision, { signal }), signal));
+		}
 		return status;
 	}
 

@@ -65,7 +65,7 @@ class Page {
 		if (watch) return async () => this.#match(await this.#client.watch(watch));
 		const before = await this.#client.status().catch(() => undefined);
 		if (before?.roomId) this.#layout.pause("Reconnecting…");
-		const room = await this.#client.resume();
+		const room = await this.#client.rejoin();
 		if (room) return () => this.#match(room);
 		const { state, queue, queuedAt, void: reason } = await this.#client.status();
 		if (before?.roomId && reason) throw new SkirmishError("void", `no result: ${reason}`);
