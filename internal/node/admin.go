@@ -43,6 +43,7 @@ func withID(handle func(http.ResponseWriter, *http.Request, string)) http.Handle
 }
 
 func (n *Node) capacity(w http.ResponseWriter, _ *http.Request) {
+	n.reached.Store(true)
 	n.mu.Lock()
 	capacity := n.admission.Capacity(n.now())
 	n.mu.Unlock()

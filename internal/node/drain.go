@@ -40,6 +40,7 @@ func (n *Node) noteDrain() {
 	default:
 		if n.admission.Draining() {
 			close(n.draining)
+			nudge(n.beatSooner)
 		}
 	}
 }

@@ -10,15 +10,24 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
-// remindEvery is how often a fault that goes on is logged again.
-const remindEvery = 30 * time.Second
+const (
+	// remindEvery is how often a fault that goes on is logged again.
+	remindEvery = 30 * time.Second
+	// reachedWithin is how many leases may come before a lobby's first call is overdue.
+	reachedWithin = 5
+)
 
 // keepLease sends heartbeats until ctx ends, whatever the lobby says.
 func (n *Node) keepLease(ctx context.Context) {
 	complaint, complainedAt := "starting", time.Now()
-	for {
+	for leases := 0; ; {
 		sent := time.Now()
 		err := n.beat(ctx)
+		if err == nil {
+			if leases++; leases == reachedWithin && !n.reached.Load() {
+				n.log.Error("no lobby has called this node, so it gets no rooms: check --admin-url, and the lobby's log")
+			}
+		}
 		switch {
 		case ctx.Err() != nil:
 			return

@@ -14,6 +14,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -80,6 +81,7 @@ type Node struct {
 	games    map[string]gamedef.Spec
 	newMatch func(gamedef.Spec, protocol.Create, *slog.Logger) room.Match
 	began    time.Time
+	reached  atomic.Bool // a lobby has asked this start for its capacity
 	folder   *folder
 	outbox   *outbox.Outbox
 	journal  *journal.Journal
@@ -243,11 +245,12 @@ func (n *Node) PlayerHandler() http.Handler {
 	return mux
 }
 
-// Ready reports whether the node holds a lease, and so can be given rooms.
+// Ready reports whether the node holds a lease and a lobby has reached it, so that it can be given rooms.
+// A rollout that did not wait for the second would replace every node with one that gets none.
 func (n *Node) Ready() bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	return n.alive.Err() == nil && n.admission.Registered(n.now())
+	return n.alive.Err() == nil && n.reached.Load() && n.admission.Registered(n.now())
 }
 
 // Run keeps the lease and delivers results until ctx ends or a drain is over. Then it hands over the rooms

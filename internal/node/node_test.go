@@ -89,9 +89,9 @@ func TestADroppedRoomClosesWithNoResult(t *testing.T) {
 func TestAResultOutlivesALobbyOutageAndTheNode(t *testing.T) {
 	first := start(t)
 	fake := first.fake
+	players := first.match("r", 0, 1)
 	fake.await(t, "a lease", first.Ready)
 	var instance string
-	players := first.match("r", 0, 1)
 	fake.with(func() { instance, fake.refusal = fake.beat.Instance, &protocol.Problem{Status: 409} })
 	fake.await(t, "the lease to end", func() bool { return !first.Ready() })
 	players[0].send(wire.Leave{})
@@ -146,6 +146,9 @@ func TestStoppingVoidsRunningRooms(t *testing.T) {
 
 func TestARefusedNodeSaysWhyAndKeepsTrying(t *testing.T) {
 	r := start(t)
+	r.fake.await(t, "a complaint", func() bool { return r.logs.has("check --admin-url") })
+	equal(t, r.Ready(), false)
+	r.expectAdmin("GET", "/v1/capacity", nil, 200, "stamp")
 	for hint, refusal := range map[string]*protocol.Problem{
 		"SKIRMISH_NODE_SECRET": {Status: 401},
 		"another node holds":   {Status: 409, Code: protocol.CodeNodeIDTaken},

@@ -336,3 +336,13 @@ func TestANodeHoldsNoMoreThanAHeartbeatCanList(t *testing.T) {
 	s.want(s.Capacity(0).Accepting, false)
 	s.create("a", protocol.CodeFull)
 }
+
+func TestADrainIsReportedAtOnce(t *testing.T) {
+	s := newScript(t)
+	earlier := s.Heartbeat()
+	s.Drain()
+	s.Leased(0, earlier, protocol.Lease{LeaseMS: 15_000})
+	s.want(s.NextBeat(), firstRetry)
+	s.beats(1)
+	s.want(s.NextBeat(), BeatInterval)
+}

@@ -33,12 +33,13 @@ func RetryAfter(failures int) time.Duration {
 
 // pulse is what the node remembers of its heartbeats.
 type pulse struct {
-	sent     uint64 // the number of the last heartbeat made
-	settled  uint64 // the number of the last one that was answered or failed
-	leases   uint64 // how many were answered
-	leasedAt time.Duration
-	lease    time.Duration
-	failures int // since the last lease
+	sent      uint64 // the number of the last heartbeat made
+	settled   uint64 // the number of the last one that was answered or failed
+	leases    uint64 // how many were answered
+	leasedAt  time.Duration
+	lease     time.Duration
+	failures  int  // since the last lease
+	toldDrain bool // the lobby knows that this node drains
 }
 
 // Beat is one heartbeat. Send its Body, then hand it to Leased or BeatFailed.
@@ -89,7 +90,7 @@ func (m *Machine) Leased(now time.Duration, beat Beat, lease protocol.Lease) Eff
 	m.leases++
 	m.leasedAt, m.failures = now, 0
 	m.lease = time.Duration(lease.LeaseMS) * time.Millisecond
-	m.draining = m.draining || lease.Drain
+	m.draining, m.toldDrain = m.draining || lease.Drain, lease.Drain || beat.Body.Phase == protocol.Draining
 	m.leavers, m.unseated = unheard(m.leavers, beat.Body.Left), unheard(m.unseated, beat.Body.Joiners)
 
 	var effects Effects
@@ -145,13 +146,13 @@ func (m *Machine) settle(beat Beat) (news bool) {
 }
 
 // NextBeat is how long after the last heartbeat the next is due: three or more
-// fit in a lease, and it comes sooner after a failure or with a leaver to report.
+// fit in a lease, and it comes sooner after a failure or with a leaver or a drain to report.
 func (m *Machine) NextBeat() time.Duration {
 	interval := BeatInterval
 	if m.lease > 0 {
 		interval = max(minBeatInterval, min(interval, m.lease/4))
 	}
-	if m.failures > 0 || len(m.leavers)+len(m.unseated) > 0 {
+	if m.failures > 0 || len(m.leavers)+len(m.unseated) > 0 || m.draining && !m.toldDrain {
 		return min(interval, RetryAfter(m.failures))
 	}
 	return interval
