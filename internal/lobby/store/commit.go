@@ -37,9 +37,11 @@ type write struct {
 	needs func(*tx)
 	// own writes are the lobby's work, and no request. Urgent ones go ahead of those that wait.
 	own, urgent bool
-	changes     Changes
-	wrote       bool
-	err         error
+	// abandoned, if set, says whether the caller has hung up. They may have done something else since, through another lobby.
+	abandoned func() error
+	changes   Changes
+	wrote     bool
+	err       error
 	// wake says true when it is this write's turn to commit, and false when it is done.
 	wake chan bool
 }
@@ -82,6 +84,7 @@ func (s *Store) submitForPlayer(ctx context.Context, w *write) error {
 	if s.writer.backlog() >= maxBacklog {
 		return unavailable(fmt.Errorf("%d writes are waiting", maxBacklog))
 	}
+	w.abandoned = ctx.Err
 	return s.submit(ctx, w)
 }
 
@@ -207,7 +210,12 @@ func runAll(batch []*write, whole tx) (index int, err error) {
 			continue
 		}
 		t.now = time.UnixMicro(t.options.Now().UnixMicro()).UTC() // as it will be read back
-		if w.err = errLapsed; w.own || !t.view.lapsed() {
+		switch {
+		case !w.own && t.view.lapsed():
+			w.err = errLapsed
+		case w.abandoned != nil && w.abandoned() != nil:
+			w.err = unavailable(w.abandoned())
+		default:
 			w.err = w.op(&t)
 		}
 		if w.changes, w.wrote = t.changes, t.wrote; t.err != nil {

@@ -1,6 +1,7 @@
 package storetest
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"sync"
@@ -68,6 +69,19 @@ func (f *fixture) enqueueing(id store.PlayerID) func() error {
 }
 
 var commitTests = map[string]func(*fixture){
+	"a request that waits for the writer is dropped once its player has hung up": func(f *fixture) {
+		id := f.login()
+		ctx, hangUp := context.WithCancel(f.Context())
+		defer hangUp()
+		f.writer.onCommit = func(func() error) error { // as when the database ends a paused lobby's transaction
+			hangUp()
+			f.writer.onCommit = nil
+			return store.ErrRetry
+		}
+		_, err := f.Enqueue(ctx, id, &f.queue, protocol.Ticket{HeroID: 1, LogicVersion: 1})
+		f.refused(err, store.ErrUnavailable)
+		f.equal(f.player(id).State, protocol.Idle)
+	},
 	"a crowd in one instant shares a commit and fills the queue exactly": func(f *fixture) {
 		f.queue.Capacity = 30
 		var writes []func() error
