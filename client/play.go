@@ -148,7 +148,7 @@ func (s *search) update(ctx context.Context, call func() (Status, error)) error 
 	if err != nil {
 		return err
 	}
-	changed := status.Revision != s.status.Revision || status.State != s.status.State
+	changed := status.Revision != s.status.Revision || status.State != s.status.State || status.Outdated != s.status.Outdated
 	s.status, s.enqueued = status, s.enqueued || s.following && status.State != Idle || status.ReadyCheck != nil
 	s.prompt.follow(ctx, s.client, status.ReadyCheck)
 	if changed && status.Cause == "no_show" && s.unreachable != nil {

@@ -39,6 +39,8 @@ type Status struct {
 	// and the largest rating gap that it accepts now.
 	QueuedAt time.Time
 	Window   float64
+	// Outdated is set while queued if the servers host only later logic versions: the player should update.
+	Outdated bool
 	// RoomID is set while matched or Resuming. Role and Region are set while matched, in a queue that has those.
 	RoomID, Role, Region string
 	// Resuming is set while allocating, if the player's match was interrupted and is about to go on.
@@ -149,6 +151,7 @@ func (c *Client) status(ctx context.Context, r request) (Status, error) {
 		Cause:    reply.Cause,
 		Queue:    reply.Queue,
 		QueuedAt: reply.QueuedAt,
+		Outdated: reply.Outdated,
 		RoomID:   reply.Resuming,
 		Resuming: reply.Resuming != "",
 		Void:     reply.Void,

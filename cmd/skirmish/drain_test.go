@@ -70,10 +70,9 @@ func TestADrainedNodeFinishesItsMatchAndIsNotLost(t *testing.T) {
 		})
 		drain()
 		c.lobby.awaitNodeState("node0", "draining")
-		until(t, "the node drains", func() bool { return n.metric("skirmish_node_draining") == 1 })
-		if free := n.metric("skirmish_node_free_rooms") + c.lobby.metric("skirmish_lobby_free_rooms"); free != 0 {
-			t.Errorf("%v rooms are free", free)
-		}
+		until(t, "the node drains, and no room is free", func() bool {
+			return n.metric("skirmish_node_draining") == 1 && n.metric("skirmish_node_free_rooms") == 0 && c.lobby.metric("skirmish_lobby_free_rooms") == 0
+		})
 		n.awaitReady()
 		d.play(3)
 		d.finish()

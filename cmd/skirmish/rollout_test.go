@@ -24,6 +24,9 @@ import (
 
 var rollouts = flag.Int("rollouts", 1, "how many times the rolling restart goes through every process")
 
+// patientQueue keeps the tickets that nobody polls, however slow the machine.
+const patientQueue = "queues: [{name: relay, game: relay, ticket_ttl: 1h}]"
+
 // asVersion makes the test binary a release whose relay game has that one logic version.
 const asVersion = "RUN_AS_VERSION"
 
@@ -35,10 +38,11 @@ func init() {
 
 func TestTwoLogicVersionsRunSideBySide(t *testing.T) {
 	t.Parallel()
-	lobby := startCluster(t, relayQueue, 0).lobby
+	lobby := startCluster(t, patientQueue, 0).lobby
 	release := func(version int) *server {
 		id := fmt.Sprint("v", version)
-		return startServer(t, id, append([]string{fmt.Sprint(asVersion, "=", version)}, secrets...), "node", "--lobby", lobby.admin, "--id", id, "--data", t.TempDir())
+		return startServer(t, id, append([]string{fmt.Sprint(asVersion, "=", version)}, secrets...),
+			"node", "--lobby", lobby.admin, "--id", id, "--data", t.TempDir(), "--join-timeout", "1h")
 	}
 	queue := func(version int) *client.Client {
 		return enqueue(t, lobby, client.Ticket{Queue: "relay", LogicVersion: version})
@@ -79,8 +83,12 @@ func TestTwoLogicVersionsRunSideBySide(t *testing.T) {
 
 	old.signal(syscall.SIGTERM)
 	lobby.awaitNodeState("v1", "draining")
-	queue(1)
-	queue(1)
+	awaitVersions("[{2 0 1}]")
+	for _, c := range []*client.Client{queue(1), queue(1)} {
+		if status, err := c.Status(t.Context()); err != nil || !status.Outdated {
+			t.Errorf("a player of the old version is told %+v, %v", status, err)
+		}
+	}
 	running.finish()
 	running.wantRated()
 	old.awaitExit(0)
@@ -106,13 +114,13 @@ func TestARollingRestartVoidsNoMatch(t *testing.T) {
 	var finished atomic.Int64
 	defer crowds.Wait()
 	defer restarted()
-	for i := range 3 { // matches of three lengths fall out of step; versions keep the crowds apart
+	for i := range 2 { // matches of two lengths fall out of step; versions keep the crowds apart
 		crowds.Go(func() {
 			for restarting.Err() == nil {
 				stdout, stderr, code := run(t.Context(), nil, "bots", "--json", "--lobby", strings.Join(players, ","),
-					"--players", "8", "--matches", "2", "--frames", fmt.Sprint(5+3*i), "--logic-version", fmt.Sprint(1+i))
+					"--players", "12", "--matches", "2", "--frames", fmt.Sprint(3+2*i), "--logic-version", fmt.Sprint(1+i))
 				var got botsSummary
-				if err := json.Unmarshal([]byte(stdout), &got); err != nil || code != 0 || got != (botsSummary{RoomsFinished: 8}) {
+				if err := json.Unmarshal([]byte(stdout), &got); err != nil || code != 0 || got != (botsSummary{RoomsFinished: 12}) {
 					t.Errorf("the bots exited with %d:\n%s%s", code, stdout, stderr)
 					return
 				}

@@ -81,6 +81,12 @@ func (l *Lobby) touch(id store.PlayerID) {
 	l.queues.Touch(id, l.clock().Up)
 }
 
+func (l *Lobby) outdated(game string, logicVersion int) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.alloc.Outdated(game, logicVersion)
+}
+
 // status is what a player may see of their row.
 func (l *Lobby) status(p store.Player, err error) (protocol.Status, error) {
 	if err != nil {
@@ -90,7 +96,7 @@ func (l *Lobby) status(p store.Player, err error) (protocol.Status, error) {
 	if p.State == protocol.Queued {
 		var window float64
 		if q := l.queues.Settings(p.Ticket.Queue); q != nil {
-			window = q.Window.At(l.clock().Wall.Sub(p.Ticket.QueuedAt))
+			window, status.Outdated = q.Window.At(l.clock().Wall.Sub(p.Ticket.QueuedAt)), l.outdated(q.Game, p.Ticket.LogicVersion)
 		}
 		status.QueuedAt, status.Window = p.Ticket.QueuedAt, &window
 	}

@@ -70,6 +70,7 @@ type Status struct {
 	Queue    string    `json:"queue,omitempty" doc:"Unless idle"`
 	QueuedAt time.Time `json:"queued_at,omitzero" required:"false" doc:"While queued: since when the ticket has waited"`
 	Window   *float64  `json:"window,omitempty" doc:"While queued: the largest rating gap that the ticket accepts now"`
+	Outdated bool      `json:"outdated,omitempty" doc:"While queued: the nodes host only later logic versions than the ticket's, so the player should update"`
 	Room     *Room     `json:"room,omitempty" doc:"While matched"`
 	Resuming string    `json:"resuming,omitempty" doc:"While allocating: the id of the room whose match was interrupted, and is about to go on"`
 	Void     string    `json:"void,omitempty" doc:"While idle because a match was void: why, in words"`

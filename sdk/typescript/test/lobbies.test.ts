@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { test } from "node:test";
-import { Client } from "@skirmish/sdk";
+import { Client, type Status } from "@skirmish/sdk";
 import { startServer } from "@skirmish/testing";
 
 test("a client moves on from lobbies that are dead, stopping or hung, and from no other", async (t) => {
@@ -36,4 +36,21 @@ test("a client moves on from lobbies that are dead, stopping or hung, and from n
 	await assert.rejects(new Client({ lobby: [stopping, dead] }).login(), { code: "unreachable" });
 	assert.throws(() => new Client({ lobby: [server.url, "host:7400"] }), /"host:7400"/);
 	assert.throws(() => new Client({ lobby: [] }), TypeError);
+});
+
+test("a search is told when its logic version is retired, though the revision stands", async (t) => {
+	let polls = 0;
+	const lobby = createServer((request, response) => {
+		const outdated = request.url?.includes("since") && ++polls > 1 ? { outdated: true } : {};
+		response.end(JSON.stringify({ token: "t", state: "queued", revision: 2, ...outdated }));
+	});
+	await once(lobby.listen(0, "127.0.0.1"), "listening");
+	t.after(() => lobby.close().closeAllConnections());
+	const told = new AbortController();
+	const onStatus = ({ outdated }: Status): void => {
+		if (outdated) told.abort();
+	};
+	const client = new Client({ lobby: `http://127.0.0.1:${(lobby.address() as AddressInfo).port}` });
+	await assert.rejects(client.play({ queue: "relay" }, { signal: told.signal, onStatus }), { name: "AbortError" });
+	assert.equal(polls, 2);
 });

@@ -357,12 +357,12 @@ async function showSearch(layout, client, ticket, queuedAt) {
     over.addEventListener("abort", () => resolve(false));
   }).finally(() => accept.hidden = true);
   let firstWindow = 0;
-  const onStatus = ({ state, cause, window, readyCheck }) => {
+  const onStatus = ({ state, cause, window, outdated, readyCheck }) => {
     setText(
       heading,
       readyCheck ? `Match found: ${readyCheck.ready} of ${readyCheck.players} ready` : headings[state] ?? "Finding a match"
     );
-    setText(setback, setbacks[cause] ?? "");
+    setText(setback, outdated ? "The game has been updated. Reload this page to play." : setbacks[cause] ?? "");
     if (window === void 0) return;
     firstWindow ||= window || 1;
     setText(range, `Opponents within ±${Math.round(window)} of your rating`);

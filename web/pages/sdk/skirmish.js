@@ -637,7 +637,7 @@ var Search = class {
     const moved = status.revision !== before.revision || status.state !== before.state;
     if (moved && status.cause === "no_show" && this.#unreachable) this.#noShows++;
     if (moved && status.cause === "void") this.#voids++;
-    if (moved || status.window !== before.window) this.#tell();
+    if (moved || status.window !== before.window || status.outdated !== before.outdated) this.#tell();
   }
   #tell() {
     if (this.#place.entry?.key !== this.queue.spentKey) this.options.onStatus?.(this.#place.status);

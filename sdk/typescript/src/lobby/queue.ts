@@ -41,6 +41,8 @@ export interface Status {
 	queuedAt?: Date;
 	/** While queued: the largest rating gap that the ticket accepts now. */
 	window?: number;
+	/** While queued, if the servers host only later logic versions: the player should update. */
+	outdated?: boolean;
 	/** While matched or resuming. */
 	roomId?: string;
 	/** While allocating, if the player's match was interrupted and is about to go on. */
@@ -83,7 +85,7 @@ export interface Place {
 	entry?: Entry;
 }
 
-interface StatusReply extends Pick<Status, "state" | "revision" | "queue" | "window" | "void"> {
+interface StatusReply extends Pick<Status, "state" | "revision" | "queue" | "window" | "outdated" | "void"> {
 	resuming?: string;
 	cause?: string;
 	queued_at?: string;

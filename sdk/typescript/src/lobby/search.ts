@@ -130,7 +130,7 @@ export class Search {
 		const moved = status.revision !== before.revision || status.state !== before.state;
 		if (moved && status.cause === "no_show" && this.#unreachable) this.#noShows++;
 		if (moved && status.cause === "void") this.#voids++;
-		if (moved || status.window !== before.window) this.#tell();
+		if (moved || status.window !== before.window || status.outdated !== before.outdated) this.#tell();
 	}
 
 	#tell(): void {

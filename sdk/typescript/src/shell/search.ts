@@ -39,12 +39,12 @@ export async function showSearch(layout: Layout, client: Client, ticket: Ticket,
 		}).finally(() => (accept.hidden = true));
 
 	let firstWindow = 0;
-	const onStatus = ({ state, cause, window, readyCheck }: Status): void => {
+	const onStatus = ({ state, cause, window, outdated, readyCheck }: Status): void => {
 		setText(
 			heading,
 			readyCheck ? `Match found: ${readyCheck.ready} of ${readyCheck.players} ready` : (headings[state] ?? "Finding a match"),
 		);
-		setText(setback, setbacks[cause] ?? "");
+		setText(setback, outdated ? "The game has been updated. Reload this page to play." : (setbacks[cause] ?? ""));
 		if (window === undefined) return;
 		firstWindow ||= window || 1;
 		setText(range, `Opponents within ±${Math.round(window)} of your rating`);
