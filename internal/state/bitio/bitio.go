@@ -41,6 +41,10 @@ func (w *Writer) Bool(yes bool) {
 // It must be below 2^32 - 1.
 func (w *Writer) Small(n uint32) {
 	size := bits.Len32(n+1) - 1
+	if size < 16 {
+		w.Bits(((n+1)<<1|1)<<size, 2*size+1)
+		return
+	}
 	w.Bits(1<<size, size+1)
 	w.Bits(n+1, size)
 }
@@ -48,14 +52,18 @@ func (w *Writer) Small(n uint32) {
 // Wide writes a number above zero, of any size: its length, then its bits below the highest.
 func (w *Writer) Wide(n uint32) {
 	size := bits.Len32(n) - 1
+	if size <= 27 {
+		w.Bits(n<<5|uint32(size), 5+size)
+		return
+	}
 	w.Bits(uint32(size), 5)
 	w.Bits(n, size)
 }
 
 // Copy writes the first n bits of b.
 func (w *Writer) Copy(b []byte, n int) {
-	for ; n >= 32; n, b = n-32, b[4:] {
-		w.Bits(binary.LittleEndian.Uint32(b), 32)
+	for ; n > 0 && len(b) >= 4; n, b = n-32, b[4:] {
+		w.Bits(binary.LittleEndian.Uint32(b), min(n, 32))
 	}
 	for ; n > 0; n, b = n-8, b[1:] {
 		w.Bits(uint32(b[0]), min(n, 8))

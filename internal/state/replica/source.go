@@ -99,6 +99,9 @@ func (s *Source) Set(e *Entity, row schema.Row) bool {
 		e.changed[level] = s.tick
 	}
 	e.put(s.tick, s.history, row)
+	if e.patched = 0; e.size > 1 { // the recording will want this delta, and now both rows are in the cache
+		s.patch(e, s.tick-1, schema.Owner)
+	}
 	if e.Layout.Placed() {
 		e.X, e.Y = e.Layout.Locate(row)
 	}

@@ -94,11 +94,17 @@ func (t *Type) floatBits(f float64) uint64 {
 
 func (t *Type) steps(f float64) float64 {
 	steps := math.Floor(f/t.Step + 0.5)
-	if t.Turn > 0 {
-		return shortest(float64(int64(max(-1e18, min(steps, 1e18)))%int64(t.Turn)), float64(t.Turn))
+	switch turn := float64(t.Turn); {
+	case t.Turn > 0 && math.Abs(steps) < turn:
+		return shortest(steps, turn)
+	case t.Turn > 0:
+		return shortest(float64(int64(max(-1e18, min(steps, 1e18)))%int64(t.Turn)), turn)
+	case steps < t.least:
+		return t.least
+	case steps > t.most:
+		return t.most
 	}
-	low, high := t.stepRange()
-	return max(low, min(steps, high))
+	return steps
 }
 
 // stepRange returns the least and the most steps. A bound that rounding put a hair off a step still counts as on it.

@@ -52,6 +52,8 @@ type Type struct {
 	path  string // for errors
 	form  form
 	words int
+	// least and most are the stepRange of a stepped number.
+	least, most float64
 }
 
 // form is how a kind is stored.
@@ -88,6 +90,7 @@ func (t *Type) measure(path string, depth int) error {
 	switch scalar, ok := scalars[t.Kind]; {
 	case ok && scalar.form == float && t.Step > 0:
 		t.form, t.words = stepped, 1
+		t.least, t.most = t.stepRange()
 	case ok:
 		t.form, t.words = scalar.form, scalar.words
 	case t.Kind == "string":
