@@ -52,10 +52,18 @@ nodes:
   firstPort: 30000
   # The fewest ports to keep routed. Those beyond the replicas let a node that is scaled away finish its matches.
   ports: 10
+  service:
+    # Those of each node's Service. An ingress must go on reaching a node that drains or has no lobby,
+    # which Traefik does only through the Service's own address.
+    annotations:
+      traefik.ingress.kubernetes.io/service.nativelb: "true"
+  # How many nodes an upgrade leaves on the old release, for the players of its logic version.
+  holdBack: 0
   maxRooms: 250
   region: ""
   # How long a stopping node lets its matches play on, before it hands them over.
-  drainSeconds: 600
+  # With the 30 s for that, it is under the ten minutes that the cluster autoscaler waits for a pod.
+  drainSeconds: 540
   storage:
     size: 4Gi
     className: ""

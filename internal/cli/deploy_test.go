@@ -91,6 +91,33 @@ func TestTheChartsPodsStart(t *testing.T) {
 	}
 }
 
+func TestTheChartLetsANodeDrain(t *testing.T) {
+	rendered, err := tool(t, "helm", "template", "--values", deployFolder+"/chart/ci/ingress-values.yaml", "--show-only", "templates/nodes.yaml", deployFolder+"/chart")
+	if err != nil {
+		t.Fatalf("%v\n%s", err, rendered)
+	}
+	number := func(before string) (n int) {
+		_, rest, _ := bytes.Cut(rendered, []byte(before))
+		if _, err := fmt.Sscanf(string(rest), "%d", &n); err != nil {
+			t.Errorf("after %q: %v", before, err)
+		}
+		return n
+	}
+	const handOver, clusterAutoscaler = 15, 600
+	if grace, drain := number("terminationGracePeriodSeconds:"), number("--drain-timeout="); grace <= drain+handOver || grace >= clusterAutoscaler {
+		t.Errorf("a drain of %d s gets a grace period of %d s", drain, grace)
+	}
+	if held := number("partition:"); held != 1 {
+		t.Errorf("%d nodes are held back", held)
+	}
+	// The autoscaler's three nodes have a Service each, and share a headless one.
+	for text, want := range map[string]int{"kind: Service\n": 4, "publishNotReadyAddresses: true": 4, `service.nativelb":"true"`: 3} {
+		if got := bytes.Count(rendered, []byte(text)); got != want {
+			t.Errorf("%q is there %d times, not %d", text, got, want)
+		}
+	}
+}
+
 func TestTheChartRefusesValuesThatCannotWork(t *testing.T) {
 	for values, want := range map[string]string{
 		"ingress.host=a": "needs trustedProxies", "tls.playersSecretName=a": "needs nodes.host", "nodes.maxRoom=1": "maxRoom",

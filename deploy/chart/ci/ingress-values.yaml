@@ -4,6 +4,7 @@ allowOrigins: ["https://*.example.com"]
 nodes:
   region: eu
   ports: 1
+  holdBack: 1
   autoscaling: {enabled: true, maxReplicas: 3}
   extraArgs: [--join-timeout=20s]
   podSpec: {nodeSelector: {pool: games}}

@@ -17,6 +17,8 @@ spec:
   ordinals: {start: {{ $nodes.firstPort }}}
   serviceName: {{ .Release.Name }}-node
   podManagementPolicy: Parallel
+  updateStrategy:
+    rollingUpdate: {partition: {{ int $nodes.holdBack }}}
   selector:
     matchLabels: {{- include "skirmish.selector" $node | nindent 6 }}
   template:
@@ -100,6 +102,7 @@ kind: Service
 metadata:
   name: {{ $.Release.Name }}-node-{{ . }}
   labels: {{- include "skirmish.selector" $node | nindent 4 }}
+  annotations: {{ toJson $nodes.service.annotations }}
 spec:
   type: NodePort
   externalTrafficPolicy: {{ if $nodes.host }}Cluster{{ else }}Local{{ end }}
