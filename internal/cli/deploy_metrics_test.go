@@ -121,6 +121,28 @@ func TestDeployNamesOnlyMetricsThatExist(t *testing.T) {
 	}
 }
 
+func TestTheManualListsEveryMetric(t *testing.T) {
+	listed := map[string]bool{}
+	for page, prefix := range map[string]string{"operations": "", "rooms": "skirmish_node_", "resume": "skirmish_node_"} {
+		_, section, _ := strings.Cut(string(readDeployed(t, "../docs/"+page+".md")), "\n## Metrics\n")
+		section, _, _ = strings.Cut(section, "\n## ")
+		for _, row := range regexp.MustCompile(`(?m)^\|[^|…]*\|`).FindAllString(section, -1) {
+			for _, name := range regexp.MustCompile("`(\\w+)").FindAllStringSubmatch(row, -1) {
+				listed[prefix+name[1]] = true
+			}
+		}
+	}
+	for name := range newCatalogue(t) {
+		if strings.HasPrefix(name, "skirmish_") && !listed[name] {
+			t.Errorf("no table of metrics has %s", name)
+		}
+		delete(listed, name)
+	}
+	for name := range listed {
+		t.Errorf("the manual lists %s, which does not exist", name)
+	}
+}
+
 func TestTheDashboardsQueriesParse(t *testing.T) {
 	rules := "groups:\n- name: dashboard\n  rules:\n"
 	for i, query := range dashboardQueries(t) {
