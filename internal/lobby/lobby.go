@@ -98,6 +98,7 @@ func New(o Options) *Lobby {
 		Random:    o.Random,
 		Publish:   l.observe,
 		Committed: l.monitor.committed,
+		Retried:   l.monitor.commitRetries.Inc,
 		Name:      o.Name,
 		Witness:   witness{l},
 	})

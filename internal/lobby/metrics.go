@@ -34,7 +34,8 @@ type metrics struct {
 	reservationTime, passTime, commitTime prometheus.Histogram
 	creates, requeues, results            *prometheus.CounterVec
 	rollbacks, unaccepted, resultsRefused prometheus.Counter
-	nodesLost, commitFailures             prometheus.Counter
+	nodesLost                             prometheus.Counter
+	commitFailures, commitRetries         prometheus.Counter
 	resumes                               resumeMetrics
 	peers                                 peerMetrics
 }
@@ -67,6 +68,7 @@ func newMetrics(registry prometheus.Registerer, stats func() (queue.Stats, alloc
 		resultsRefused:  counter("results_refused_total", "Results that did not count.").WithLabelValues(),
 		nodesLost:       counter("nodes_lost_total", "Nodes given up after a lease of silence.").WithLabelValues(),
 		commitFailures:  counter("commit_failures_total", "Writes to the store that failed.").WithLabelValues(),
+		commitRetries:   counter("commit_retries_total", "Transactions run again, as after a lost connection or a long wait for other lobbies.").WithLabelValues(),
 	}
 	// A series that starts at zero lets an alert see its first event.
 	for _, cause := range []store.Cause{store.Played, store.NoShow, store.Voided, store.NodeLost, store.RoomAbsent, store.OperatorVoid,

@@ -140,6 +140,7 @@ func (s *Store) commit(batch []*write) {
 			return
 		case errors.Is(err, ErrRetry) && retries < maxRetries:
 			retries++
+			s.options.Retried()
 		case culprit < 0:
 			s.fail(batch, start, err)
 			return

@@ -97,6 +97,8 @@ type Options struct {
 	Publish func(Changes)
 	// Committed hears how long each commit took, and whether it failed.
 	Committed func(took time.Duration, err error)
+	// Retried hears of each transaction that runs again. It may be nil.
+	Retried func()
 	// Name and Witness are needed only where lobbies share a database. The name is for operators.
 	Name    string
 	Witness Witness
@@ -115,6 +117,9 @@ type Store struct {
 func New(db Database, options Options) *Store {
 	if options.Queues == nil {
 		options.Queues = func() []config.Queue { return nil }
+	}
+	if options.Retried == nil {
+		options.Retried = func() {}
 	}
 	s := &Store{options: options, readers: make(chan Conn, len(db.Readers)), writer: writer{conn: db.Writer, pipeline: db.Pipeline}}
 	if db.SoleWriter || db.Shared != nil {

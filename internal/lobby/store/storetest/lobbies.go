@@ -308,7 +308,7 @@ var lobbyTests = map[string]func(*fixture){
 			return commit()
 		}
 		before := len(a.feed)
-		c.equal([]int{int(a.enqueue(id).Revision), tries, len(a.feed) - before}, []int{2, 3, 1})
+		c.equal([]int{int(a.enqueue(id).Revision), tries, a.retries, len(a.feed) - before}, []int{2, 3, 2, 1})
 	}),
 
 	"audit: a hole in the log":              damageLeases(`DELETE FROM changes WHERE number = 2`, "holds 2 entries"),

@@ -54,6 +54,7 @@ type fixture struct {
 	now     time.Time
 	feed    []store.Changes
 	commits int
+	retries int
 	devices int
 }
 
@@ -78,6 +79,7 @@ func (f *fixture) options() store.Options {
 			f.feed = append(f.feed, c)
 		},
 		Committed: func(time.Duration, error) { f.commits++ },
+		Retried:   func() { f.retries++ },
 	}
 }
 
