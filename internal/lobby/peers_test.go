@@ -2,6 +2,7 @@ package lobby
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -70,6 +71,7 @@ type pair struct {
 	*server
 	matcher, other *running
 	stopMatcher    func()
+	writer         store.Conn
 }
 
 func withPair(t *testing.T, test func(*testing.T, *pair)) {
@@ -80,7 +82,7 @@ func withPair(t *testing.T, test func(*testing.T, *pair)) {
 			t.Fatal(err)
 		}
 		defer db.Close()
-		p := &pair{server: &server{turn: make(chan struct{}, 1)}}
+		p := &pair{server: &server{turn: make(chan struct{}, 1)}, writer: db.Writer}
 		start := func(readers []store.Conn) (*running, func()) {
 			s, c := &session{Conn: db.Writer, server: p.server}, config.Default(config.DefaultQueue("q", "relay"))
 			c.NodeLease = time.Hour
@@ -154,6 +156,28 @@ func TestAnOpenPollAtAnotherLobbyKeepsATicket(t *testing.T) {
 			if stored, _ := p.other.Store().Player(t.Context(), id); stored.State != want.state {
 				t.Fatalf("it is %s, want %s", stored.State, want.state)
 			}
+		}
+	})
+}
+
+func TestATicketExpiresThoughARestoreSetsTheClockBack(t *testing.T) {
+	withPair(t, func(t *testing.T, p *pair) {
+		setClock := func(to time.Duration) {
+			p.turn <- struct{}{}
+			defer func() { <-p.turn }()
+			p.other.check(nil, errors.Join(
+				p.writer.Exec(`UPDATE sweeps SET listened = $1`, to.Microseconds()),
+				p.writer.Exec(`UPDATE lobbies SET heard = $1, reported = $1`, to.Microseconds())))
+		}
+		setClock(time.Hour)
+		time.Sleep(time.Second)
+		id := p.other.login()
+		p.other.check(p.other.Enqueue(t.Context(), id, ticket))
+		time.Sleep(time.Second)
+		setClock(0)
+		time.Sleep(35 * time.Second)
+		if stored, _ := p.other.Store().Player(t.Context(), id); stored.Cause != store.Expired {
+			t.Errorf("the ticket is %s", stored.State)
 		}
 	})
 }

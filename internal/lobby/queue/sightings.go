@@ -60,6 +60,7 @@ func (m *Machine) Sightings(now time.Duration) (seen []store.Sighting, complete 
 		return nil, false
 	}
 	for id, t := range m.tickets {
+		t.here, t.told = min(t.here, now), min(t.told, now) // a database that was restored sets the clock back
 		if t.fresh || m.presence.polls[id] > 0 {
 			t.here, t.fresh = now, false
 		}

@@ -114,7 +114,7 @@ func (t *tx) renewSelf(r *roster, now, nodeLease time.Duration) {
 		self.id, self.name, self.startedAt, self.reported = LobbyID(commit), t.options.Name, t.sweptAt.Truncate(time.Microsecond), 0
 		r.members = append(r.members, self)
 	}
-	if offers := t.offers(t.options.Queues()); !maps.Equal(offers, self.queues) {
+	if offers := t.offers(t.options.Queues()); !maps.Equal(offers, self.queues) || self.configured > commit { // as after a restore
 		self.queues, self.configured = offers, commit
 	}
 	self.heardAt, self.heard, self.nodeLease = t.sweptAt, now, nodeLease

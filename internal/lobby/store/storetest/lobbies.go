@@ -275,6 +275,22 @@ var lobbyTests = map[string]func(*fixture){
 		c.equal(a.follow().Unknown, true)
 	}),
 
+	"settings that came after the state that was restored are not the newest for good": shared(func(c *cluster) {
+		a, b := c.join(), c.join()
+		for range 10 {
+			a.enqueue(a.login())
+		}
+		a.queues[0].MaxParty++
+		c.run(step, a, b)
+		c.check(c.db.Writer.Exec(`DELETE FROM changes WHERE number > 2`))
+		c.check(c.db.Writer.Exec(`UPDATE lobbies SET configured = 1`))
+		c.run(step, a, b)
+		a.enqueue(a.login())
+		b.queues[0].MaxParty += 2
+		c.run(step, a, b)
+		c.equal(c.matchers(), []string{"", "q"})
+	}),
+
 	"the others hear of an erasure, and the log does not name the player": shared(func(c *cluster) {
 		a, b := c.join(), c.join()
 		id := a.enqueue(a.login()).ID
