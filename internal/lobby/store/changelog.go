@@ -97,16 +97,26 @@ func (p *peers) mayHaveCommitted(v *view) {
 // Follow publishes what other lobbies have committed. Every write does so too, before anything else.
 func (s *Store) Follow(ctx context.Context) error { return s.write(ctx, nil) }
 
-func (s *Store) follow() error {
+// follow catches up. Then it publishes what then, if it is set, reads in the same snapshot.
+func (s *Store) follow(then func(*tx)) error {
 	if s.peers == nil {
 		return nil
 	}
 	conn := s.peers.conn
 	defer func() { _ = conn.Rollback() }() // nothing was written
-	if err := conn.Begin(); err != nil {
-		return err
+	t := &tx{conn: conn, options: &s.options, err: conn.Begin()}
+	if t.err == nil {
+		t.err = s.catchUp(conn)
 	}
-	return s.catchUp(conn)
+	if then != nil && t.err == nil {
+		if then(t); t.err == nil {
+			s.options.Publish(t.changes)
+		}
+	}
+	if t.err != nil {
+		return unavailable(t.err)
+	}
+	return nil
 }
 
 // catchUp brings the cache and the feed up to what the open transaction sees.

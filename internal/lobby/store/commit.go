@@ -35,6 +35,8 @@ type write struct {
 	op func(*tx) error
 	// needs may ask ahead for the rows that op will read.
 	needs func(*tx)
+	// then reads once the batch is done, while the feed still waits for it and other lobbies do not.
+	then func(*tx)
 	// own writes are the lobby's work, and no request. Urgent ones go ahead of those that wait.
 	own, urgent bool
 	// abandoned, if set, says whether the caller has hung up. They may have done something else since, through another lobby.
@@ -66,6 +68,11 @@ func (s *Store) submit(ctx context.Context, w *write) error {
 	if s.writer.join(w) || <-w.wake {
 		batch := s.writer.take()
 		s.commit(batch)
+		for _, next := range batch {
+			if next.then != nil && next.err == nil {
+				next.err = s.follow(next.then)
+			}
+		}
 		s.writer.handOver()
 		for _, done := range batch[1:] {
 			done.wake <- false
@@ -127,8 +134,9 @@ func (w *writer) backlog() int {
 // others run again, so that one damaged row does not fail its neighbours.
 func (s *Store) commit(batch []*write) {
 	if !slices.ContainsFunc(batch, func(w *write) bool { return w.op != nil }) {
-		if err := s.follow(); err != nil {
-			refuse(batch, err)
+		err := s.follow(nil)
+		for _, w := range batch {
+			w.err = err
 		}
 		return
 	}
@@ -241,10 +249,6 @@ func (s *Store) finish(batch []*write, whole *tx, start time.Time) {
 
 func (s *Store) fail(batch []*write, start time.Time, err error) {
 	s.options.Committed(s.options.Now().Sub(start), err)
-	refuse(batch, err)
-}
-
-func refuse(batch []*write, err error) {
 	for _, w := range batch {
 		w.err = unavailable(err)
 	}

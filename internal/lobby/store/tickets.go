@@ -58,7 +58,7 @@ var queueSize = lookup[int]{"queue_sizes", `SELECT tickets FROM queue_sizes WHER
 // hasSpace reports whether a queue can take so many more players.
 func (t *tx) hasSpace(q *config.Queue, players int) bool {
 	// A trigger keeps the size, so one that was asked ahead is behind, by at most the players written since.
-	if queueSize.asked(t, []any{q.Name}) != nil {
+	if t.ahead != nil && queueSize.asked(t, []any{q.Name}) != nil {
 		if size, _ := queueSize.get(t, q.Name); size+len(t.written.players)+players <= q.Capacity {
 			return true
 		}
@@ -126,20 +126,25 @@ func (s *Store) evict(ctx context.Context, evictions []Eviction) error {
 	})
 }
 
-// PublishTickets puts every ticket on the feed. It takes a turn of the writer,
-// so that no change falls between this list and the feed that follows it.
+// PublishTickets puts every ticket on the feed. It takes a turn of the writer, so that no change falls
+// between this list and the feed that follows it. It takes none from other lobbies, since the list may be long.
 func (s *Store) PublishTickets(ctx context.Context) error {
+	if s.peers != nil { // a sweep adopts the ladders, once the lobbies agree
+		return s.submit(ctx, &write{then: (*tx).publishTickets})
+	}
 	return s.work(ctx, func(t *tx) error {
-		if t.shared == nil { // otherwise a sweep does, once the lobbies agree
-			t.adoptLadders(t.options.Queues())
-		}
-		t.changes.AllTickets, t.changes.Players = true, nil
-		t.each(func(row Scanner) error {
-			var p Player
-			err := scanPlayer(row, &p)
-			t.publishPlayer(p)
-			return err
-		}, selectPlayers+`WHERE state = 'queued' ORDER BY queued_at, id`)
+		t.adoptLadders(t.options.Queues())
+		t.publishTickets()
 		return nil
 	})
+}
+
+func (t *tx) publishTickets() {
+	t.changes.AllTickets, t.changes.Players = true, nil
+	t.each(func(row Scanner) error {
+		var p Player
+		err := scanPlayer(row, &p)
+		t.publishPlayer(p)
+		return err
+	}, selectPlayers+`WHERE state = 'queued' ORDER BY queued_at, id`)
 }

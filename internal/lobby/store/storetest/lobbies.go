@@ -155,6 +155,15 @@ var lobbyTests = map[string]func(*fixture){
 		c.equal([]any{len(news.Players), news.Players[259].State, news.Unknown}, []any{260, protocol.Queued, false})
 	}),
 
+	"a lobby reads all tickets without keeping the others from writing": shared(func(c *cluster) {
+		a, b := c.join(), c.join()
+		id := b.enqueue(b.login()).ID
+		a.writer.onCommit = func(commit func() error) error { return errors.Join(commit(), errInjected) }
+		c.check(a.PublishTickets(c.Context()))
+		all := a.published()
+		c.equal([]any{a.feed[len(a.feed)-2].Elsewhere, all.AllTickets, len(all.Players), all.Players[0].ID}, []any{true, true, 1, id})
+	}),
+
 	"queues spread over the lobbies, and move no more than that takes": shared(func(c *cluster) {
 		a := c.join("r", "s", "t")
 		c.equal(c.matchers(), []string{"q r s t"})
