@@ -22,6 +22,7 @@ const (
 const (
 	lockNotAvailable    = "55P03"
 	readOnlyTransaction = "25006"
+	noPrivilege         = "42501"
 	duplicateTable      = "42P07"
 	serializationFailed = "40001"
 	deadlockDetected    = "40P01"
@@ -109,11 +110,13 @@ func (c *conn) connect() error {
 		return nil
 	}
 	c.drop()
-	pg, err := c.server.connect(context.Background(), c.settings, nil)
-	if err == nil {
-		c.session = newSession(pg, c.silence)
-	}
-	return err
+	return c.server.outage.attempt(c.patience, func() error {
+		pg, err := c.server.connect(context.Background(), c.settings, nil)
+		if err == nil {
+			c.session = newSession(pg, c.silence)
+		}
+		return err
+	})
 }
 
 func (c *conn) drop() {
@@ -129,8 +132,8 @@ func (c *conn) mayPass(err error) bool {
 	if c.session != nil && (c.session.pg.IsClosed() || isTimeout(err)) {
 		c.drop()
 	}
-	if c.session == nil {
-		return !strings.HasPrefix(code, "28") && !strings.HasPrefix(code, "3D") && !strings.HasPrefix(code, "42") // the user, the database or an option is wrong
+	if c.session == nil { // unless the user, the database or an option is wrong
+		return !strings.HasPrefix(code, "28") && !strings.HasPrefix(code, "3D") && !strings.HasPrefix(code, "42") && !errors.Is(err, errPooled)
 	}
 	return slices.Contains([]string{serializationFailed, deadlockDetected, lockNotAvailable, queryCanceled}, code)
 }
@@ -138,6 +141,9 @@ func (c *conn) mayPass(err error) bool {
 // pause waits before another try. Once patience has run out it refuses at once,
 // until something succeeds, so that a long outage does not pile up requests.
 func (c *conn) pause() (tryAgain bool) {
+	if c.session == nil && c.server.outage.hasLasted(c.patience) {
+		return false
+	}
 	if c.troubleSince.IsZero() {
 		c.troubleSince = time.Now()
 		return true

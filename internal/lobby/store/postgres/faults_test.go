@@ -268,6 +268,7 @@ func TestNoWaitIsWithoutEnd(t *testing.T) {
 	} {
 		running.Go(func() { t.Run("a holder paused "+name+" is evicted", func(t *testing.T) { testEviction(t, pause) }) })
 	}
+	running.Go(func() { t.Run("nobody waits in line for a server that stays silent", testSilentOutage) })
 	t.Run("a silent server is left", func(t *testing.T) {
 		db, wire := openWired(t, newURL(t), limits{silence: time.Second, patience: time.Minute})
 		s := newStore(db.Database)
@@ -276,6 +277,39 @@ func TestNoWaitIsWithoutEnd(t *testing.T) {
 		check(t, correct(s, id, 1))
 		wantEachOnce(t, db, 1)
 	})
+}
+
+func testSilentOutage(t *testing.T) {
+	db, _ := openWired(t, newURL(t), limits{silence: time.Minute})
+	s, dial := newStore(db.Database), db.server.config.DialFunc
+	var dials atomic.Int64
+	hanging, giveUp := make(chan struct{}), make(chan struct{})
+	db.server.config.DialFunc = func(context.Context, string, string) (net.Conn, error) {
+		if dials.Add(1) == 2 {
+			close(hanging)
+			<-giveUp
+		}
+		return nil, context.DeadlineExceeded
+	}
+	refused := func() {
+		_, err := s.Player(t.Context(), 1)
+		wantError(t, err, "timeout")
+	}
+	refused()
+	var probe sync.WaitGroup
+	probe.Go(refused)
+	<-hanging
+	for range 2 * readers {
+		refused()
+		wantError(t, correct(s, 1, 1), "timeout")
+	}
+	if n := dials.Load(); n != 2 {
+		t.Errorf("the server was tried %d times, want once and then by one caller", n)
+	}
+	close(giveUp)
+	probe.Wait()
+	db.server.config.DialFunc = dial
+	login(t, s, "d")
 }
 
 func testEviction(t *testing.T, pause func(*writer, *wire, <-chan struct{})) {

@@ -81,7 +81,7 @@ func TestAnOwnerWithAPasswordIsEnoughAndNoErrorShowsIt(t *testing.T) {
 	t.Parallel()
 	url := newURL(t)
 	_, schema, _ := strings.Cut(url, "search_path=")
-	check(t, common.Exec("SET password_encryption = 'scram-sha-256'; CREATE USER guarded PASSWORD 'hunter2/@%'; ALTER USER guarded SET synchronous_commit = off; ALTER SCHEMA "+schema+" OWNER TO guarded"))
+	check(t, common.Exec("SET password_encryption = 'scram-sha-256'; CREATE USER guarded PASSWORD 'hunter2/@%'; ALTER USER guarded SET synchronous_commit = off; ALTER SCHEMA "+schema+" OWNER TO guarded; REVOKE CREATE ON SCHEMA public FROM PUBLIC"))
 	t.Cleanup(func() { check(t, common.Exec("DROP OWNED BY guarded; DROP USER guarded")) })
 	as := func(user string) string { return strings.Replace(url, "skirmish@", user+"@", 1) }
 	right := as("guarded:hunter2%2F%40%25")
@@ -96,6 +96,8 @@ func TestAnOwnerWithAPasswordIsEnoughAndNoErrorShowsIt(t *testing.T) {
 		right + "&connect_timeout=soon":                  "connect_timeout",
 		right + "&connect_timeout=soon&password=hunter2": "an option",
 		as("guarded:hunter2%zz"):                         "%25",
+		as("guarded:hunter 2"):                           "%20",
+		strings.Replace(right, schema, "public", 1):      "must own the database",
 		as("guarded:12/hunter2"):                         "%2F",
 		as("guarded:x@hunter2"):                          "%40",
 		as("guarded:12?hunter2"):                         "%3F",

@@ -59,6 +59,9 @@ func open(url string, prepare func(*DB) error) (*DB, error) {
 	db := &DB{server: server}
 	if err := prepare(db); err != nil {
 		_ = db.Close() // the cause is in err
+		if sqlState(err) == noPrivilege {
+			err = fmt.Errorf("%w; the user must own the database or the store's schema, and its tables, or for an audit may be granted SELECT on them all", err)
+		}
 		return nil, fmt.Errorf("database %s: %w", server, err)
 	}
 	return db, nil

@@ -8,6 +8,7 @@ import (
 	"net"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -18,6 +19,9 @@ const connectTimeout = 3 * time.Second
 
 // Settings are statements rather than startup parameters, which a pooler may refuse.
 const (
+	// The sessions of a machine that is gone would otherwise count against max_connections for two hours,
+	// and a listener that reads nothing would keep every notification queued.
+	keepAlive = `SET tcp_keepalives_idle = '30s'; SET tcp_keepalives_interval = '10s'; SET tcp_user_timeout = '1min';`
 	// The server ends the session of a lobby that is paused amid a transaction, and so frees the lock.
 	// What a lobby acknowledges must be on disk, whatever the server's default.
 	writing = `SET idle_in_transaction_session_timeout = '2s'; SET lock_timeout = '1s';
@@ -30,7 +34,12 @@ const (
 )
 
 // server is where the database is. It prints without the password.
-type server struct{ config *pgconn.Config }
+type server struct {
+	config *pgconn.Config
+	outage outage
+	// checked is set once a connection has proved to be a session of its own.
+	checked atomic.Bool
+}
 
 // IsURL reports whether a store's address is that of a PostgreSQL database.
 func IsURL(address string) bool {
@@ -45,12 +54,12 @@ func parseURL(url string) (*server, error) {
 	}
 	config, err := pgconn.ParseConfig(url)
 	if err != nil {
-		return nil, fmt.Errorf("the PostgreSQL URL cannot be read%s; its form is postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, with %% written as %%25", faultyOption(url, err))
+		return nil, fmt.Errorf("the PostgreSQL URL cannot be read%s; its form is postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, with a space written as %%20 and %% as %%25", faultyOption(url, err))
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
 	config.RuntimeParams["application_name"] = cmp.Or(config.RuntimeParams["application_name"], "skirmish")
 	config.RuntimeParams["client_encoding"] = "UTF8"
-	return &server{config}, nil
+	return &server{config: config}, nil
 }
 
 // faultyOption is the cause of err, if that lies in the URL's options, which follow the password.
@@ -89,7 +98,14 @@ func (s *server) connect(ctx context.Context, settings string, notified pgconn.N
 	}
 	ctx, cancel := context.WithTimeout(ctx, config.ConnectTimeout)
 	defer cancel()
-	if err := pg.Exec(ctx, settings).Close(); err != nil {
+	if !s.checked.Load() {
+		err = s.requireOwnSession(ctx, pg)
+	}
+	if err == nil {
+		s.checked.Store(true)
+		err = pg.Exec(ctx, keepAlive+settings).Close()
+	}
+	if err != nil {
 		_ = pg.Close(ctx) // the cause is in err
 		return nil, err
 	}
