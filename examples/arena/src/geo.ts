@@ -1,4 +1,4 @@
-// The twin of geo/geo.go. Lengths are in metres, and y grows downwards.
+// The twin of internal/geo/geo.go. Lengths are in metres, and y grows downwards.
 
 export interface Vec {
 	X: number;
