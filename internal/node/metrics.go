@@ -33,7 +33,7 @@ func newMetrics(registerer prometheus.Registerer, n *Node) (*metrics, error) {
 			Name: prefix + "tick_seconds",
 			Help: "The time that one tick of one room takes.",
 			// Fine where a tick nears its interval, and coarse where it is far from it.
-			Buckets: []float64{10e-6, 50e-6, 250e-6, 0.001, 0.0025, 0.005, 0.0075, 0.01, 0.015, 0.02, 0.025, 0.035, 0.05, 0.1, 0.25, 1},
+			Buckets: []float64{10e-6, 50e-6, 250e-6, 0.001, 0.0025, 0.005, 0.0075, 0.01, 0.0125, 0.015, 0.0175, 0.02, 0.0225, 0.025, 0.035, 0.05, 0.1, 0.25, 1},
 		}),
 		overruns:     prometheus.NewCounter(counter("tick_overruns_total", "Ticks that took longer than their interval.")),
 		failedBeats:  prometheus.NewCounter(counter("heartbeat_failures_total", "Heartbeats that brought no lease.")),
