@@ -2,6 +2,7 @@ package room
 
 import (
 	"slices"
+	"time"
 
 	"github.com/skirmish/skirmish/internal/protocol/wire"
 )
@@ -11,6 +12,8 @@ const (
 	// it lacks in good times. From then on they are topped up every carryEvery saves.
 	carryAfter = 7
 	carryEvery = 4
+	// attestPatience is how long an End waits for its draft. Even an idle connection is heard by then.
+	attestPatience = wire.PingInterval + time.Second
 )
 
 // carrying is what the players hold of a match while the lobby does not take it.
@@ -62,6 +65,19 @@ func (r *Room) pack() {
 	}
 }
 
+// packEnding packs a match's last save, in case its result never leaves this node. While that is a draft, the End waits.
+func (r *Room) packEnding() {
+	c := &r.saving.carrying
+	c.draft = nil
+	if r.pack(); c.draft == nil {
+		return
+	}
+	for _, seat := range r.match.Forfeits()[r.forfeits:] {
+		r.seats[seat].unheard = r.seats[seat].conn == nil // whoever has just surrendered was here
+	}
+	r.loop.After(attestPatience, func() { c.draft = nil })
+}
+
 // attest turns the draft into the luggage once all who may still be in the match were here after it.
 func (r *Room) attest() {
 	c := &r.saving.carrying
@@ -73,6 +89,9 @@ func (r *Room) attest() {
 		s := &r.seats[i]
 		if s.conn != nil && s.conn.Heard() > s.heard || s.left && !s.strayed {
 			s.unheard = false
+		}
+		if s.unheard && s.conn == nil && r.end != nil { // not worth the others' wait
+			c.draft = nil
 		}
 		attested = attested && !s.unheard
 	}

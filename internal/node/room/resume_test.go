@@ -416,14 +416,33 @@ func TestARoomThatIsHandedOnBeforeItsPlayersComeKeepsWhatTheyCarry(t *testing.T)
 }
 
 func TestAResultThatNeverLeftItsNodeIsCarried(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		first, a, b := playing(t, staging{})
-		a.send(wire.Vote{Ranks: []int{1, 2}})
-		b.send(wire.Vote{Ranks: []int{1, 2}})
-		second := open(t, staging{epoch: 1, base: first.acked})
-		a.enter(second)
-		want(t, "[1 2] [] [1 2]", second.end.Ranks, second.end.Seats, a.last.(wire.End).Ranks)
-	})
+	vote := wire.Vote{Ranks: []int{1, 2}}
+	for name, test := range map[string]struct {
+		outage  time.Duration
+		end     func(winner, loser *client)
+		carried bool
+	}{
+		"within the lease": {0, func(a, b *client) { a.send(vote); b.send(vote) }, true},
+		"after the lease":  {2 * lease, func(a, b *client) { a.send(vote); b.send(vote) }, true},
+		"after the lease, and the loser surrenders and goes": {2 * lease, func(_, b *client) { b.send(wire.Leave{}).send(nil) }, true},
+		"but not one that a player may have missed":          {2 * lease, func(a, b *client) { b.send(vote).mute = true; a.send(vote) }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				first, a, b := playing(t, staging{})
+				sleep(test.outage)
+				test.end(a, b)
+				sleep(5 * time.Second)
+				want(t, "[1 2]", a.last.(wire.End).Ranks)
+
+				second := open(t, staging{epoch: 1, base: first.acked})
+				a.enter(second)
+				if want(t, fmt.Sprint(test.carried), second.end != nil); test.carried {
+					want(t, fmt.Sprint(*first.end, *first.end), *second.end, a.last)
+				}
+			})
+		})
+	}
 }
 
 func TestAFrozenRoomLosesNothing(t *testing.T) {

@@ -170,7 +170,7 @@ func (r *Room) feed(seat int) {
 	if s.conn == nil {
 		return
 	}
-	if s.behind = !r.match.Feed(seat, s.send) || !r.load(s); !s.behind && r.end != nil {
+	if s.behind = !r.match.Feed(seat, s.send) || !r.load(s); !s.behind && r.end != nil && r.saving.draft == nil {
 		s.told = true
 		r.unseat(seat, r.end)
 	}
@@ -183,7 +183,7 @@ func (r *Room) settle() {
 			r.recruit()
 			r.release()
 		} else if r.save(); r.conclude(*end) {
-			r.pack() // in case the result never leaves this node
+			r.packEnding()
 			linger := Linger
 			if len(r.spectators) > 0 {
 				linger += r.config.Delay
