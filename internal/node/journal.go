@@ -28,13 +28,14 @@ type head struct {
 	RoomID  string          `json:"room_id"`
 	RoomKey string          `json:"room_key"`
 	Starts  int64           `json:"starts"`
+	Entry   protocol.Entry  `json:"entry"`
 	Roll    protocol.Resume `json:"roll"`
 }
 
 // head is called with mu held.
 func (h *hosted) head() []byte {
 	// Its only raw JSON came through a decoder.
-	encoded, _ := json.Marshal(head{h.create.RoomID, h.create.RoomKey, h.starts, h.node.admission.Roll(h.allocation)})
+	encoded, _ := json.Marshal(head{h.create.RoomID, h.create.RoomKey, h.starts, h.node.entry, h.node.admission.Roll(h.allocation)})
 	return encoded
 }
 
@@ -139,6 +140,9 @@ func (n *Node) readCreate(r journal.Room) (create protocol.Create, restarts int6
 	var h head
 	if json.Unmarshal(r.Head, &h) != nil || len(r.Pieces) == 0 {
 		return create, 0, errors.New("its head is damaged")
+	}
+	if h.Entry != n.entry { // only a new attempt tells them of this one
+		return create, 0, fmt.Errorf("its players know another address: %s %s", h.Entry.UDP, h.Entry.WebSocket)
 	}
 	key, err := checkpoint.NewKey(h.RoomKey, h.RoomID)
 	if err != nil {

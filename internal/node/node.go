@@ -77,6 +77,7 @@ type Options struct {
 // Node is one start of a battle node.
 type Node struct {
 	peers    httpd.Peers
+	entry    protocol.Entry
 	log      *slog.Logger
 	games    map[string]gamedef.Spec
 	newMatch func(gamedef.Spec, protocol.Create, *slog.Logger) room.Match
@@ -117,7 +118,7 @@ type Node struct {
 	die   context.CancelFunc
 }
 
-// New takes the data folder, counts this start loads the outbox and rebuilds the journal's rooms. The caller
+// New takes the data folder, counts this start, loads the outbox and rebuilds the journal's rooms. The caller
 // must then call Run, or Close.
 func New(options Options) (*Node, error) {
 	if err := options.validate(); err != nil {
@@ -133,6 +134,7 @@ func New(options Options) (*Node, error) {
 	}
 	n := &Node{
 		peers:        options.Peers,
+		entry:        options.Entry,
 		log:          cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("node", options.ID),
 		games:        map[string]gamedef.Spec{},
 		newMatch:     newMatch,

@@ -34,7 +34,9 @@ func TestResuming(t *testing.T) {
 		"a closed allocation does not come back":                      aClosedAllocationDoesNotComeBack,
 		"a match plays on when the journals disk fails":               aMatchPlaysOnWhenTheJournalsDiskFails,
 		"a room is not rebuilt for ever or with resuming off":         aRoomIsNotRebuiltForEverOrWithResumingOff,
+		"a room is not rebuilt where its players cannot find it":      aRoomIsNotRebuiltWhereItsPlayersCannotFindIt,
 		"a bad resume is named":                                       aBadResumeIsNamed,
+		"the first formats are still read":                            theFirstFormatsAreStillRead,
 		"leavers and joiners outlive the node":                        leaversAndJoinersOutliveTheNode,
 	} {
 		cases.Go(func() { t.Run(name, test) })
@@ -323,6 +325,15 @@ func aRoomIsNotRebuiltForEverOrWithResumingOff(t *testing.T) {
 	off.awaitNoJournal()
 }
 
+func aRoomIsNotRebuiltWhereItsPlayersCannotFindIt(t *testing.T) {
+	first := prepare(t, newFakeLobby(t)).run()
+	first.savedMatch(nil, 0, 1)
+	first.awaitSaves()
+	elsewhere := first.successor(in(first.wreck()), func(o *Options) { o.Entry.UDP = "another:7402" }).run()
+	elsewhere.expectAdmin("POST", "/v1/allocations/a-r/confirm", nil, 200, "absent")
+	equal(t, elsewhere.logs.has("its players know another address"), true)
+}
+
 func aBadResumeIsNamed(t *testing.T) {
 	r := prepare(t, newFakeLobby(t)).run()
 	for want, spoil := range map[string]func(*protocol.Create){
@@ -382,4 +393,23 @@ func leaversAndJoinersOutliveTheNode(t *testing.T) {
 		result := r.fake.result(t, "r")
 		equal(t, []any{result.Joined, result.Forfeited, result.Ranks[2]}, []any{[]string{"b"}, []string{"joiner", "p1"}, 1})
 	}
+}
+
+// The folder was left by a node of the formats' first version, in the middle of two matches.
+// Never write it again: if this fails, matches are void at the next rollout.
+func theFirstFormatsAreStillRead(t *testing.T) {
+	dir := t.TempDir()
+	equal(t, os.CopyFS(dir, os.DirFS("testdata/version-1")), nil)
+	r := prepare(t, newFakeLobby(t), withInn, in(dir)).run()
+
+	r.join("r", 1, 0)
+	frames := r.join("r", 0, 0).awaitEvent(wire.EventInput)
+	equal(t, string(frames[len(frames)-1].Events[0].Data), "move")
+
+	equal(t, await[wire.Refusal](r.join("s", 0, 0)).Code, wire.Denied)
+	stayer, other := r.join("s", 1, 0), r.join("s", 2, 0)
+	equal(t, await[wire.Welcome](stayer).Frames > 0, true)
+	await[wire.Start](other)
+	other.send(wire.Leave{})
+	equal(t, r.fake.result(t, "s").Forfeited, []string{"p0", "p2"})
 }
