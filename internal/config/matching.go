@@ -35,6 +35,9 @@ func (r ReadyCheck) CooldownAfter(declines int) time.Duration {
 	return min(cooldown, r.MaxCooldown)
 }
 
+// AllowsHero reports whether a player may choose that hero.
+func (q *Queue) AllowsHero(id int) bool { return len(q.Heroes) == 0 || slices.Contains(q.Heroes, id) }
+
 // RoleIndex returns a role's place in Roles, or -1.
 func (q *Queue) RoleIndex(name string) int {
 	return slices.IndexFunc(q.Roles, func(r Role) bool { return r.Name == name })

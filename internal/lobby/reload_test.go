@@ -40,6 +40,23 @@ func TestWaitingTicketsFollowChangedSettings(t *testing.T) {
 	})
 }
 
+func TestATicketEndsOnceItsHeroIsTakenOut(t *testing.T) {
+	withLobby(t, func(t *testing.T, r *running) {
+		kept, ended := r.login(), r.login()
+		r.check(r.Enqueue(t.Context(), kept, ticket))
+		r.check(r.Enqueue(t.Context(), ended, protocol.Ticket{Queue: "q", HeroID: ticket.HeroID + 1, LogicVersion: 1}))
+
+		q := config.DefaultQueue("q", "relay")
+		q.Heroes = []int{ticket.HeroID}
+		r.SetQueues([]config.Queue{q})
+		r.addNode()
+		if got := r.expect(ended, protocol.Idle); got.Cause != string(store.RulesChanged) {
+			t.Errorf("the cause is %q", got.Cause)
+		}
+		r.expect(kept, protocol.Queued)
+	})
+}
+
 func TestARemovedQueueFreesItsPlayersAndFinishesItsRooms(t *testing.T) {
 	withLobby(t, func(t *testing.T, r *running) {
 		r.addNode()

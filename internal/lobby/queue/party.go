@@ -8,9 +8,9 @@ import (
 	"github.com/skirmish/skirmish/internal/lobby/store"
 )
 
-// needsDetails reports whether the matcher needs more of a ticket than its rating and waiting time.
+// needsDetails reports whether there is more to matching a ticket than its rating and waiting time.
 func needsDetails(q *config.Queue, k *store.Ticket) bool {
-	return q != nil && (k.Party != nil || len(q.Roles) > 0 || len(q.Regions) > 0 || q.UniqueHeroes)
+	return q != nil && (k.Party != nil || len(q.Roles) > 0 || len(q.Regions) > 0 || q.UniqueHeroes || !q.AllowsHero(k.HeroID))
 }
 
 // leaderOf returns the player under whom a pool files a ticket.

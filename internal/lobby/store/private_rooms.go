@@ -61,7 +61,7 @@ func (r *PrivateRoom) checkMember(q *config.Queue, m Member) error {
 	if m.Choice.LogicVersion != r.LogicVersion {
 		return fmt.Errorf("%w: player %s has logic version %d, and the private room %d", ErrRulesNotMet, m.Player, m.Choice.LogicVersion, r.LogicVersion)
 	}
-	if hero := m.Choice.HeroID; hero != 0 && len(q.Heroes) > 0 && !slices.Contains(q.Heroes, hero) {
+	if hero := m.Choice.HeroID; hero != 0 && !q.AllowsHero(hero) {
 		return fmt.Errorf("%w: player %s chose hero_id %d, which queue %q does not have", ErrUnknownHero, m.Player, hero, q.Name)
 	}
 	for _, role := range m.Choice.Roles {

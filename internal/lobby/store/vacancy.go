@@ -57,7 +57,7 @@ func (v *Vacancy) Fits(p *Player, q *config.Queue, now time.Time) bool {
 		k.Queue == setup.Queue && k.LogicVersion == setup.LogicVersion &&
 		q.Game == setup.Game && q.Rating.System == setup.Rating.System &&
 		(v.Leaver.Role == "" || k.Roles == nil || slices.Contains(k.Roles, v.Leaver.Role)) &&
-		(!q.UniqueHeroes || !slices.Contains(v.heroes, k.HeroID)) &&
+		q.AllowsHero(k.HeroID) && (!q.UniqueHeroes || !slices.Contains(v.heroes, k.HeroID)) &&
 		(len(q.Regions) == 0 || slices.Contains(q.Regions, setup.Region) && float64(k.ping(q, setup.Region)) <= q.Ping.At(waited)) &&
 		!slices.ContainsFunc(v.Room.Seats, func(s Seat) bool { return s.Player == p.ID })
 }

@@ -56,6 +56,9 @@ func Details(q *config.Queue, players []Player) (*match.Details, error) {
 	}
 	d := &match.Details{Pings: make([]uint16, len(q.Regions))}
 	for _, p := range players {
+		if !q.AllowsHero(p.Ticket.HeroID) {
+			return nil, fmt.Errorf("%w: queue %q has no hero_id %d", ErrUnknownHero, q.Name, p.Ticket.HeroID)
+		}
 		member := match.Member{Player: int64(p.ID), Hero: int32(p.Ticket.HeroID)}
 		for _, name := range p.Ticket.Roles {
 			if role := q.RoleIndex(name); role >= 0 {
@@ -136,8 +139,6 @@ func (t *tx) admit(p *Player, q *config.Queue, logicVersion int, c protocol.Choi
 	switch {
 	case p.RoomID != "":
 		return fmt.Errorf("%w: player %s is %s", ErrInRoom, p.ID, p.State)
-	case c.HeroID != 0 && len(q.Heroes) > 0 && !slices.Contains(q.Heroes, c.HeroID):
-		return fmt.Errorf("%w: queue %q has no hero_id %d", ErrUnknownHero, q.Name, c.HeroID)
 	case c.LogicVersion != 0 && c.LogicVersion != logicVersion:
 		return fmt.Errorf("%w: player %s has logic version %d, and the leader %d", ErrRulesNotMet, p.ID, c.LogicVersion, logicVersion)
 	case p.State == protocol.Queued:

@@ -95,6 +95,9 @@ var backfillTests = map[string]func(*fixture){
 		f.equal(f.offer(r, f.enqueue(r.Seats[0].Player).ID), false)
 		f.queue.UniqueHeroes = true
 		f.equal(f.offer(r, f.ticketAt(1500, protocol.Ticket{})), false)
+		withdrawn := f.ticketAt(1500, protocol.Ticket{HeroID: 3})
+		f.queue.Heroes = []int{1, 2}
+		f.equal(f.offer(r, withdrawn), false)
 		f.equal(f.offer(r, f.ticketAt(1500, protocol.Ticket{HeroID: 2})), true)
 	},
 	"backfill: only a leaver's seat is offered, and only while the node asks": func(f *fixture) {
