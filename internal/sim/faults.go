@@ -31,7 +31,6 @@ const (
 	fullNode           fault = "full node"
 	drainingNode       fault = "draining node"
 	gamePanic          fault = "game panics"
-	removedQueue       fault = "removed queue"
 	cancelling         fault = "player cancels"
 	requeueing         fault = "player enqueues again"
 	vanishing          fault = "player vanishes"
@@ -47,7 +46,7 @@ var worstOdds = []struct {
 	{lobbyCrash, 0.004}, {nodeCrash, 0.01}, {lobbyPause, 0.04}, {nodePause, 0.08}, {clockJump, 0.1},
 	{storeError, 0.04}, {failedButCommitted, 0.04}, {fullNode, 0.25}, {drainingNode, 0.08}, {operatorDrain, 0.06}, {gamePanic, 0.1}, {removedQueue, 0.3},
 	{cancelling, 0.3}, {requeueing, 0.3}, {vanishing, 0.15}, {voiding, 0.15}, {banning, 0.15}, {erasing, 0.2},
-	{closing, 0.1}, {suddenEnd, 0.1}, {regrouping, 0.6}, {declining, 0.1}, {dawdling, 0.1}, {changedRules, 1},
+	{closing, 0.1}, {suddenEnd, 0.1}, {regrouping, 0.6}, {declining, 0.1}, {dawdling, 0.1}, {changedRules, 1}, {reload, 0.05},
 	{lostJournal, 0.7}, {damage, 0.25}, {savedEnd, 0.25}, {unsaveable, 0.05}, {upheaval, 0.3},
 	{lostNotification, 1}, {lobbyCutOff, 0.1}, {lobbyStop, 0.1}, {databaseJump, 0.1}, {storeRetry, 0.05},
 }
@@ -111,6 +110,7 @@ func (w *world) strikeOutOfTheBlue() {
 	if w.strikes(clockJump, 1) {
 		w.jumpClock(n)
 	}
+	w.strikeReload(lobby, 1)
 	w.disturb(pick(w, w.players), 0.5)
 	w.operator.meddle()
 	if w.shared {
@@ -146,8 +146,11 @@ func (w *world) provoke(l *lobbyProcess, task lobby.Task) {
 	switch t := task.(type) {
 	case *alloc.Advance:
 		w.provokeLobby(l)
+	case *queue.Load:
+		w.strikeReload(l, 4)
 	case *queue.Pass:
 		w.provokeLobby(l)
+		w.strikeReload(l, 0.5)
 		w.disturb(pick(w, w.players), 1)
 	case *queue.Evict:
 		for _, p := range w.players {
@@ -222,12 +225,7 @@ func (w *world) vanishPlayer(p *player) {
 
 func (w *world) crashLobby(l *lobbyProcess) {
 	l.crash()
-	c := l.config
-	if w.strikes(removedQueue, 1) {
-		c.Queues = c.Queues[1:]
-	} else if c.Queues[0].MaxParty > 1 && w.strikes(changedRules, 1) {
-		c = withoutParties(c)
-	}
+	c := w.editConfig(l.config)
 	w.after(pick(w, []time.Duration{10 * time.Millisecond, w.outage()}), func() {
 		if !l.alive {
 			l.start(c)
@@ -235,7 +233,7 @@ func (w *world) crashLobby(l *lobbyProcess) {
 	})
 	if &c.Queues[0] != &l.config.Queues[0] {
 		life := l.life + 1
-		w.after(2*l.config.NodeLease+4*time.Second, func() { // the operator puts it back
+		w.after(w.editLasts(), func() {
 			if l.life == life && l.alive {
 				l.crash()
 				l.start(l.config)

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/config"
@@ -12,10 +11,9 @@ import (
 )
 
 const (
-	regrouping   fault = "player joins, leaves or kicks"
-	declining    fault = "player declines"
-	dawdling     fault = "player ignores a ready check"
-	changedRules fault = "parties are forbidden for a while"
+	regrouping fault = "player joins, leaves or kicks"
+	declining  fault = "player declines"
+	dawdling   fault = "player ignores a ready check"
 )
 
 var regions = []string{"east", "west"}
@@ -36,13 +34,6 @@ func (l *layout) addRules(random *rand.Rand) {
 	if random.IntN(3) > 0 {
 		q.ReadyCheck = config.ReadyCheck{Timeout: 3 * time.Second, Cooldown: time.Second, MaxCooldown: 3 * time.Second, Forgive: 10 * time.Second}
 	}
-}
-
-// withoutParties is the configuration of an operator who has changed their mind.
-func withoutParties(c config.Config) config.Config {
-	c.Queues = slices.Clone(c.Queues)
-	c.Queues[0].MaxParty = 1
-	return c
 }
 
 // withWishes adds roles and pings to a ticket, if the first queue has a use for them.
