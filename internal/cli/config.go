@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -26,10 +27,8 @@ func configCommand(games []game.Definition) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, q := range c.Queues {
-				if q.Capacity < q.Seats() {
-					fmt.Fprintf(cmd.ErrOrStderr(), "warning: queue %s holds %d tickets, so it can never fill its %d seats\n", q.Name, q.Capacity, q.Seats())
-				}
+			for _, doubt := range doubts(c, games) {
+				fmt.Fprintln(cmd.ErrOrStderr(), "warning:", doubt)
 			}
 			return printConfig(cmd.OutOrStdout(), c)
 		},
@@ -50,6 +49,19 @@ func loadConfig(path string, games []game.Definition) (config.Config, error) {
 		}
 	}
 	return c, err
+}
+
+// doubts says what is valid in a configuration, and yet may leave its players waiting for ever.
+func doubts(c config.Config, games []game.Definition) (all []string) {
+	for _, q := range c.Queues {
+		if q.Capacity < q.Seats() {
+			all = append(all, fmt.Sprintf("queue %s holds %d tickets, so it can never fill its %d seats", q.Name, q.Capacity, q.Seats()))
+		}
+		if !slices.ContainsFunc(games, func(d game.Definition) bool { return gamedef.Of(d).Name == q.Game }) {
+			all = append(all, fmt.Sprintf("this binary does not have the game %s, so the players of queue %s wait for a node that does", q.Game, q.Name))
+		}
+	}
+	return all
 }
 
 // misfits says what keeps a game from being played in a queue, each from the field at fault.

@@ -114,7 +114,7 @@ func hurryWatching(t *testing.T) {
 func TestCertificatesAndSecretsAreReplacedInARunningCluster(t *testing.T) {
 	hurryWatching(t)
 	t.Setenv(adminToken.variable, "an admin token for tests")
-	const oldSecret, newSecret = "the old secret of the nodes", "the new secret of the nodes"
+	const oldSecret, newSecret = "the-old-secret-of-the-nodes", "the-new-secret-of-the-nodes"
 	before, after := certstest.NewAuthority(t), certstest.NewAuthority(t)
 	chain, key := before.Issue("127.0.0.1")
 	certFile, keyFile := certstest.NewFile(t, chain), certstest.NewFile(t, key)
@@ -143,7 +143,7 @@ func TestCertificatesAndSecretsAreReplacedInARunningCluster(t *testing.T) {
 	answers(first, before, "/v1/capacity", oldSecret, "200 ")
 	secrets.Write([]byte(newSecret))
 	answers(first, before, "/v1/capacity", oldSecret, "401 ")
-	secrets.Write([]byte("too short"))
+	secrets.Write([]byte("too-short"))
 	answers(first, before, "/metrics", "", `skirmish_file_unusable{flag="node-secret-file"} 1`)
 	answers(first, before, "/v1/capacity", newSecret, "200 ")
 	secrets.Write([]byte(newSecret))
@@ -192,6 +192,8 @@ func TestExposureFlagsThatCannotWork(t *testing.T) {
 		"contradict each other":                              {"--admin-tls-cert", pair, "--admin-plain"},
 		"1 skirmish: --tls-cert: " + lone:                    {"--tls-cert", lone},
 		"1 skirmish: --tls-ca: open":                         {"--tls-ca", lone + ".missing"},
+		":1: a line holds one secret":                        {"--node-secret-file", certstest.NewFile(t, []byte("#replaced-every-spring\nthe-secret-of-the-nodes")).Path},
+		":2: a line holds one secret":                        {"--node-secret-file", certstest.NewFile(t, []byte("\nthe-old-secret-of-the-nodes,the-new-secret-of-the-nodes")).Path},
 		"has 0 secrets":                                      {"--node-secret-file", certstest.NewFile(t, []byte("\n")).Path},
 	} {
 		args := []string{"node", "--lobby", "http://127.0.0.1:1", "--id", "n", "--data", t.TempDir(), "--listen", "127.0.0.1:0", "--admin-listen", "127.0.0.1:0"}

@@ -99,6 +99,7 @@ func (p *process) addLobby(ctx context.Context, s lobbySetup) error {
 	if err := web.Mount(p.players, s.games...); err != nil {
 		return err
 	}
+	p.warnOf(s.config, s.games)
 	nodes := nodeclient.New(s.peers, s.config.Allocation)
 	l := lobby.New(lobby.Options{Config: s.config, Database: s.db.Database, Nodes: nodes, Logger: p.log, Metrics: p.metrics})
 	p.onClose(func() error { nodes.Close(); return nil })

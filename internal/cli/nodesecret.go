@@ -22,7 +22,7 @@ type nodeSecrets struct {
 // secret is kept in dir, unless that is empty too.
 func loadNodeSecrets(path, dir string) (nodeSecrets, error) {
 	if path != "" {
-		file, err := watched.Load(func(contents [][]byte) ([]string, error) { return parseSecrets(path, string(contents[0])) }, path)
+		file, err := watched.Load(func(contents [][]byte) ([]string, error) { return parseSecretFile(path, string(contents[0])) }, path)
 		if err != nil {
 			err = fmt.Errorf("--node-secret-file: %w", err)
 		}
@@ -39,6 +39,16 @@ func loadNodeSecrets(path, dir string) (nodeSecrets, error) {
 		_, err = nodeSecret.required()
 	}
 	return nodeSecrets{get: func() []string { return secrets }}, err
+}
+
+// parseSecretFile also refuses a line that looks like a comment or a list, which would pass for one secret, and an easy one to guess.
+func parseSecretFile(path, text string) ([]string, error) {
+	for i, line := range strings.Split(text, "\n") {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") || strings.ContainsAny(line, " ,") {
+			return nil, fmt.Errorf("%s:%d: a line holds one secret and nothing else: no spaces, commas or comments", path, i+1)
+		}
+	}
+	return parseSecrets(path, text)
 }
 
 // parseSecrets reads one secret a line.

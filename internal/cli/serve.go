@@ -53,8 +53,7 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 	}
 	s.lobby.words = s.node.Words
 	s.node.hasty = !cmd.Flags().Changed("drain-timeout") // a developer who presses Ctrl-C wants the prompt back
-	specs, err := gamedef.Specs(s.node.Games)
-	if err != nil {
+	if _, err := gamedef.Specs(s.node.Games); err != nil {
 		return err
 	}
 	if s.lobby.config, err = configFor(s.lobby.configPath, s.node.Games); err != nil {
@@ -87,9 +86,6 @@ func (s *server) run(cmd *cobra.Command) (err error) {
 		return err
 	}
 	for _, q := range s.lobby.config.Queues {
-		if !slices.ContainsFunc(specs, func(spec gamedef.Spec) bool { return spec.Name == q.Game }) {
-			p.log.Warn("this binary does not have the queue's game, so its players wait for a node that does", "queue", q.Name, "game", q.Game)
-		}
 		if len(q.Regions) > 0 && !slices.Contains(q.Regions, s.node.Region) {
 			p.log.Warn("--region is none of the queue's regions, so its players wait for a node that is in one", "queue", q.Name, "regions", q.Regions)
 		}
