@@ -3,7 +3,6 @@ package world
 import (
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"reflect"
 
 	"github.com/skirmish/skirmish/internal/state/replica"
@@ -14,7 +13,7 @@ import (
 type Outline struct {
 	Types        uint32
 	Tick, LastID uint32
-	Rand         rand.PCG
+	Rand         []byte
 	Ranks        []int
 	Closed       bool
 	Seats        []savedEye
@@ -42,7 +41,8 @@ var outlines = func() *save.Codec {
 // Outline returns the world's, which is valid until the next.
 func (w *World) Outline() *Outline {
 	o := &w.outline
-	*o = Outline{Tick: w.Source.Tick(), LastID: w.lastID, Rand: w.Rand, Ranks: w.Ranks, Closed: w.Closed, Seats: o.Seats[:0], Entities: o.Entities[:0]}
+	random, _ := w.Rand.AppendBinary(o.Rand[:0]) // never fails
+	*o = Outline{Tick: w.Source.Tick(), LastID: w.lastID, Rand: random, Ranks: w.Ranks, Closed: w.Closed, Seats: o.Seats[:0], Entities: o.Entities[:0]}
 	for seat, eye := range w.eyes {
 		o.Seats = append(o.Seats, savedEye{w.Avatar(seat), eye.directed, eye.placed, eye.x, eye.y, eye.radius})
 	}
@@ -93,10 +93,10 @@ func (w *World) Restore(b []byte, f *Format, snapshot any, mend func() error) er
 	}); err != nil {
 		return err
 	}
-	if len(b) > 0 {
+	if len(b) > 0 || w.Rand.UnmarshalBinary(o.Rand) != nil {
 		return save.ErrMalformed
 	}
-	w.Rand, w.Ranks, w.Closed = o.Rand, o.Ranks, o.Closed
+	w.Ranks, w.Closed = o.Ranks, o.Closed
 	w.Source.Seek(o.Tick)
 	w.ForgetPast() // it was not saved, and no client that returns will have seen it
 	if err := mend(); err != nil || o.Tick == 0 {

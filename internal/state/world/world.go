@@ -5,6 +5,7 @@
 package world
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
 	"reflect"
@@ -44,8 +45,8 @@ type World struct {
 	Ranks []int
 	// Closed says that the game wants no new player in a leaver's seat.
 	Closed bool
-	// Rand is the game's generator.
-	Rand rand.PCG
+	// Rand is the game's generator. Players see some of what it draws, and must not be able to work out the rest.
+	Rand rand.ChaCha8
 	// Overhear, if set, is shown each event too.
 	Overhear func(layout *schema.Layout, data []byte, to func(seat int) bool)
 
@@ -79,7 +80,9 @@ type entity struct {
 // New makes an empty world at tick 0.
 func New(config Config) *World {
 	w := &World{Source: replica.NewSource(config.Rate), config: config, byID: map[uint32]*entity{}}
-	w.Rand.Seed(config.Seed, 0)
+	var seed [32]byte
+	binary.BigEndian.PutUint64(seed[:], config.Seed)
+	w.Rand.Seed(seed)
 	w.byKind = make([][]*entity, len(config.Schema.Entities))
 	w.eyes = make([]eye, len(config.Teams))
 	for seat := range w.eyes {
