@@ -13,7 +13,9 @@ import (
 )
 
 // Definition is a game that a battle node can host. Make one with [Lockstep], [StateSync] or [Relay].
-type Definition gamedef.Sealed
+type Definition struct{ sealed }
+
+type sealed = gamedef.Sealed
 
 // Name is what a queue's `game` setting calls this game.
 func (d Definition) Name() string { return gamedef.Of(d).Name }
@@ -38,7 +40,7 @@ func define(spec gamedef.Spec, options []Option) Definition {
 	if spec.Kind == gamedef.StateSync && spec.Fault == nil {
 		spec.Fault = spec.State.Compile()
 	}
-	return gamedef.Seal(spec)
+	return Definition{gamedef.Seal(spec)}
 }
 
 // Option changes one setting of a game.

@@ -10,7 +10,7 @@ import (
 //
 // The same frames must give the same state on every machine. So use kit/fixed in
 // place of floats and math/rand, never range over a map, and read no clock.
-// gametest.Sync finds such mistakes.
+// gametest.CheckSync finds such mistakes.
 type Simulation[I any] interface {
 	// Step advances the game by one frame. Inputs come from players' machines, so
 	// expect any value that I can hold. The frame is valid only during the call.

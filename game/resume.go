@@ -8,7 +8,7 @@ import (
 )
 
 // Resumable is a game of state sync whose matches outlive their node. Without these two methods, a match is
-// void when its node dies. gametest.Resume finds what they forget.
+// void when its node dies. gametest.CheckResume finds what they forget.
 //
 // The node saves the [World] itself: every entity with all its fields, owners, sight, the clock and [World.Rand].
 // S is whatever else the game keeps, and struct{} if there is nothing. It and the entities are made of

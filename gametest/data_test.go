@@ -73,7 +73,7 @@ func TestABotSeatHasOnlyInputs(t *testing.T) {
 	if got := m.Players[1].State().kinds; m.Players[0] != nil || !reflect.DeepEqual(got, []game.EventKind{game.BotInput}) {
 		t.Errorf("events = %v", got)
 	}
-	if err := gametest.Sync(t, definition, options); err != nil {
+	if err := gametest.CheckSync(t, definition, options); err != nil {
 		t.Error(err)
 	}
 	if _, err := gametest.New[*Race, Stride](game.Lockstep("race", NewRace, game.Relayed()), options); err == nil {

@@ -1,6 +1,8 @@
 package gametest_test
 
 import (
+	"time"
+
 	"encoding/json"
 
 	"github.com/skirmish/skirmish/game"
@@ -65,3 +67,6 @@ func (r *Race) Clone() *Race {
 func (r *Race) Bot(_ int, rng *fixed.Rand) (Stride, bool) {
 	return Stride{Pace: uint8(rng.IntN(3))}, true
 }
+
+// rendered is the time between a fake player's views.
+const rendered = time.Second / 60

@@ -2,8 +2,8 @@
 // node and a client really use. A match of minutes takes milliseconds, and the same
 // options always give the same match.
 //
-// For lockstep use [New], and start with [Sync], which finds most causes of desyncs by itself.
-// For state sync use [NewState], and [Resume] to check that a match survives its node.
+// For lockstep use [New], and start with [CheckSync], which finds most causes of desyncs by itself.
+// For state sync use [NewState], and [CheckResume] to check that a match survives its node.
 package gametest
 
 import (
@@ -17,9 +17,6 @@ import (
 	"github.com/skirmish/skirmish/internal/node/lockstep"
 	"github.com/skirmish/skirmish/internal/protocol"
 )
-
-// RenderInterval is the time between a fake player's views: 60 a second.
-const RenderInterval = time.Second / 60
 
 // Options describes a match. The zero value is the game's own teams on a perfect network.
 type Options struct {

@@ -136,18 +136,18 @@ func TestOwnInputShowsOnTheNextRenderedFrame(t *testing.T) {
 	for phase := range 8 {
 		for predict, within := range map[bool][2]int{true: {1, 1}, false: {9, 14}} {
 			m := race(t, gametest.Options{RoundTrip: 150 * time.Millisecond, Predict: predict})
-			m.Run(time.Duration(120+phase) * gametest.RenderInterval)
+			m.Run(time.Duration(120+phase) * rendered)
 			m.Players[0].Send(Stride{Pace: 1})
 			renders := 0
 			for ; drawn(m) == 0 && renders < 60; renders++ {
-				m.Run(gametest.RenderInterval)
+				m.Run(rendered)
 			}
 			if renders < within[0] || renders > within[1] {
 				t.Errorf("with prediction %v, the input showed after %d renders, want %v", predict, renders, within)
 			}
 			for range 60 { // and no correction takes it back
 				before := drawn(m)
-				if m.Run(gametest.RenderInterval); drawn(m)-before < 0.2 || drawn(m)-before > 0.3 {
+				if m.Run(rendered); drawn(m)-before < 0.2 || drawn(m)-before > 0.3 {
 					t.Fatalf("with prediction %v, one render went from %.2f to %.2f", predict, before, drawn(m))
 				}
 			}
@@ -162,7 +162,7 @@ func TestJitterDoesNotShow(t *testing.T) {
 	uneven := 0
 	for range 600 {
 		before := drawn(m)
-		if m.Run(gametest.RenderInterval); drawn(m)-before < 0.22 || drawn(m)-before > 0.28 {
+		if m.Run(rendered); drawn(m)-before < 0.22 || drawn(m)-before > 0.28 {
 			uneven++
 		}
 	}
@@ -179,10 +179,10 @@ func TestARestartBeginsAtASnapshotIfThereIsOne(t *testing.T) {
 		if p.Restart(); p.View().Frame != from || p.View().Behind != 1800-from {
 			t.Fatalf("the player begins at %+v, want frame %d", p.View(), from)
 		}
-		if m.Run(gametest.RenderInterval); (p.View().Behind > 0) != (from == 0) {
+		if m.Run(rendered); (p.View().Behind > 0) != (from == 0) {
 			t.Fatalf("from frame %d, the player is %d behind", from, p.View().Behind)
 		}
-		if m.Run(5 * gametest.RenderInterval); p.View().Frame < 1800 || p.View().Behind > 0 {
+		if m.Run(5 * rendered); p.View().Frame < 1800 || p.View().Behind > 0 {
 			t.Fatalf("from frame %d, the player is only at %+v", from, p.View())
 		}
 	}

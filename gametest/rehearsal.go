@@ -185,7 +185,7 @@ func (s *stage) compare(p *performer, panicked any) error {
 	if what == "" {
 		return nil
 	}
-	d := &Difference{RestoredAt: p.restoredAt, Tick: int(s.world.Source.Tick()), What: what, Suspects: p.suspects}
+	d := &difference{RestoredAt: p.restoredAt, Tick: int(s.world.Source.Tick()), What: what, Suspects: p.suspects}
 	for i := 0; i < reruns && !d.Random && panicked == nil && p != s.veteran; i++ {
 		other, err := s.restore()
 		if err == nil && (d.Tick == d.RestoredAt || s.follow(other) == nil) {

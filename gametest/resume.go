@@ -12,8 +12,8 @@ import (
 	"github.com/skirmish/skirmish/internal/gamedef"
 )
 
-// Difference is the first tick at which a match that was restored departs from the unbroken one.
-type Difference struct {
+// difference is the first tick at which a match that was restored departs from the unbroken one.
+type difference struct {
 	// RestoredAt is the last tick before the restore, and Tick the one after which the two differ.
 	RestoredAt, Tick int
 	// What names the value that differs.
@@ -24,7 +24,7 @@ type Difference struct {
 	Random bool
 }
 
-func (d *Difference) Error() string {
+func (d *difference) Error() string {
 	text := fmt.Sprintf("a match that is restored after tick %d differs after tick %d: %s", d.RestoredAt, d.Tick, d.What)
 	switch {
 	case d.Random:
@@ -35,10 +35,10 @@ func (d *Difference) Error() string {
 	return text + "\nlook for what a closure holds, and for a subscription that Restore does not make again"
 }
 
-// Resume checks that a game of state sync survives the loss of its node at any tick. The game's bot, or random
+// CheckResume checks that a game of state sync survives the loss of its node at any tick. The game's bot, or random
 // inputs and commands, play for up to two minutes of game time under [StateMatch.CheckResume], with one
-// player away for a moment. For lockstep, [Sync] checks all that resuming needs.
-func Resume(definition game.Definition, options Options) error {
+// player away for a moment. For lockstep, [CheckSync] checks all that resuming needs.
+func CheckResume(definition game.Definition, options Options) error {
 	m, err := NewState[any](definition, options)
 	if err != nil {
 		return err
@@ -66,7 +66,7 @@ func Resume(definition game.Definition, options Options) error {
 
 // CheckResume is Run, while the game is restored from a snapshot before every tick. Each copy is handed
 // the same inputs and commands, and must come to the same entities, snapshot, events, sight and reports.
-// Otherwise the error is a [*Difference]. It sees only the rules that the match reaches.
+// Otherwise the error names the first difference. It sees only the rules that the match reaches.
 //
 // Meanwhile [game.Rewind] goes back no further than the last tick, as in a match that has just resumed.
 func (m *StateMatch[G]) CheckResume(d time.Duration) error {

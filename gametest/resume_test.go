@@ -131,7 +131,7 @@ func (m *mine) Restore(s mineSnapshot) error {
 }
 
 func TestResumeNamesWhatAGameForgets(t *testing.T) {
-	if err := gametest.Resume(mineGame(""), gametest.Options{RoundTrip: 80 * time.Millisecond}); err != nil {
+	if err := gametest.CheckResume(mineGame(""), gametest.Options{RoundTrip: 80 * time.Millisecond}); err != nil {
 		t.Fatal(err)
 	}
 	for flaw, words := range map[string][]string{
@@ -146,7 +146,7 @@ func TestResumeNamesWhatAGameForgets(t *testing.T) {
 		"failure":   {"Snapshot failed: no ink"},
 		"panic":     {"Snapshot panicked: oops"},
 	} {
-		err := gametest.Resume(mineGame(flaw), gametest.Options{})
+		err := gametest.CheckResume(mineGame(flaw), gametest.Options{})
 		for _, word := range words {
 			if err == nil || !strings.Contains(err.Error(), word) {
 				t.Errorf("with the flaw %q: got %v, want a word of %q", flaw, err, word)

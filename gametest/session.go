@@ -15,6 +15,9 @@ import (
 	"github.com/skirmish/skirmish/internal/replay"
 )
 
+// renderInterval is the time between a fake player's views.
+const renderInterval = time.Second / 60
+
 // session is what a match of either kind has: its virtual clock and its network.
 type session struct {
 	spec    gamedef.Spec
@@ -43,7 +46,7 @@ func run[C client](s *session, d time.Duration, clients []C, tickNode func()) {
 	until := s.now + d
 	for {
 		tick := time.Duration(s.ticks+1) * time.Second / time.Duration(s.spec.FrameRate)
-		render := time.Duration(s.renders+1) * RenderInterval
+		render := time.Duration(s.renders+1) * renderInterval
 		if min(tick, render) > until {
 			s.now = max(s.now, until)
 			return
@@ -76,7 +79,7 @@ func (s *session) fail(seat int, err error) {
 
 func (s *session) finish(run func(time.Duration), end func() *wire.End) (game.Result, error) {
 	for end() == nil && s.err == nil {
-		run(RenderInterval)
+		run(renderInterval)
 	}
 	if s.err != nil {
 		return game.Result{}, s.err

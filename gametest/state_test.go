@@ -109,14 +109,14 @@ func TestTheAvatarAnswersOnTheNextRenderedFrame(t *testing.T) {
 		p := m.Players[0]
 		game.Predict(p.Scene, walk)
 		_ = p.Steer(stick{})
-		m.Run(time.Second + time.Duration(phase)*gametest.RenderInterval)
-		me, step := game.Get[runner](p, p.Avatar()), pace*gametest.RenderInterval.Seconds()
+		m.Run(time.Second + time.Duration(phase)*rendered)
+		me, step := game.Get[runner](p, p.Avatar()), pace*rendered.Seconds()
 		for frame := range 120 {
 			if frame == 0 {
 				_ = p.Steer(stick{DX: 1})
 			}
 			before := me.X
-			m.Run(gametest.RenderInterval)
+			m.Run(rendered)
 			if moved := me.X - before; moved < step*0.8 || moved > step*1.6 {
 				t.Fatalf("phase %d: frame %d moved by %.2f, where a step is %.2f", phase, frame, moved, step)
 			}
@@ -138,10 +138,10 @@ func TestOthersMoveSmoothlyThroughLoss(t *testing.T) {
 	m := startField(t, gametest.Options{RoundTrip: 150 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.05})
 	m.Run(3 * time.Second) // standing still must not stretch the first step back in time
 	m.Game.script = func(*game.Tick[stick]) { walk(m.Game.runner(1), stick{DY: 1}) }
-	other, step, uneven := game.Get[runner](m.Players[0], m.Game.Avatar(1)), pace*gametest.RenderInterval.Seconds(), 0
+	other, step, uneven := game.Get[runner](m.Players[0], m.Game.Avatar(1)), pace*rendered.Seconds(), 0
 	for range 600 {
 		before := other.Y
-		m.Run(gametest.RenderInterval)
+		m.Run(rendered)
 		if before > 0 && math.Abs(other.Y-before-step) > step/5 || other.Y-before > 2*step && before == 0 {
 			uneven++
 		}
@@ -162,7 +162,7 @@ func TestAShotAtTheInterpolatedTargetHits(t *testing.T) {
 		_ = errors.Join(p.Steer(stick{DX: -1}), m.Players[1].Steer(stick{DY: 1}))
 		m.Run(time.Second)
 		for range 20 {
-			m.Run(7 * gametest.RenderInterval)
+			m.Run(7 * rendered)
 			target := game.Get[runner](p, m.Game.Avatar(1))
 			_ = p.Command(shoot{target.X, target.Y}, func(err error) {
 				if err == nil {

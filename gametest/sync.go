@@ -1,6 +1,7 @@
 package gametest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"testing"
@@ -15,24 +16,15 @@ import (
 )
 
 const (
-	// syncLength is the most game time that Sync plays.
+	// syncLength is the most game time that CheckSync and CheckResume play.
 	syncLength = 2 * time.Minute
 	// clockStride is how far a shifted clock moves each frame. It changes every unit of a time.
 	clockStride = 25*time.Hour + 61*time.Second + 1_001_001*time.Nanosecond
 )
 
-// Desync is the first frame at which two runs of the same inputs differ.
-type Desync struct {
-	Frame int
-	// Cause says what was done differently, and what usually makes that matter.
-	Cause string
-}
-
-func (d *Desync) Error() string { return fmt.Sprintf("frame %d differs %s", d.Frame, d.Cause) }
-
-// Sync has the game's bot, or random inputs, play for up to two minutes of game time,
-// with one player away for a moment, and then calls [Match.Sync].
-func Sync(t *testing.T, definition game.Definition, options Options) error {
+// CheckSync has the game's bot, or random inputs, play for up to two minutes of game time,
+// with one player away for a moment, and then calls [Match.CheckSync].
+func CheckSync(t *testing.T, definition game.Definition, options Options) error {
 	spec := gamedef.Of(definition)
 	spec.Kind = gamedef.Verified // so that a desync does not cut the match short
 	m, err := start[any, any](spec, options)
@@ -47,16 +39,16 @@ func Sync(t *testing.T, definition game.Definition, options Options) error {
 	for m.now < syncLength && m.node.End() == nil {
 		m.Run(time.Second)
 	}
-	return errors.Join(m.Sync(t), m.err)
+	return errors.Join(m.CheckSync(t), m.err)
 }
 
-// Sync runs the frames so far several times, and compares checksums after each frame:
+// CheckSync runs the frames so far several times, and compares checksums after each frame:
 // twice in the same way, under another clock, through snapshots, through clones, and
-// with the bot looking on. A difference is a [*Desync]. It needs t for testing/synctest,
-// so it cannot run inside a bubble.
+// with the bot looking on. The error names the first frame that differs. It needs t for
+// testing/synctest, so it cannot run inside a bubble.
 //
 // It sees only what Checksum covers, and floats differ only between machines.
-func (m *Match[S, I]) Sync(t *testing.T) error {
+func (m *Match[S, I]) CheckSync(t *testing.T) error {
 	record, rules := m.node.Record(), m.spec.Rules
 	fresh := func() gamedef.Simulation { return rules.New(record.Start) }
 	var sums []wire.Checksum
@@ -77,7 +69,7 @@ func (m *Match[S, I]) Sync(t *testing.T) error {
 		}
 		_, err := record.Run(fresh, step)
 		if d, ok := errors.AsType[*replay.Difference](err); ok {
-			desync = &Desync{Frame: d.Frame, Cause: fmt.Sprintf("%s (%s)", cause, d.What)}
+			desync = fmt.Errorf("frame %d differs %s (%s)", d.Frame, cause, d.What)
 		}
 	}
 	again(true, "on a second run: look for a range over a map, a global variable, math/rand or the clock", replay.Step)
@@ -121,10 +113,13 @@ func throughSnapshot(from, to gamedef.Simulation) (gamedef.Simulation, error) {
 // Verify runs a replay file again, as `skirmish replay verify` does, and returns its
 // last checksum. Keep one beside your tests, to notice a change of the rules that needs
 // a new logic version, and run that test on every processor that you ship for.
+//
+// A match of state sync cannot run again: Verify decodes all of it, and the checksum is zero.
 func Verify(definition game.Definition, file []byte) (checksum uint32, err error) {
+	spec := gamedef.Of(definition)
 	record, err := replay.Decode(file)
-	if err != nil {
+	if err := cmp.Or(spec.Validate(), err); err != nil {
 		return 0, err
 	}
-	return record.Verify(gamedef.Of(definition))
+	return record.Verify(spec)
 }

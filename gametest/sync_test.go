@@ -2,7 +2,7 @@ package gametest_test
 
 import (
 	"encoding/json"
-	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -82,8 +82,8 @@ func TestSyncNamesTheFirstFrameAndTheCause(t *testing.T) {
 	} {
 		t.Run(c.flaw, func(t *testing.T) {
 			start := func(game.Match) *flawed { return &flawed{flaw: c.flaw, Shared: []int{0}} }
-			err := gametest.Sync(t, game.Lockstep("flawed", start, game.Relayed()), gametest.Options{})
-			if d, ok := errors.AsType[*gametest.Desync](err); !ok || d.Frame != c.frame || !strings.Contains(d.Cause, c.cause) {
+			err := gametest.CheckSync(t, game.Lockstep("flawed", start, game.Relayed()), gametest.Options{})
+			if text := fmt.Sprint(err); !strings.HasPrefix(text, fmt.Sprintf("frame %d differs", c.frame)) || !strings.Contains(text, c.cause) {
 				t.Fatalf("error = %v, want frame %d and %q", err, c.frame, c.cause)
 			}
 		})
@@ -104,7 +104,7 @@ func (b *bare) Ranks() []int {
 
 func TestSyncPassesSoundGames(t *testing.T) {
 	for _, sound := range []game.Definition{game.Lockstep("race", NewRace), game.Lockstep("bare", func(game.Match) *bare { return &bare{} })} {
-		if err := gametest.Sync(t, sound, gametest.Options{}); err != nil {
+		if err := gametest.CheckSync(t, sound, gametest.Options{}); err != nil {
 			t.Errorf("%s: %v", sound.Name(), err)
 		}
 	}

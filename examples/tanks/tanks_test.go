@@ -37,7 +37,7 @@ func Example() {
 }
 
 func TestSync(t *testing.T) {
-	if err := gametest.Sync(t, tanks.Game, gametest.Options{}); err != nil {
+	if err := gametest.CheckSync(t, tanks.Game, gametest.Options{}); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -65,15 +65,19 @@ type Spec struct {
 	Fault error
 }
 
-// Sealed is the underlying type of game.Definition, which thus has no field or
-// method that a user can reach.
-type Sealed = struct{ spec Spec }
+// Sealed is embedded in game.Definition. It has no field or method that a user can reach.
+type Sealed struct{ spec Spec }
 
-// Seal makes what converts to a game.Definition.
+// Seal makes the inside of a game.Definition.
 func Seal(spec Spec) Sealed { return Sealed{spec} }
 
+func (s Sealed) open() Spec { return s.spec }
+
+// Definition is a game.Definition.
+type Definition interface{ open() Spec }
+
 // Of returns the Spec in a game.Definition.
-func Of[Definition ~Sealed](definition Definition) Spec { return Sealed(definition).spec }
+func Of(definition Definition) Spec { return definition.open() }
 
 // Hosts reports whether the game's rules cover a logic version.
 func (s Spec) Hosts(logicVersion int) bool {
@@ -145,7 +149,7 @@ func (s Spec) Validate() error {
 }
 
 // Specs opens and validates a list of game.Definition, whose names must differ.
-func Specs[Definition ~Sealed](definitions []Definition) ([]Spec, error) {
+func Specs[D Definition](definitions []D) ([]Spec, error) {
 	specs := make([]Spec, len(definitions))
 	seen := map[string]bool{}
 	for i, definition := range definitions {

@@ -25,9 +25,13 @@ func (d *Difference) Error() string {
 }
 
 // Verify runs the match again and returns its last checksum. The error is a
-// *Difference unless the game is not the replay's.
+// *Difference unless the game is not the replay's. A match of state sync is only decoded.
 func (r *Replay) Verify(spec gamedef.Spec) (checksum uint32, err error) {
 	if err := spec.Runs(r.Start); err != nil {
+		return 0, err
+	}
+	if r.Start.Mode == wire.StateSync {
+		_, err := r.Play()
 		return 0, err
 	}
 	return r.Run(func() gamedef.Simulation { return spec.Rules.New(r.Start) }, Step)

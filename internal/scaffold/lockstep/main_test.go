@@ -10,7 +10,7 @@ import (
 
 // Bots play a match, which is then run again in several ways. Keep this test: it finds most desyncs.
 func TestSync(t *testing.T) {
-	if err := gametest.Sync(t, definition, gametest.Options{}); err != nil {
+	if err := gametest.CheckSync(t, definition, gametest.Options{}); err != nil {
 		t.Fatal(err)
 	}
 }

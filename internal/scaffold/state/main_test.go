@@ -10,7 +10,7 @@ import (
 
 // Bots play a match, which is restored before every tick. Keep this test: it names what Snapshot forgets.
 func TestResume(t *testing.T) {
-	if err := gametest.Resume(definition, gametest.Options{}); err != nil {
+	if err := gametest.CheckResume(definition, gametest.Options{}); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -13,7 +13,7 @@ func TestAMatchRestoredAtAnyTickGoesOnAsTheUnbrokenOne(t *testing.T) {
 		seat(0, "ranger", "ambush"), seat(0, "knight", "phoenix"), seat(0, "mystic", "vampire"),
 		seat(1, "ranger", "phoenix"), seat(1, "knight", "thorns"), {Team: 1, Bot: true},
 	}
-	if err := gametest.Resume(Define(nil), gametest.Options{Seed: 1, Seats: seats, Settings: []byte(`{"seconds": 16}`)}); err != nil {
+	if err := gametest.CheckResume(Define(nil), gametest.Options{Seed: 1, Seats: seats, Settings: []byte(`{"seconds": 16}`)}); err != nil {
 		t.Fatal(err)
 	}
 }
