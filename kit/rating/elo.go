@@ -28,42 +28,43 @@ func (Elo) Expected(rating, opponent float64) float64 {
 	return 1 / (1 + math.Pow(10, (opponent-rating)/tenfoldLead))
 }
 
-// Period is a player's new rating after games that are all judged from the
+// Period is a player's skill after games that are all judged from the
 // rating at their start, as in a tournament. Their order does not matter.
-func (e Elo) Period(rating float64, games ...Game) float64 {
+func (e Elo) Period(player Skill, games ...Game) Skill {
 	surprise := 0.0
 	for _, g := range games {
-		surprise += g.Score - e.Expected(rating, g.Opponent)
+		surprise += g.Score - e.Expected(player.Rating, g.Opponent.Rating)
 	}
-	return rating + e.k(rating)*surprise
+	player.Rating += e.k(player.Rating) * surprise
+	return player
 }
 
-// Changes is what a match adds to each player's rating, indexed like the teams
-// and their Ratings.
+// Rate returns each player's skill after a match, indexed like the teams and their Players.
 //
 // A team plays at its mean rating, and each player uses their own K. A team's
 // result is the average over its opponents, so a match moves a rating by at most
 // K however many teams play. A team without players is nobody's opponent.
-func (e Elo) Changes(teams []Team) [][]float64 {
+func (e Elo) Rate(teams []Team) [][]Skill {
 	means := make([]float64, len(teams))
 	for i, team := range teams {
-		means[i] = team.mean()
+		total, _ := team.totals(0)
+		means[i] = total / float64(len(team.Players))
 	}
-	changes := make([][]float64, len(teams))
+	after := make([][]Skill, len(teams))
 	for i, team := range teams {
 		surprise, opponents := 0.0, 0
 		for j, other := range teams {
-			if j != i && len(other.Ratings) > 0 {
+			if j != i && len(other.Players) > 0 {
 				surprise += score(team.Rank, other.Rank) - e.Expected(means[i], means[j])
 				opponents++
 			}
 		}
-		changes[i] = make([]float64, len(team.Ratings))
-		for p, rating := range team.Ratings {
-			changes[i][p] = e.k(rating) * surprise / float64(max(opponents, 1))
+		for _, player := range team.Players {
+			player.Rating += e.k(player.Rating) * surprise / float64(max(opponents, 1))
+			after[i] = append(after[i], player)
 		}
 	}
-	return changes
+	return after
 }
 
 func (e Elo) k(rating float64) float64 {

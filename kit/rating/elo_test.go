@@ -7,7 +7,23 @@ import (
 	"testing"
 )
 
-func team(rank int, ratings ...float64) Team { return Team{Ratings: ratings, Rank: rank} }
+func team(rank int, ratings ...float64) Team {
+	t := Team{Rank: rank}
+	for _, rating := range ratings {
+		t.Players = append(t.Players, Skill{Rating: rating})
+	}
+	return t
+}
+
+// changes is what a match adds to each player's rating.
+func changes(elo Elo, teams []Team) (added []float64) {
+	for i, players := range elo.Rate(teams) {
+		for p, after := range players {
+			added = append(added, after.Rating-teams[i].Players[p].Rating)
+		}
+	}
+	return added
+}
 
 func TestChanges(t *testing.T) {
 	for _, c := range []struct {
@@ -27,7 +43,7 @@ func TestChanges(t *testing.T) {
 		{"a vast gap", Elo{}, []Team{team(1, -1e6), team(2, 1e6)}, []float64{32, -16}},
 		{"no teams", Elo{}, nil, nil},
 	} {
-		got := slices.Concat(c.elo.Changes(c.teams)...)
+		got := changes(c.elo, c.teams)
 		if !slices.EqualFunc(got, c.want, func(a, b float64) bool { return math.Abs(a-b) < 0.005 }) {
 			t.Errorf("%s: got %v, want %v", c.name, got, c.want)
 		}
@@ -41,11 +57,11 @@ func TestEqualTeamsTradePointsAndMoveAtMostK(t *testing.T) {
 		for i := range teams {
 			teams[i].Rank = 1 + random.IntN(len(teams))
 			for range size {
-				teams[i].Ratings = append(teams[i].Ratings, random.Float64()*defaultMasterFrom)
+				teams[i].Players = append(teams[i].Players, Skill{Rating: random.Float64() * defaultMasterFrom})
 			}
 		}
 		sum := 0.0
-		for _, change := range slices.Concat(Elo{}.Changes(teams)...) {
+		for _, change := range changes(Elo{}, teams) {
 			if sum += change; math.Abs(change) > defaultK {
 				t.Fatalf("%v moves a rating by %v", teams, change)
 			}

@@ -9,13 +9,14 @@ import (
 type Glicko2 struct {
 	// Tau limits how fast a volatility changes. The default is 0.5.
 	Tau float64
-	// MaxDeviation is the most that a deviation grows to. The default is 350, a newcomer's.
+	// MaxDeviation is a newcomer's deviation, and the most that one grows to. The default is 350.
 	MaxDeviation float64
 }
 
 const (
-	defaultGlickoTau = 0.5
-	defaultDeviation = 350
+	defaultGlickoTau  = 0.5
+	defaultDeviation  = 350
+	defaultVolatility = 0.06
 	// glickoScale turns rating points into the natural logarithm of odds.
 	glickoScale = tenfoldLead / math.Ln10
 	// maxLogOdds keeps the variance of a foregone conclusion finite. It is a lead of 2,000 points.
@@ -27,47 +28,39 @@ const (
 	maxVolatilitySteps  = 100
 )
 
-// Encounter is one result in a player's Glicko-2 rating period.
-type Encounter struct {
-	// Opponent is the opponent's skill at the start of the period.
-	Opponent Skill
-	// Score is Win, Draw, Loss or anything between.
-	Score float64
-}
-
 // Period is a player's skill after one rating period. Without games, only the deviation grows.
-func (g Glicko2) Period(player Skill, games ...Encounter) Skill {
+func (g Glicko2) Period(player Skill, games ...Game) Skill {
 	var seen evidence
 	for _, game := range games {
-		seen.add(player.Rating-game.Opponent.Rating, game.Opponent.Deviation, game.Score, 1)
+		seen.add(player.Rating-game.Opponent.Rating, cmp.Or(game.Opponent.Deviation, g.maxDeviation()), game.Score, 1)
 	}
 	return g.update(player, seen)
 }
 
 // Rate treats a match as one rating period, and returns each player's skill
-// after it, indexed like the sides and their Players.
+// after it, indexed like the teams and their Players.
 //
-// A side plays at its mean rating and mean variance, and each player moves by
-// their own deviation. The games against all other sides together weigh as one.
-// A side without players is nobody's opponent.
-func (g Glicko2) Rate(sides []Side) [][]Skill {
-	means, opponents := make([]Skill, len(sides)), -1.0
-	for i, side := range sides {
-		if n := float64(len(side.Players)); n > 0 {
-			rating, variance := side.totals()
+// A team plays at its mean rating and mean variance, and each player moves by
+// their own deviation. The games against all other teams together weigh as one.
+// A team without players is nobody's opponent.
+func (g Glicko2) Rate(teams []Team) [][]Skill {
+	means, opponents := make([]Skill, len(teams)), -1.0
+	for i, team := range teams {
+		if n := float64(len(team.Players)); n > 0 {
+			rating, variance := team.totals(g.maxDeviation())
 			means[i] = Skill{Rating: rating / n, Deviation: math.Sqrt(variance / n)}
 			opponents++
 		}
 	}
-	after := make([][]Skill, len(sides))
-	for i, side := range sides {
+	after := make([][]Skill, len(teams))
+	for i, team := range teams {
 		var seen evidence
-		for j, other := range sides {
+		for j, other := range teams {
 			if j != i && len(other.Players) > 0 {
-				seen.add(means[i].Rating-means[j].Rating, means[j].Deviation, score(side.Rank, other.Rank), 1/opponents)
+				seen.add(means[i].Rating-means[j].Rating, means[j].Deviation, score(team.Rank, other.Rank), 1/opponents)
 			}
 		}
-		for _, player := range side.Players {
+		for _, player := range team.Players {
 			after[i] = append(after[i], g.update(player, seen))
 		}
 	}
@@ -86,15 +79,18 @@ func (e *evidence) add(lead, opponentDeviation, score, weight float64) {
 }
 
 func (g Glicko2) update(player Skill, seen evidence) Skill {
-	phi := player.Deviation / glickoScale
+	phi := cmp.Or(player.Deviation, g.maxDeviation()) / glickoScale
+	player.Volatility = cmp.Or(player.Volatility, defaultVolatility)
 	if seen.information > 0 {
 		player.Volatility = min(g.volatility(phi, player.Volatility, seen), maxVolatility)
 	}
 	variance := 1 / (1/(phi*phi+player.Volatility*player.Volatility) + seen.information)
 	player.Rating += glickoScale * variance * seen.surprise
-	player.Deviation = min(glickoScale*math.Sqrt(variance), cmp.Or(g.MaxDeviation, defaultDeviation))
+	player.Deviation = min(glickoScale*math.Sqrt(variance), g.maxDeviation())
 	return player
 }
+
+func (g Glicko2) maxDeviation() float64 { return cmp.Or(g.MaxDeviation, defaultDeviation) }
 
 // volatility finds the root of Glickman's f, over the logarithm of the squared volatility, by the Illinois method.
 func (g Glicko2) volatility(phi, before float64, seen evidence) float64 {

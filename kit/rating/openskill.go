@@ -16,24 +16,25 @@ type OpenSkill struct {
 }
 
 const (
-	defaultBeta = 25.0 / 6
+	defaultBeta  = 25.0 / 6
+	defaultSigma = 25.0 / 3
 	// minShrink is the least share of a variance that one match leaves. Weng and Lin call it kappa.
 	minShrink = 0.0001
 )
 
-// Rate returns each player's skill after a match, indexed like the sides and their Players.
+// Rate returns each player's skill after a match, indexed like the teams and their Players.
 //
-// A side plays at the sum of its ratings, and its players share its change by
-// their variances. A side without players is nobody's opponent.
-func (o OpenSkill) Rate(sides []Side) [][]Skill {
+// A team plays at the sum of its ratings, and its players share its change by
+// their variances. A team without players is nobody's opponent.
+func (o OpenSkill) Rate(teams []Team) [][]Skill {
 	beta := cmp.Or(o.Beta, defaultBeta)
 	var field []contender
 	spread := 0.0
-	for i, side := range sides {
-		if len(side.Players) > 0 {
-			rating, variance := side.totals()
-			variance += float64(len(side.Players)) * o.Tau * o.Tau
-			field = append(field, contender{side: i, rank: side.Rank, rating: rating, variance: variance})
+	for i, team := range teams {
+		if len(team.Players) > 0 {
+			rating, variance := team.totals(defaultSigma)
+			variance += float64(len(team.Players)) * o.Tau * o.Tau
+			field = append(field, contender{team: i, rank: team.Rank, rating: rating, variance: variance})
 			spread += variance + beta*beta
 		}
 	}
@@ -42,22 +43,23 @@ func (o OpenSkill) Rate(sides []Side) [][]Skill {
 		contest(field, q, spread)
 	}
 
-	after := make([][]Skill, len(sides))
+	after := make([][]Skill, len(teams))
 	for _, c := range field {
-		for _, player := range sides[c.side].Players {
-			variance := player.Deviation*player.Deviation + o.Tau*o.Tau
+		for _, player := range teams[c.team].Players {
+			deviation := cmp.Or(player.Deviation, defaultSigma)
+			variance := deviation*deviation + o.Tau*o.Tau
 			player.Rating += variance / spread * c.surprise
 			shrink := 1 - variance*math.Sqrt(c.variance)/(spread*spread*spread)*c.information
 			player.Deviation = math.Sqrt(variance * max(shrink, minShrink))
-			after[c.side] = append(after[c.side], player)
+			after[c.team] = append(after[c.team], player)
 		}
 	}
 	return after
 }
 
-// contender is a side that has players.
+// contender is a team that has players.
 type contender struct {
-	side, rank            int
+	team, rank            int
 	rating, variance      float64
 	surprise, information float64
 }

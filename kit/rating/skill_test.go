@@ -7,7 +7,7 @@ import (
 	"testing"
 )
 
-type rater interface{ Rate([]Side) [][]Skill }
+type rater interface{ Rate([]Team) [][]Skill }
 
 var newcomers = map[rater]Skill{
 	Glicko2{}:                  {1500, 350, 0.06},
@@ -15,7 +15,7 @@ var newcomers = map[rater]Skill{
 	OpenSkill{Tau: 25.0 / 300}: {25, 25.0 / 3, 0},
 }
 
-func side(rank int, players ...Skill) Side { return Side{Players: players, Rank: rank} }
+func side(rank int, players ...Skill) Team { return Team{Players: players, Rank: rank} }
 
 func near(t *testing.T, what string, got, want, within float64) {
 	t.Helper()
@@ -26,7 +26,7 @@ func near(t *testing.T, what string, got, want, within float64) {
 
 func TestGlickmansExample(t *testing.T) {
 	got := Glicko2{Tau: 0.5}.Period(Skill{1500, 200, 0.06},
-		Encounter{Skill{1400, 30, 0}, Win}, Encounter{Skill{1550, 100, 0}, Loss}, Encounter{Skill{1700, 300, 0}, Loss})
+		Game{Skill{1400, 30, 0}, Win}, Game{Skill{1550, 100, 0}, Loss}, Game{Skill{1700, 300, 0}, Loss})
 	near(t, "the rating", got.Rating, 1464.05, 0.005)
 	near(t, "the deviation", got.Deviation, 151.52, 0.005)
 	near(t, "the volatility", got.Volatility, 0.059996, 5e-7)
@@ -42,7 +42,7 @@ func TestAnIdlePeriodOnlyWidensTheDeviation(t *testing.T) {
 
 func TestAGlickoDuelIsAPeriodOfOneGame(t *testing.T) {
 	a, b := Skill{1400, 80, 0.06}, Skill{1700, 200, 0.05}
-	got, want := Glicko2{}.Rate([]Side{side(1, a), side(2, b)}), Glicko2{}.Period(a, Encounter{b, Win})
+	got, want := Glicko2{}.Rate([]Team{side(1, a), side(2, b)}), Glicko2{}.Period(a, Game{b, Win})
 	if got[0][0] != want || want.Volatility <= a.Volatility {
 		t.Errorf("the upset gives %v, and the period %v", got[0][0], want)
 	}
@@ -50,10 +50,10 @@ func TestAGlickoDuelIsAPeriodOfOneGame(t *testing.T) {
 
 func TestOpenSkillsReferenceValues(t *testing.T) {
 	fresh := newcomers[OpenSkill{}]
-	duel := OpenSkill{}.Rate([]Side{side(1, fresh), side(2, fresh)})
+	duel := OpenSkill{}.Rate([]Team{side(1, fresh), side(2, fresh)})
 	near(t, "the winner's rating", duel[0][0].Rating, 27.635231, 5e-7)
 	near(t, "the winner's deviation", duel[0][0].Deviation, 8.065506, 5e-7)
-	three := OpenSkill{}.Rate([]Side{side(3, fresh), side(1, fresh), side(2, fresh)})
+	three := OpenSkill{}.Rate([]Team{side(3, fresh), side(1, fresh), side(2, fresh)})
 	for i, want := range []float64{21.413904, 27.868877, 25.717219} {
 		near(t, "a rating among three", three[i][0].Rating, want, 5e-7)
 	}
@@ -65,21 +65,21 @@ func TestTeamsDrawsAndEmptySides(t *testing.T) {
 		sure.Deviation /= 4
 		strong.Rating *= 1.2
 
-		won := system.Rate([]Side{side(1, fresh, sure), side(2, fresh, fresh)})
+		won := system.Rate([]Team{side(1, fresh, sure), side(2, fresh, fresh)})
 		if !(won[0][0].Rating > won[0][1].Rating && won[0][1].Rating > fresh.Rating && won[1][0].Rating < fresh.Rating) {
 			t.Errorf("%#v: the less sure winner should gain most: %v", system, won)
 		}
-		level := system.Rate([]Side{side(1, fresh), side(1, fresh), side(1, fresh)})[0][0]
+		level := system.Rate([]Team{side(1, fresh), side(1, fresh), side(1, fresh)})[0][0]
 		near(t, "a rating after a draw of equals", level.Rating, fresh.Rating, 1e-9)
-		drawn := system.Rate([]Side{side(1, strong), side(1, fresh)})
+		drawn := system.Rate([]Team{side(1, strong), side(1, fresh)})
 		if !(level.Deviation < fresh.Deviation && drawn[0][0].Rating < strong.Rating && drawn[1][0].Rating > fresh.Rating) {
 			t.Errorf("%#v: draws give %v and %v", system, level, drawn)
 		}
-		with, without := system.Rate([]Side{side(1), side(4, fresh), side(9, strong)}), system.Rate([]Side{side(1, fresh), side(2, strong)})
+		with, without := system.Rate([]Team{side(1), side(4, fresh), side(9, strong)}), system.Rate([]Team{side(1, fresh), side(2, strong)})
 		if !slices.Equal(slices.Concat(with...), slices.Concat(without...)) {
 			t.Errorf("%#v: an empty side changes %v into %v", system, without, with)
 		}
-		if alone := system.Rate([]Side{side(1, fresh)}); alone[0][0].Rating != fresh.Rating || len(system.Rate(nil)) != 0 {
+		if alone := system.Rate([]Team{side(1, fresh)}); alone[0][0].Rating != fresh.Rating || len(system.Rate(nil)) != 0 {
 			t.Errorf("%#v: no opponent gives %v", system, alone)
 		}
 	}
@@ -89,7 +89,7 @@ func TestABetterPlaceNeverCostsAndSkillsStayFinite(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for system, fresh := range newcomers {
 		for round := range 2000 {
-			sides, reach := make([]Side, 2+random.IntN(8)), []float64{fresh.Rating, 2e6}[round%2]
+			sides, reach := make([]Team, 2+random.IntN(8)), []float64{fresh.Rating, 2e6}[round%2]
 			for i := range sides {
 				sides[i].Rank = 2 + random.IntN(len(sides))
 				for range 1 + random.IntN(4) {
@@ -106,6 +106,16 @@ func TestABetterPlaceNeverCostsAndSkillsStayFinite(t *testing.T) {
 			if won := system.Rate(sides)[0][0]; won.Rating < max(played[0][0].Rating, sides[0].Players[0].Rating)-1e-6 {
 				t.Fatalf("%#v: winning %v gives %v, and less gives %v", system, sides, won, played[0][0])
 			}
+		}
+	}
+}
+
+func TestAZeroDeviationOrVolatilityIsANewcomers(t *testing.T) {
+	for system, fresh := range newcomers {
+		bare := Skill{Rating: fresh.Rating}
+		got, want := system.Rate([]Team{side(1, bare), side(2, bare)}), system.Rate([]Team{side(1, fresh), side(2, fresh)})
+		if !slices.Equal(slices.Concat(got...), slices.Concat(want...)) {
+			t.Errorf("%T gives %v, want %v", system, got, want)
 		}
 	}
 }

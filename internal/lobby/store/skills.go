@@ -13,45 +13,48 @@ import (
 // Those who joined late have no part in it, except as reinforced says.
 func (r *Room) skillsAfter(before []rating.Skill) []rating.Skill {
 	settings := r.Setup.Rating
-	sides, member := make([]rating.Side, r.Setup.Teams), make([]int, len(r.Seats))
+	teams, member := make([]rating.Team, r.Setup.Teams), make([]int, len(r.Seats))
 	for i, seat := range r.Starters() {
-		side, skill := &sides[seat.Team], before[i]
+		team, skill := &teams[seat.Team], before[i]
 		skill.Deviation, skill.Volatility = cmp.Or(skill.Deviation, settings.Deviation), cmp.Or(skill.Volatility, settings.Volatility)
-		member[i] = len(side.Players)
-		side.Players = append(side.Players, skill)
+		if settings.System == config.Elo { // what Glicko-2 knew goes stale
+			skill = rating.Skill{Rating: skill.Rating}
+		}
+		member[i] = len(team.Players)
+		team.Players = append(team.Players, skill)
 	}
 	// Ranks are only compared, so they can be renumbered to leave a place after the last.
 	order := slices.Sorted(slices.Values(r.Result.Ranks))
 	for i, rank := range r.Result.Ranks {
-		sides[i].Rank = 1 + slices.Index(order, rank)
+		teams[i].Rank = 1 + slices.Index(order, rank)
 	}
 
-	played, after := rateSides(settings, sides), make([]rating.Skill, len(r.Starters()))
+	played, after := rateTeams(settings, teams), make([]rating.Skill, len(r.Starters()))
 	for i, seat := range r.Starters() {
 		outcome := played
-		if stronger := r.reinforced(sides, member, seat.Team); stronger != nil {
-			outcome = rateSides(settings, stronger)
+		if stronger := r.reinforced(teams, member, seat.Team); stronger != nil {
+			outcome = rateTeams(settings, stronger)
 		}
 		if r.forfeited(seat) {
-			lost := slices.Clone(sides)
-			lost[seat.Team].Rank = len(sides) + 1
-			outcome = rateSides(settings, lost)
+			lost := slices.Clone(teams)
+			lost[seat.Team].Rank = len(teams) + 1
+			outcome = rateTeams(settings, lost)
 		}
 		after[i] = outcome[seat.Team][member[i]]
 	}
 	return after
 }
 
-// reinforced returns the sides with each seat of one team at the best rating that had it, or nil if no joiner
+// reinforced returns the teams with each seat of one team at the best rating that had it, or nil if no joiner
 // raised one. Only that team is rated so. Then neither a strong joiner nor one who loses on purpose earns anybody more.
-func (r *Room) reinforced(sides []rating.Side, member []int, team int) (stronger []rating.Side) {
+func (r *Room) reinforced(teams []rating.Team, member []int, team int) (stronger []rating.Team) {
 	for _, s := range r.Seats[len(r.Starters()):] {
-		if s.Team != team || s.Rating <= sides[team].Players[member[s.Late.Seat]].Rating {
+		if s.Team != team || s.Rating <= teams[team].Players[member[s.Late.Seat]].Rating {
 			continue
 		}
 		if stronger == nil {
-			stronger = slices.Clone(sides)
-			stronger[team].Players = slices.Clone(sides[team].Players)
+			stronger = slices.Clone(teams)
+			stronger[team].Players = slices.Clone(teams[team].Players)
 		}
 		skill := &stronger[team].Players[member[s.Late.Seat]]
 		skill.Rating = max(skill.Rating, s.Rating)
@@ -63,24 +66,12 @@ func (r *Room) forfeited(s Seat) bool {
 	return s.Left || r.Result != nil && slices.Contains(r.Result.Forfeited, s.ID())
 }
 
-func rateSides(c config.Rating, sides []rating.Side) [][]rating.Skill {
+func rateTeams(c config.Rating, teams []rating.Team) [][]rating.Skill {
 	switch c.System {
 	case config.Glicko2:
-		return rating.Glicko2{Tau: c.Tau, MaxDeviation: c.Deviation}.Rate(sides)
+		return rating.Glicko2{Tau: c.Tau, MaxDeviation: c.Deviation}.Rate(teams)
 	case config.OpenSkill:
-		return rating.OpenSkill{Beta: c.Beta, Tau: c.Tau}.Rate(sides)
+		return rating.OpenSkill{Beta: c.Beta, Tau: c.Tau}.Rate(teams)
 	}
-	teams, after := make([]rating.Team, len(sides)), make([][]rating.Skill, len(sides))
-	for i, side := range sides {
-		teams[i].Rank = side.Rank
-		for _, player := range side.Players {
-			teams[i].Ratings = append(teams[i].Ratings, player.Rating)
-		}
-	}
-	for i, changes := range (rating.Elo{K: c.K, MasterK: c.MasterK, MasterFrom: c.MasterFrom}).Changes(teams) {
-		for p, change := range changes {
-			after[i] = append(after[i], rating.Skill{Rating: teams[i].Ratings[p] + change})
-		}
-	}
-	return after
+	return rating.Elo{K: c.K, MasterK: c.MasterK, MasterFrom: c.MasterFrom}.Rate(teams)
 }
