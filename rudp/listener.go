@@ -59,6 +59,9 @@ type Listener struct {
 // Listen serves on conn, whose addresses are IP addresses with ports.
 // Unless it fails, the listener owns conn from now on.
 func Listen(conn net.PacketConn, config ListenConfig) (*Listener, error) {
+	if conn == nil {
+		return nil, errors.New("rudp: Listen needs a socket")
+	}
 	if config.Key == nil || config.Accept == nil {
 		return nil, errors.New("rudp: ListenConfig needs both Key and Accept")
 	}

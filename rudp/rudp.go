@@ -33,7 +33,7 @@ const (
 	Unreliable = Channel(wire.Unreliable)
 )
 
-// MaxUnsplit is the largest message that travels in one datagram.
+// MaxUnsplit is the largest message that travels in one datagram: 1,120 bytes.
 const MaxUnsplit = wire.MaxPiece
 
 // Handler is told what happens on a connection. Any field may be nil.

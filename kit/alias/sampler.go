@@ -104,6 +104,9 @@ func (s *Sampler) Draw(src rand.Source) int {
 	if s.cells.size != 0 { // one word picks both the column and the level in it
 		column, word = bits.Mul64(s.cells.word(src), s.columns.size)
 	} else {
+		if s.keeps == nil {
+			panic("alias: nothing to draw; make a Sampler with New, and a Table with NewTable")
+		}
 		column, _ = bits.Mul64(s.columns.word(src), s.columns.size)
 		word = s.height.word(src)
 	}

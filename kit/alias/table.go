@@ -9,7 +9,7 @@ import (
 // Table draws items, such as loot.
 type Table[T any] struct {
 	items   []T
-	sampler *Sampler
+	sampler Sampler
 }
 
 // NewTable returns a table of a copy of items. The weights follow the rules of [New].
@@ -22,7 +22,7 @@ func NewTable[T any, W Weight](items []T, weight func(T) W) (*Table[T], error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Table[T]{slices.Clone(items), sampler}, nil
+	return &Table[T]{slices.Clone(items), *sampler}, nil
 }
 
 // Draw returns an item, as [Sampler.Draw] returns an index.

@@ -45,6 +45,9 @@ type Space[ID comparable] interface {
 	Locate(id ID) (x, y, radius float64, ok bool)
 	// Len returns the number of entities.
 	Len() int
+
+	// sealed lets the interface gain methods.
+	sealed()
 }
 
 // Move is one entity's new position.

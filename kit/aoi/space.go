@@ -163,3 +163,5 @@ func (s *space[ID]) Locate(id ID) (x, y, radius float64, ok bool) {
 }
 
 func (s *space[ID]) Len() int { return len(s.slots) }
+
+func (*space[ID]) sealed() {}

@@ -15,7 +15,8 @@ import (
 )
 
 // Registry holds the nodes and enums that files may use besides the built-in ones.
-// Mistakes in filling it are reported when it is used. Once filled, it is safe for concurrent use.
+// Mistakes in filling it are reported when it is used. The zero value is empty.
+// Once filled, it is safe for concurrent use.
 type Registry[A any] struct {
 	kinds map[string]*kind
 	enums script.Enums
@@ -24,7 +25,7 @@ type Registry[A any] struct {
 
 // NewRegistry returns a registry of the definitions.
 func NewRegistry[A any](definitions ...Definition[A]) *Registry[A] {
-	r := &Registry[A]{kinds: map[string]*kind{}, enums: script.Enums{}}
+	r := new(Registry[A])
 	r.Add(definitions...)
 	return r
 }
@@ -32,6 +33,9 @@ func NewRegistry[A any](definitions ...Definition[A]) *Registry[A] {
 // Add registers more definitions. Each needs an ID of its own, except that a game
 // may replace RandomSelector and Cooldown, which the format does not reserve.
 func (r *Registry[A]) Add(definitions ...Definition[A]) {
+	if r.kinds == nil {
+		r.kinds = map[string]*kind{}
+	}
 	for _, d := range definitions {
 		k := cmp.Or(d.kind, &kind{})
 		err := k.check()
@@ -46,7 +50,12 @@ func (r *Registry[A]) Add(definitions ...Definition[A]) {
 }
 
 // Enum lets scripts and literals use a name for a number.
-func (r *Registry[A]) Enum(name string, value int) { r.enums[name] = float64(value) }
+func (r *Registry[A]) Enum(name string, value int) {
+	if r.enums == nil {
+		r.enums = script.Enums{}
+	}
+	r.enums[name] = float64(value)
+}
 
 // Compile compiles the tree with the ID. An empty ID means the first file's
 // main_tree_to_execute, or else the one tree that no other uses. It reports up to

@@ -1,6 +1,7 @@
 package dirty
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"reflect"
@@ -55,6 +56,9 @@ func (t *Tracker[K, T]) Fields() []string { return t.schema.names() }
 // Put copies a record, and flags the fields that differ from its last copy: all
 // of them for a new key. It fails, changing nothing, if a field cannot be encoded.
 func (t *Tracker[K, T]) Put(key K, value T) error {
+	if t.rows == nil {
+		return errors.New("dirty: make a Tracker with NewTracker")
+	}
 	r, known := t.rows[key]
 	if known {
 		copy(t.cells, r.cells)

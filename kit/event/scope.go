@@ -32,6 +32,9 @@ func NewScope(owner Owner) *Scope {
 func (s *Scope) Close() { s.life.Unsubscribe() }
 
 func (s *Scope) adopt(member *Subscription) *Bus {
+	if s.bus == nil {
+		panic("event: make a Scope with NewScope")
+	}
 	if member.ended = s.life.ended; !member.ended {
 		member.scope = s
 		s.members[member] = struct{}{}

@@ -9,6 +9,7 @@ import (
 // Rand is the SFC32 random generator. Keep it by value in the game's state: a copy
 // goes on to draw the same numbers. Its fields are exported so that any encoder
 // can put it in a snapshot. It is predictable, so never draw a secret from it.
+// Make one with [NewRand]: the zero value begins by drawing 0, 1, 2.
 type Rand struct{ A, B, C, Counter uint32 }
 
 // warmUp is how many draws it takes for similar seeds to look unrelated.

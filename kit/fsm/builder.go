@@ -11,6 +11,7 @@ package fsm
 import "time"
 
 // Builder collects states and transitions. Mistakes are reported by [Builder.Build].
+// With the zero value, the machine begins in the first state that is named.
 type Builder[S, E comparable, A any] struct {
 	states   []*State[S, E, A] // the initial state is first
 	byName   map[S]*State[S, E, A]
@@ -21,13 +22,16 @@ type Builder[S, E comparable, A any] struct {
 
 // New starts the description of a machine that begins in the given state.
 func New[S, E comparable, A any](initial S) *Builder[S, E, A] {
-	b := &Builder[S, E, A]{byName: map[S]*State[S, E, A]{}}
+	b := new(Builder[S, E, A])
 	b.State(initial)
 	return b
 }
 
 // State returns the description of a state. Naming a state, here or as a target, declares it.
 func (b *Builder[S, E, A]) State(name S) *State[S, E, A] {
+	if b.byName == nil {
+		b.byName = map[S]*State[S, E, A]{}
+	}
 	if b.byName[name] == nil {
 		b.byName[name] = &State[S, E, A]{builder: b, name: name, index: len(b.states)}
 		b.states = append(b.states, b.byName[name])

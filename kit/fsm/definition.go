@@ -26,6 +26,9 @@ type state[S, E comparable, A any] struct {
 // unreachable states, nil guards and timeouts that are not above zero.
 // Later changes to the builder do not affect the result.
 func (b *Builder[S, E, A]) Build() (*Definition[S, E, A], error) {
+	if len(b.states) == 0 {
+		return nil, errors.New("fsm: the machine has no states")
+	}
 	d := &Definition[S, E, A]{fromAny: snapshot(b.fromAny), onChange: b.onChange, data: b.data}
 	var errs []error
 	for _, s := range b.states {

@@ -17,7 +17,7 @@ func Example() {
 	room, err := loop.New(loop.Config[string]{
 		Interval: 50 * time.Millisecond,
 		Pacing:   loop.CatchUp,
-		Tick:     func(t loop.Tick) { fmt.Println("tick", t.Number, t.Step) },
+		Tick:     func(t loop.Tick) { fmt.Println("tick", t.Number, t.Delta) },
 		Inbox:    inbox,
 		Input:    func(command string) { fmt.Println("input", command) },
 		Clock:    &loop.VirtualClock{}, // leave it out to run in real time

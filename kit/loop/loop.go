@@ -23,7 +23,7 @@ const (
 	// CatchUp runs missed ticks back to back, up to MaxCatchUp of them, and skips
 	// renders until it has. The game keeps its speed.
 	CatchUp
-	// Variable is Sleep, but each tick's Step is the time since the last one.
+	// Variable is Sleep, but each tick's Delta is the time since the last one.
 	// With a zero Interval it runs as fast as it can.
 	Variable
 	// Interpolate ticks like CatchUp and renders freely in between, passing how
@@ -43,8 +43,8 @@ const (
 type Tick struct {
 	// Number counts the ticks that ran, from 1.
 	Number uint64
-	// Step is the game time that this tick covers.
-	Step time.Duration
+	// Delta is the game time that this tick covers.
+	Delta time.Duration
 }
 
 // Config describes a loop whose inputs have type T. Only Interval and Tick are required.
@@ -129,6 +129,9 @@ func New[T any](config Config[T]) (*Loop[T], error) {
 // Run runs the loop until Stop, when it returns nil, or until ctx ends, when it
 // returns ctx's error. A callback's panic passes through it.
 func (l *Loop[T]) Run(ctx context.Context) error {
+	if l.config.Clock == nil {
+		return errors.New("loop: make a Loop with New")
+	}
 	now := l.config.Clock.Now()
 	l.lastTick, l.nextRender, l.nextTick = now, now, now.Add(l.config.Interval)
 	for l.running(ctx) {
@@ -225,7 +228,7 @@ func (l *Loop[T]) tick() {
 	}
 	l.lastTick = start
 	l.unrendered++
-	l.config.Tick(Tick{Number: l.ticks.Add(1), Step: step})
+	l.config.Tick(Tick{Number: l.ticks.Add(1), Delta: step})
 
 	end := l.config.Clock.Now()
 	overran := interval > 0 && end.Sub(start) > interval

@@ -31,8 +31,8 @@ func newRig(t *testing.T, config loop.Config[int], work ...int) *rig {
 	r := &rig{}
 	config.Clock = &r.clock
 	config.Tick = func(tick loop.Tick) {
-		if tick.Step != config.Interval {
-			r.note(fmt.Sprint(tick.Step, ":t"))
+		if tick.Delta != config.Interval {
+			r.note(fmt.Sprint(tick.Delta, ":t"))
 		} else {
 			r.note("t")
 		}

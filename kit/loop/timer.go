@@ -32,9 +32,9 @@ func (l *Loop[T]) Every(period time.Duration, f func()) *Timer {
 }
 
 // Stop cancels the timer and reports whether a call was still to come. Call it
-// from the loop's callbacks only.
+// from the loop's callbacks only. On a nil timer it does nothing.
 func (t *Timer) Stop() bool {
-	if t.index < 0 {
+	if t == nil || t.owner == nil || t.index < 0 {
 		return false
 	}
 	heap.Remove(&t.owner.heap, t.index)

@@ -6,6 +6,7 @@ import (
 	"math"
 	"net"
 	"os"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -98,4 +99,14 @@ func TestConnDelaysBothWaysAndRebinds(t *testing.T) {
 			t.Errorf("the last datagram was %q", buf[:n])
 		}
 	})
+}
+
+func TestALinkWithoutNewLinkHasTheSeedZero(t *testing.T) {
+	profile := badlink.Profile{Loss: 0.5, Jitter: time.Second}
+	bare, seeded := badlink.Link{Profile: profile}, badlink.NewLink(profile, 0)
+	for i := range 20 {
+		if got, want := bare.Send(0, 1), seeded.Send(0, 1); !slices.Equal(got, want) {
+			t.Fatalf("datagram %d arrives at %v, want %v", i, got, want)
+		}
+	}
 }

@@ -34,7 +34,8 @@ type Profile struct {
 	Queue time.Duration
 }
 
-// Link decides the fate of the datagrams that go one way. It is not safe for concurrent use.
+// Link decides the fate of the datagrams that go one way. The zero value has the seed 0.
+// It is not safe for concurrent use.
 type Link struct {
 	// Profile may be changed between calls.
 	Profile Profile
@@ -52,6 +53,9 @@ func NewLink(profile Profile, seed uint64) *Link {
 // Send returns the times at which a datagram sent now arrives: none, one or two.
 // now is measured from any fixed moment, and never goes back.
 func (l *Link) Send(now time.Duration, size int) []time.Duration {
+	if l.random == nil {
+		*l = *NewLink(l.Profile, 0)
+	}
 	p := &l.Profile
 	if p.Rate > 0 {
 		if l.freeAt-now > cmp.Or(p.Queue, defaultQueue) {
