@@ -6,7 +6,7 @@ import (
 	"github.com/skirmish/skirmish/kit/fixed"
 )
 
-const goal = 50
+const goal = 100
 
 // table is the whole game. Each client computes its own, from the seed and the frames.
 type table struct {
