@@ -25,8 +25,8 @@ const (
 	ToTeam Audience = 1
 )
 
-// Line is a line of chat, or the news that one of this player's went to nobody.
-type Line struct {
+// ChatLine is a line of chat, or the news that one of this player's went to nobody.
+type ChatLine struct {
 	Seat int
 	To   Audience
 	// Text has the node's listed words masked.
@@ -58,10 +58,10 @@ func (r *Room) Say(to Audience, text string) error {
 
 // Chat returns the lines that arrive while the player is connected. It keeps the
 // latest 256, so a game need not read it, and is closed when the room has ended.
-func (r *Room) Chat() <-chan Line { return r.chat }
+func (r *Room) Chat() <-chan ChatLine { return r.chat }
 
 // hear is called by the one goroutine that reads the connection.
-func (r *Room) hear(line Line) {
+func (r *Room) hear(line ChatLine) {
 	if len(r.chat) == cap(r.chat) {
 		select {
 		case <-r.chat:

@@ -49,10 +49,25 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s: %s", cmp.Or(e.Code, "HTTP "+strconv.Itoa(e.Status)), e.Detail)
 }
 
-// Code returns the code of the [Error] in err's chain, or "".
+// codes gives this package's own errors the codes that the TypeScript SDK has for them.
+var codes = []struct {
+	err  error
+	code string
+}{
+	{ErrCancelled, "cancelled"}, {ErrOver, "over"}, {ErrClosed, "closed"},
+	{ErrRoomGone, "room_gone"}, {ErrSpectator, "spectator"}, {ErrBacklog, "backlog"},
+}
+
+// Code returns the code of the [Error] in err's chain, that of one of this package's own errors
+// ("cancelled", "over", "closed", "room_gone", "spectator" or "backlog"), or else "".
 func Code(err error) string {
 	if refusal, ok := errors.AsType[*Error](err); ok {
 		return refusal.Code
+	}
+	for _, own := range codes {
+		if errors.Is(err, own.err) {
+			return own.code
+		}
 	}
 	return ""
 }

@@ -38,6 +38,6 @@ func Example() {
 
 func ExampleCode() {
 	err := fmt.Errorf("play: %w", &client.Error{Status: 404, Code: "unknown_queue"})
-	fmt.Println(client.Code(err))
-	// Output: unknown_queue
+	fmt.Println(client.Code(err), client.Code(client.ErrRoomGone))
+	// Output: unknown_queue room_gone
 }

@@ -122,9 +122,9 @@ func (r *Room) read(s socket) (wire.Message, error) {
 	case wire.Refusal:
 		return nil, roomError(message)
 	case wire.Chat:
-		r.hear(Line{Seat: message.Seat, To: Audience(message.To), Text: message.Text})
+		r.hear(ChatLine{Seat: message.Seat, To: Audience(message.To), Text: message.Text})
 	case wire.ChatRefusal:
-		r.hear(Line{Seat: r.seat.Seat, Refused: chatError(message)})
+		r.hear(ChatLine{Seat: r.seat.Seat, Refused: chatError(message)})
 	case wire.Carry:
 		r.luggage.Keep(message)
 	case wire.Forget:
@@ -191,7 +191,7 @@ func (r *Room) serve(l link) error {
 		cancel()
 		<-written
 	}()
-	if r.match.StateSync {
+	if r.match.Mode == StateSync {
 		return r.serveState(l)
 	}
 	for {

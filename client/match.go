@@ -11,10 +11,7 @@ type Match struct {
 	game.Match
 	RoomID string
 	Game   string
-	// Verified says that the node runs the game too, and is its judge.
-	Verified bool
-	// StateSync says that the node alone runs it.
-	StateSync bool
+	Mode   Mode
 	// ChecksumEvery is the number of frames from one [Room.Checksum] to the next.
 	ChecksumEvery int
 	// Seat is this player's index in Seats, and Team that seat's team. Both are -1 for a spectator.
@@ -23,12 +20,23 @@ type Match struct {
 	Late bool
 }
 
+// Mode says who runs a game.
+type Mode string
+
+// The modes. The first two are lockstep.
+const (
+	Relay     Mode = "relay"      // the players alone, who vote on the result
+	Verified  Mode = "verified"   // the players and the node, which is the judge
+	StateSync Mode = "state_sync" // the node alone
+)
+
+var modes = map[wire.Mode]Mode{wire.Relay: Relay, wire.Verified: Verified, wire.StateSync: StateSync}
+
 // Frame is a frame whose inputs are the bytes that each seat passed to [Room.Send].
 type Frame = game.Frame[[]byte]
 
 func newMatch(seat protocol.Room, start wire.Start) Match {
-	m := Match{RoomID: seat.ID, Game: start.Game, Verified: start.Mode == wire.Verified, ChecksumEvery: start.ChecksumEvery, Seat: seat.Seat, Team: -1}
-	m.StateSync, m.Late = start.Mode == wire.StateSync, seat.Late
+	m := Match{RoomID: seat.ID, Game: start.Game, Mode: modes[start.Mode], ChecksumEvery: start.ChecksumEvery, Seat: seat.Seat, Team: -1, Late: seat.Late}
 	m.Match = game.Match{Seed: start.Seed, FrameRate: start.FrameRate, LogicVersion: start.LogicVersion, Teams: start.Teams(), Settings: start.Settings}
 	for i, s := range start.Seats {
 		if m.Seats = append(m.Seats, game.Seat(s)); i == m.Seat {

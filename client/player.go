@@ -13,6 +13,8 @@ type Player struct {
 	ID string
 	// Name is empty until [Client.SetName] or the operator sets it.
 	Name string
+	// Account is the subject of the studio's JWT, or empty for a device's player.
+	Account string
 	// Profile is the JSON that the operator keeps about the player, if any.
 	Profile json.RawMessage
 	// Ratings is keyed by queue. A queue not yet played is missing.
@@ -45,7 +47,7 @@ func (c *Client) player(ctx context.Context, r request) (Player, error) {
 	if err := c.call(ctx, r, &me); err != nil {
 		return Player{}, err
 	}
-	player := Player{ID: me.PlayerID, Name: me.Name, Profile: me.Profile, Disputed: me.Disputed, Ratings: map[string]Rating{}}
+	player := Player{ID: me.PlayerID, Name: me.Name, Account: me.Account, Profile: me.Profile, Disputed: me.Disputed, Ratings: map[string]Rating{}}
 	for queue, r := range me.Ratings {
 		player.Ratings[queue] = Rating(r)
 	}

@@ -11,15 +11,15 @@ import (
 	"github.com/skirmish/skirmish/internal/protocol"
 )
 
-// Page asks for part of a list. Its zero value is the first 50 items.
-type Page struct {
+// PageOptions asks for part of a list. Its zero value is the first 50 items.
+type PageOptions struct {
 	// After is the Next of the page before.
 	After string
 	// Limit is at most 500.
 	Limit int
 }
 
-func (p Page) query() string {
+func (p PageOptions) query() string {
 	query := url.Values{"after": {p.After}}
 	if p.Limit != 0 {
 		query.Set("limit", strconv.Itoa(p.Limit))
@@ -55,7 +55,7 @@ func standingOf(s protocol.Standing) Standing {
 }
 
 // Leaderboard returns a page of a queue's ratings. It fails with the code "unknown_queue".
-func (c *Client) Leaderboard(ctx context.Context, queue string, page Page) (Leaderboard, error) {
+func (c *Client) Leaderboard(ctx context.Context, queue string, page PageOptions) (Leaderboard, error) {
 	var reply protocol.Leaderboard
 	if err := c.call(ctx, request{method: http.MethodGet, path: "/v1/leaderboards/" + url.PathEscape(queue) + page.query()}, &reply); err != nil {
 		return Leaderboard{}, err
@@ -68,6 +68,13 @@ func (c *Client) Leaderboard(ctx context.Context, queue string, page Page) (Lead
 		board.Me = new(standingOf(*reply.Me))
 	}
 	return board, nil
+}
+
+// MatchHistory is a page of a player's matches.
+type MatchHistory struct {
+	// Matches are latest first. Next is empty on the last page.
+	Matches []PastMatch
+	Next    string
 }
 
 // PastMatch is a match that has ended.
@@ -100,15 +107,16 @@ type PastSeat struct {
 	Data json.RawMessage
 }
 
-// Matches returns a page of the player's matches, latest first. Next is empty on the last.
-func (c *Client) Matches(ctx context.Context, page Page) (matches []PastMatch, next string, err error) {
+// Matches returns a page of the player's matches that have ended.
+func (c *Client) Matches(ctx context.Context, page PageOptions) (MatchHistory, error) {
 	var reply struct {
 		Items []protocol.Match
 		Next  string
 	}
 	if err := c.call(ctx, request{method: http.MethodGet, path: "/v1/me/matches" + page.query()}, &reply); err != nil {
-		return nil, "", err
+		return MatchHistory{}, err
 	}
+	history := MatchHistory{Next: reply.Next}
 	for _, m := range reply.Items {
 		match := PastMatch{RoomID: m.RoomID, Queue: m.Queue, Private: m.Private, Outcome: string(m.Outcome), EndedAt: m.EndedAt}
 		for _, s := range m.Seats {
@@ -117,7 +125,7 @@ func (c *Client) Matches(ctx context.Context, page Page) (matches []PastMatch, n
 				Rank: s.Rank, Forfeited: s.Forfeited, Absent: s.Absent, Rating: s.Rating, RatingChange: s.RatingChange, Data: s.Data,
 			})
 		}
-		matches = append(matches, match)
+		history.Matches = append(history.Matches, match)
 	}
-	return matches, reply.Next, nil
+	return history, nil
 }

@@ -47,7 +47,7 @@ type Room struct {
 	stopped chan struct{}
 
 	readable, writable, drained signal
-	chat                        chan Line
+	chat                        chan ChatLine
 
 	// These are for the one goroutine that connects and reads.
 	tried   context.Context // the attempt of the latest connection
@@ -90,7 +90,7 @@ func (s signal) raise() {
 func newRoom(c *Client, seat protocol.Room, revision int64) *Room {
 	r := &Room{client: c, seat: seat, revision: revision, began: time.Now(), stopped: make(chan struct{})}
 	r.readable, r.writable, r.drained = make(signal, 1), make(signal, 1), make(signal, 1)
-	r.chat = make(chan Line, maxUnreadChat)
+	r.chat = make(chan ChatLine, maxUnreadChat)
 	r.life, r.end = context.WithCancelCause(context.Background())
 	r.word, r.news, r.doubt = word{revision: revision, door: door{seat.Key, seat.Entry}}, make(signal, 1), make(signal, 1)
 	r.attempt, r.abandon = context.WithCancel(context.Background())
@@ -114,7 +114,7 @@ func (r *Room) Snapshot() (state []byte, frame int) {
 
 // Send queues an input for the next frame with space for it. It copies data and never waits.
 func (r *Room) Send(data []byte) error {
-	if r.match.StateSync {
+	if r.match.Mode == StateSync {
 		return errSynced
 	}
 	if len(data) > MaxInput {
@@ -134,7 +134,7 @@ func (r *Room) Checksum(frame int, sum uint32) error {
 // and equal a draw. A relay match ends when more than half of its players agree. A vote
 // is final, and one that comes after the others have decided is not an error.
 func (r *Room) Vote(ranks ...int) error {
-	if r.match.StateSync {
+	if r.match.Mode == StateSync {
 		return errSynced
 	}
 	if err := gamedef.CheckRanks(ranks, r.match.Teams); err != nil {

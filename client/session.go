@@ -30,7 +30,7 @@ type Session[S, I any] struct {
 // NewSession starts the game's simulation, from the room's snapshot if it has one.
 // Call it before reading a frame from the room or sending an input.
 func NewSession[S, I any](room *Room, definition game.Definition, options SessionOptions) (*Session[S, I], error) {
-	if room.match.StateSync {
+	if room.match.Mode == StateSync {
 		return nil, errSynced
 	}
 	room.mu.Lock()
@@ -38,7 +38,7 @@ func NewSession[S, I any](room *Room, definition game.Definition, options Sessio
 	room.mu.Unlock()
 	config := playout.Config{
 		Spec: gamedef.Of(definition), Start: room.start, Snapshot: snapshot, Seat: room.match.Seat,
-		Welcome: room.welcome, Predict: options.Predict, RoundTrip: room.Connection().RTT,
+		Welcome: room.welcome, Predict: options.Predict, RoundTrip: room.Connection().RoundTrip,
 	}
 	if err := gamedef.Typed[S, I](config.Spec); err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ type delivery struct {
 // node's types are not the definition's.
 func NewStateSession(room *Room, definition game.Definition) (*StateSession, error) {
 	spec := gamedef.Of(definition)
-	if !room.match.StateSync {
+	if room.match.Mode != StateSync {
 		return nil, errLockstep
 	}
 	if err := spec.Synced(); err != nil {

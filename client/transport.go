@@ -38,8 +38,8 @@ type Connection struct {
 	Transport Transport
 	// Connected is false while the room reconnects, and after its end.
 	Connected bool
-	// RTT is the round-trip time: smoothed over UDP, the latest ping's over WebSocket.
-	RTT time.Duration
+	// RoundTrip is the round-trip time: smoothed over UDP, the latest ping's over WebSocket.
+	RoundTrip time.Duration
 	// Updates counts the packets of state sync that have arrived, on all connections so far.
 	Updates int
 	// Resumes counts the times that the room found its match restored, at the same node or another.
@@ -50,7 +50,7 @@ type Connection struct {
 func (r *Room) Connection() Connection {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return Connection{Transport: r.link.transport, Connected: r.connected, RTT: r.link.rtt(), Updates: r.updates, Resumes: r.resumes}
+	return Connection{Transport: r.link.transport, Connected: r.connected, RoundTrip: r.link.rtt(), Updates: r.updates, Resumes: r.resumes}
 }
 
 // transports lists those to try, in order.

@@ -78,16 +78,17 @@ func TestAStudiosDataGoesInAndOutAndIsErased(t *testing.T) {
 	d.finish()
 	until(t, "the replay is there", func() bool { _, err := d.clients[1].Replay(t.Context(), match.RoomID); return err == nil })
 
-	board, err := d.clients[1].Leaderboard(t.Context(), "relay", client.Page{Limit: 1})
+	board, err := d.clients[1].Leaderboard(t.Context(), "relay", client.PageOptions{Limit: 1})
 	want(err, "<nil>")
 	want(fmt.Sprintf("%s %.2f, %d of %d", board.Standings[0].Name, board.Standings[0].Rating, board.Me.Rank, board.Players), "李小龙 1662.31, 2 of 2")
-	board, _ = d.clients[1].Leaderboard(t.Context(), "relay", client.Page{After: board.Next})
+	board, _ = d.clients[1].Leaderboard(t.Context(), "relay", client.PageOptions{After: board.Next})
 	want(board.Standings[0].Name+board.Next, "Zoë")
 	feed, _ := get(s.admin+"/v1/admin/results", adminToken)
 	want(strings.Contains(feed, `"account":"account-0"`), "true")
 
 	s.operate(http.MethodDelete, "/v1/admin/players/"+ids[0], "")
-	matches, _, err := d.clients[1].Matches(t.Context(), client.Page{})
+	history, err := d.clients[1].Matches(t.Context(), client.PageOptions{})
+	matches := history.Matches
 	want(err, "<nil>")
 	gone, own := matches[0].Seats[place], matches[0].Seats[1-place]
 	want(fmt.Sprintf("%v %q, %s %.2f", gone.Erased, gone.Name, own.Name, *own.RatingChange), `true "", Zoë -162.31`)

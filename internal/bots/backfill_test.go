@@ -42,7 +42,8 @@ func TestAJoinerWinsInALeaversSeatAndIsNotRated(t *testing.T) {
 			_, err = room.Counted(ctx)
 			must(t, err)
 			for _, player := range []*client.Client{leaver, joiner} {
-				matches, _, err := player.Matches(ctx, client.Page{})
+				history, err := player.Matches(ctx, client.PageOptions{})
+				matches := history.Matches
 				if must(t, err); len(matches) != 1 || len(matches[0].Seats) != 5 {
 					t.Fatalf("the history is %+v", matches)
 				}

@@ -34,7 +34,7 @@ func (r *run) play(ctx context.Context, player *bot) {
 	switch i := slices.IndexFunc(r.Games, func(d game.Definition) bool { return d.Name() == match.Game && hasBot(gamedef.Of(d)) }); {
 	case i >= 0:
 		room, err = r.simulate(ctx, player, room, r.Games[i])
-	case match.Verified || match.StateSync:
+	case match.Mode != client.Relay:
 		r.abort(fmt.Errorf("queue %q plays %q, for which this program has no bot; run the bots from the game's own server, and give the game a bot", r.Queue, match.Game))
 	default:
 		r.impair(player, room, nil)
@@ -70,7 +70,7 @@ func (r *run) impair(player *bot, room *client.Room, restart func()) {
 func (r *run) simulate(ctx context.Context, player *bot, room *client.Room, definition game.Definition) (*client.Room, error) {
 	for {
 		play := r.playLockstep
-		if room.Match().StateSync {
+		if room.Match().Mode == client.StateSync {
 			play = r.playState
 		}
 		r.impair(player, room, room.Close)

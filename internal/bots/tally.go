@@ -95,7 +95,7 @@ func (t *tally) connected(roomID string, c client.Connection) {
 	defer t.mu.Unlock()
 	room := t.room(roomID)
 	room.resumes = max(room.resumes, c.Resumes)
-	t.roundTrips += c.RTT
+	t.roundTrips += c.RoundTrip
 	if c.Transport == client.UDP {
 		t.total.Transports.UDP++
 	} else {

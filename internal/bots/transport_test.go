@@ -62,7 +62,7 @@ func behind(profile badlink.Profile, opened func(*badlink.Conn)) func() (net.Pac
 
 func expectTransport(t *testing.T, room *client.Room, want client.Transport) {
 	t.Helper()
-	if c := room.Connection(); c.Transport != want || !c.Connected || c.RTT <= 0 {
+	if c := room.Connection(); c.Transport != want || !c.Connected || c.RoundTrip <= 0 {
 		t.Fatalf("the connection is %+v, want %s", c, want)
 	}
 }
@@ -167,7 +167,7 @@ func TestChatOnBothTransports(t *testing.T) {
 	udp, ws := client.Options{Transport: client.UDP}, client.Options{Transport: client.WebSocket}
 	rooms := seat(t, "squads", newPlayers(t, serve(t), udp, ws, udp, ws))
 	ctx := patient(t)
-	next := func(room *client.Room) (line client.Line) {
+	next := func(room *client.Room) (line client.ChatLine) {
 		select {
 		case line = <-room.Chat():
 		case <-ctx.Done():
@@ -179,7 +179,7 @@ func TestChatOnBothTransports(t *testing.T) {
 		from := speaker.Match()
 		must(t, errors.Join(speaker.Say(client.ToTeam, "flank 左"), speaker.Say(client.ToAll, "you TURNIP")))
 		for _, room := range rooms {
-			want := []client.Line{{Seat: from.Seat, To: client.ToTeam, Text: "flank 左"}, {Seat: from.Seat, Text: "you ******"}}
+			want := []client.ChatLine{{Seat: from.Seat, To: client.ToTeam, Text: "flank 左"}, {Seat: from.Seat, Text: "you ******"}}
 			if room.Match().Team != from.Team {
 				want = want[1:]
 			}

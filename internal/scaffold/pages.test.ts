@@ -40,7 +40,7 @@ async function play(t: TestContext, sync: string, steer: (page: Page) => Promise
 		const [download] = await Promise.all([page.waitForEvent("download"), press(page, "Save")]);
 		execFileSync(server.binary, ["replay", "verify", await download.path()]);
 		const { result } = await parseReplay(readFileSync(await download.path()));
-		assert.deepEqual([result.outcome, result.flags, result.seats], ["finished", [], []]);
+		assert.deepEqual([result.outcome, result.flags, result.forfeited], ["finished", [], []]);
 	});
 }
 

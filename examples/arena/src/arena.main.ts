@@ -1,5 +1,5 @@
 import { type Replay, type Room, StatePlayback, StateSession } from "@skirmish/sdk";
-import { type ReplayScene, runPage, type Scene, type Stage } from "@skirmish/sdk/shell";
+import { type Presenter, type ReplayPresenter, runPage, type Stage } from "@skirmish/sdk/shell";
 import { drawBackdrop } from "./art/backdrop.js";
 import { Display } from "./display.js";
 import { addHud } from "./hud/index.js";
@@ -9,7 +9,7 @@ import { Pilot } from "./pilot.js";
 import { type Arena, arena } from "./types.js";
 import { Viewpoint } from "./viewpoint.js";
 
-function play(room: Room, stage: Stage): Scene {
+function play(room: Room, stage: Stage): Presenter {
 	const session = new StateSession<Arena>(room, arena);
 	const view = new Viewpoint(session);
 	const display = new Display(stage, view);
@@ -28,7 +28,7 @@ function play(room: Room, stage: Stage): Scene {
 	};
 }
 
-function replay(recorded: Replay, stage: Stage): ReplayScene {
+function replay(recorded: Replay, stage: Stage): ReplayPresenter {
 	const playback = new StatePlayback<Arena>(recorded, arena);
 	const view = new Viewpoint(playback);
 	const display = new Display(stage, view);

@@ -120,6 +120,6 @@ test("a lone player on a phone gets a bot, reloads and carries on", async (t) =>
 		const last = events.findLast((event) => event.kind === "input").input;
 		// Up the screen is toward the enemy's side: x, y and fire.
 		assert.deepEqual([new Int8Array(last)[0], last[1], last[4]], [seat === 0 ? 127 : -127, 0, 1]);
-		assert.deepEqual([result.outcome, result.flags, result.seats], ["finished", [], []]);
+		assert.deepEqual([result.outcome, result.flags, result.forfeited], ["finished", [], []]);
 	});
 });

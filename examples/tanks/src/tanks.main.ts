@@ -1,5 +1,5 @@
 import { type Match, Playback, Rand, type Replay, type Room, Session } from "@skirmish/sdk";
-import { nameOf, type ReplayScene, runPage, type Scene, type Stage } from "@skirmish/sdk/shell";
+import { nameOf, type Presenter, type ReplayPresenter, runPage, type Stage } from "@skirmish/sdk/shell";
 import { Display } from "./display.js";
 import { Driver } from "./driver.js";
 import { addScore } from "./score.js";
@@ -9,7 +9,7 @@ function namesOf(match: Match): Pair<string> {
 	return both((seat) => nameOf(match.seats[seat]));
 }
 
-function play(room: Room, stage: Stage): Scene {
+function play(room: Room, stage: Stage): Presenter {
 	const session = new Session(room, tanks, { predict: true });
 	const display = new Display(stage, room.seat, namesOf(room.match));
 	const driver = new Driver(stage.controls, display);
@@ -30,7 +30,7 @@ function play(room: Room, stage: Stage): Scene {
 	};
 }
 
-function replay(recorded: Replay, stage: Stage): ReplayScene {
+function replay(recorded: Replay, stage: Stage): ReplayPresenter {
 	const playback = new Playback(recorded, tanks);
 	const display = new Display(stage, -1, namesOf(recorded.match));
 	const showScore = addScore(stage.hud, recorded.match, 0);

@@ -87,7 +87,7 @@ test("the client, against the real server", async (t) => {
 		new Frames(second).send(Uint8Array.of(6));
 		await arrived(7);
 		assert.deepEqual([inputs, sockets.length], [[0, 1, 2, 3, 4, 5, 6], 4]);
-		assert.deepEqual((await second.surrender()).seats, [second.seat]);
+		assert.deepEqual((await second.surrender()).forfeited, [second.seat]);
 		assert.equal((await other.result()).ranks[other.team], 1);
 	});
 

@@ -64,7 +64,7 @@ const received: Record<string, Message> = {
 		result: {
 			outcome: "finished",
 			ranks: [1, 2],
-			seats: [1],
+			forfeited: [1],
 			flags: [{ seat: 1, offence: "desync", frame: 45 }],
 			reason: "ok",
 			data: [7, undefined],

@@ -146,7 +146,7 @@ var confirmMs = 3e3;
 var maxNamed = 3;
 function showMatch(layout, game, room) {
   layout.clear();
-  const scene = game.play(room, layout);
+  const presenter = game.play(room, layout);
   const ping = el("span", { className: "ping quiet", title: "The round trip to the server" });
   layout.tools.append(ping);
   if (room.seat < 0) {
@@ -157,12 +157,12 @@ function showMatch(layout, game, room) {
   }
   return new Promise((resolve) => {
     layout.run((elapsedMs) => {
-      scene.frame(elapsedMs);
+      presenter.frame(elapsedMs);
       const offline = room.pause?.reason === "reconnecting";
       setText(ping, offline ? "offline" : `${Math.ceil(room.roundTripMs)} ms`);
       ping.classList.toggle("slow", offline || room.roundTripMs >= slowPingMs);
       layout.pause(describePause(room));
-      if (scene.over()) resolve();
+      if (presenter.over()) resolve();
     });
   });
 }
@@ -302,7 +302,7 @@ function verdict(room, result) {
 function standings(game, room, result) {
   const rows = room.match.seats.map((seat, index) => {
     const report = result.data[index];
-    const note = result.seats.includes(index) ? "gave up" : report === void 0 ? "" : game.describe?.(report) ?? "";
+    const note = result.forfeited.includes(index) ? "gave up" : report === void 0 ? "" : game.describe?.(report) ?? "";
     return { rank: result.ranks[seat.team] ?? 0, name: nameOf(seat), note };
   });
   return rows.sort((a, b) => a.rank - b.rank).slice(0, maxListed).map(({ rank, name, note }) => [`${rank}. ${name}`, note]);
@@ -496,7 +496,7 @@ var Controls = class {
 var maxPixelRatio = 2;
 var hiddenFrameMs = 250;
 var Layout = class {
-  /** A scene that throws is stopped, and `onFailure` told. */
+  /** A presenter that throws is stopped, and `onFailure` told. */
   constructor(title, onFailure) {
     this.onFailure = onFailure;
     const home = el("a", { href: "/" }, title);
@@ -542,7 +542,7 @@ var Layout = class {
   pause(text) {
     setText(this.#pause, text);
   }
-  /** Stops the scene, and removes all that belongs to it. */
+  /** Stops the presenter, and removes all that belongs to it. */
   clear() {
     this.#draw = void 0;
     for (const part of [this.hud, this.tools, this.chat, this.transport, this.#notice, this.#pause, this.#overlay]) part.replaceChildren();
@@ -580,7 +580,7 @@ var Layout = class {
 
 // sdk/typescript/src/shell/viewer.ts
 var speeds = [0.25, 0.5, 1, 2, 4, 8];
-function showReplay(layout, scene, replay, file) {
+function showReplay(layout, presenter, replay, file) {
   const [length, rate] = [replay.length, replay.match.frameRate];
   let position = 0;
   let paused = false;
@@ -600,7 +600,7 @@ function showReplay(layout, scene, replay, file) {
   layout.run((elapsedMs) => {
     const playedMs = paused || document.hidden ? 0 : Math.min(elapsedMs, 250) * Number(speed.value);
     if (!sought) position = Math.min(length, position + playedMs * rate / 1e3);
-    scene.frame(position, sought ? void 0 : playedMs);
+    presenter.frame(position, sought ? void 0 : playedMs);
     sought = false;
     seek.valueAsNumber = Math.floor(position);
     setText(toggle, position >= length ? "Again" : paused ? "Play" : "Pause");
@@ -632,7 +632,7 @@ var Page = class {
   #layout;
   #client;
   #room;
-  /** Ends the current step, for a scene that threw. */
+  /** Ends the current step, for a presenter that threw. */
   #interrupt;
   async run() {
     for (let step = () => this.#arrive(); ; ) {
@@ -696,9 +696,9 @@ var Page = class {
   async #replay(file) {
     const replay = await parseReplay(file);
     this.#layout.clear();
-    const scene = this.game.replay?.(replay, this.#layout);
-    if (!scene) throw new SkirmishError3("no_replay", "this page cannot show replays");
-    await showReplay(this.#layout, scene, replay, file);
+    const presenter = this.game.replay?.(replay, this.#layout);
+    if (!presenter) throw new SkirmishError3("no_replay", "this page cannot show replays");
+    await showReplay(this.#layout, presenter, replay, file);
     return () => this.#menu();
   }
   #backdrop() {

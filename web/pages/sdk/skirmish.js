@@ -1072,7 +1072,7 @@ function readResult(r) {
   return {
     outcome: known("outcome", outcomes, r.u8()),
     ranks: r.list(() => r.u16()),
-    seats: r.list(() => r.u16()),
+    forfeited: r.list(() => r.u16()),
     flags: r.list(() => ({ seat: r.u8(), offence: offences[r.u8()] ?? "unknown", frame: r.u32() })),
     reason: r.text(),
     data: r.list(() => readJson(r))
@@ -1372,7 +1372,7 @@ var Link = class _Link {
     const outcome = this.result?.outcome;
     if (outcome === "left" || outcome === "void" && word.byNode) throw failure;
     if (word.void) {
-      this.result = { outcome: "void", reason: word.void, ranks: [], seats: [], flags: [], data: [] };
+      this.result = { outcome: "void", reason: word.void, ranks: [], forfeited: [], flags: [], data: [] };
       throw new SkirmishError("room_gone", word.void);
     }
     if (this.#tried.aborted) {

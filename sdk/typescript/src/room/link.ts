@@ -194,7 +194,7 @@ export class Link {
 		const outcome = this.result?.outcome;
 		if (outcome === "left" || (outcome === "void" && word.byNode)) throw failure;
 		if (word.void) {
-			this.result = { outcome: "void", reason: word.void, ranks: [], seats: [], flags: [], data: [] };
+			this.result = { outcome: "void", reason: word.void, ranks: [], forfeited: [], flags: [], data: [] };
 			throw new SkirmishError("room_gone", word.void);
 		}
 		if (this.#tried.aborted) {

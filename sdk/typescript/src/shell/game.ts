@@ -19,9 +19,9 @@ export interface PageGame {
 	/** The controls, as pairs of what to do and how, for a keyboard and for a touch screen. */
 	help?: Record<"keyboard" | "touch", [action: string, how: string][]>;
 	/** Begins to show a match, to a player or a spectator. */
-	play(room: Room, stage: Stage): Scene;
+	play(room: Room, stage: Stage): Presenter;
 	/** Begins to show a replay. Without it the page offers none. */
-	replay?(replay: Replay, stage: Stage): ReplayScene;
+	replay?(replay: Replay, stage: Stage): ReplayPresenter;
 	/** Draws what is behind the menu. It is called again when the stage changes size. */
 	backdrop?(stage: Stage): void;
 	/** Puts in words what the game reports of a seat in its result. */
@@ -30,14 +30,16 @@ export interface PageGame {
 	standings?(result: Result, room: Room): Node;
 }
 
-export interface Scene {
+/** Shows one match. */
+export interface Presenter {
 	/** Reads the controls, advances and draws. It runs for each rendered frame, and about once a second in a hidden tab. */
 	frame(elapsedMs: number): void;
 	/** Whether the last of the match has been shown. The shell then shows the result, and goes on calling `frame` behind it. */
 	over(): boolean;
 }
 
-export interface ReplayScene {
+/** Shows one replay. */
+export interface ReplayPresenter {
 	/** Draws a position, in frames. The time is the match's since the last call: zero while paused, and undefined after a seek. */
 	frame(position: number, elapsedMs: number | undefined): void;
 }

@@ -2,7 +2,7 @@
 
 export type { Controls, Point } from "./controls.js";
 export { clock, el, nameOf, setText } from "./dom.js";
-export type { PageGame, ReplayScene, Scene } from "./game.js";
+export type { PageGame, Presenter, ReplayPresenter } from "./game.js";
 export { tabDeviceId } from "./identity.js";
 export { runPage } from "./page.js";
 export type { Stage } from "./stage.js";

@@ -10,10 +10,10 @@ const confirmMs = 3000;
 /** How many of the awaited players are named. */
 const maxNamed = 3;
 
-/** Runs the game's scene with ping, chat and a way out, and resolves when it is over. */
+/** Runs the game's presenter with ping, chat and a way out, and resolves when it is over. */
 export function showMatch(layout: Layout, game: PageGame, room: Room): Promise<void> {
 	layout.clear();
-	const scene = game.play(room, layout);
+	const presenter = game.play(room, layout);
 	const ping = el("span", { className: "ping quiet", title: "The round trip to the server" });
 	layout.tools.append(ping);
 	if (room.seat < 0) {
@@ -24,12 +24,12 @@ export function showMatch(layout: Layout, game: PageGame, room: Room): Promise<v
 	}
 	return new Promise((resolve) => {
 		layout.run((elapsedMs) => {
-			scene.frame(elapsedMs);
+			presenter.frame(elapsedMs);
 			const offline = room.pause?.reason === "reconnecting";
 			setText(ping, offline ? "offline" : `${Math.ceil(room.roundTripMs)} ms`);
 			ping.classList.toggle("slow", offline || room.roundTripMs >= slowPingMs);
 			layout.pause(describePause(room));
-			if (scene.over()) resolve();
+			if (presenter.over()) resolve();
 		});
 	});
 }

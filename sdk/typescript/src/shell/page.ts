@@ -27,7 +27,7 @@ class Page {
 	readonly #layout: Layout;
 	readonly #client: Client;
 	#room: Room | undefined;
-	/** Ends the current step, for a scene that threw. */
+	/** Ends the current step, for a presenter that threw. */
 	#interrupt: ((error: unknown) => void) | undefined;
 
 	constructor(
@@ -108,9 +108,9 @@ class Page {
 	async #replay(file: Uint8Array): Promise<Step> {
 		const replay = await parseReplay(file);
 		this.#layout.clear();
-		const scene = this.game.replay?.(replay, this.#layout);
-		if (!scene) throw new SkirmishError("no_replay", "this page cannot show replays");
-		await showReplay(this.#layout, scene, replay, file);
+		const presenter = this.game.replay?.(replay, this.#layout);
+		if (!presenter) throw new SkirmishError("no_replay", "this page cannot show replays");
+		await showReplay(this.#layout, presenter, replay, file);
 		return () => this.#menu();
 	}
 

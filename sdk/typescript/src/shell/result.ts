@@ -63,7 +63,7 @@ function verdict(room: Room, result: Result | undefined): [heading: string, tone
 function standings(game: PageGame, room: Room, result: Result): [string, string][] {
 	const rows = room.match.seats.map((seat, index) => {
 		const report = result.data[index];
-		const note = result.seats.includes(index) ? "gave up" : report === undefined ? "" : (game.describe?.(report) ?? "");
+		const note = result.forfeited.includes(index) ? "gave up" : report === undefined ? "" : (game.describe?.(report) ?? "");
 		return { rank: result.ranks[seat.team] ?? 0, name: nameOf(seat), note };
 	});
 	return rows

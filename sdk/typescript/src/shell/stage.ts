@@ -14,7 +14,7 @@ export interface Stage {
 	readonly width: number;
 	readonly height: number;
 	readonly pixelRatio: number;
-	/** An element above the canvas for the game's own use. It is empty when a scene begins. */
+	/** An element above the canvas for the game's own use. It is empty when a presenter begins. */
 	readonly hud: HTMLElement;
 	readonly controls: Controls;
 	/** Shows a line over the game for a few seconds. */
@@ -43,7 +43,7 @@ export class Layout implements Stage {
 	#still = false;
 	#drawnAtMs = 0;
 
-	/** A scene that throws is stopped, and `onFailure` told. */
+	/** A presenter that throws is stopped, and `onFailure` told. */
 	constructor(
 		title: string,
 		private readonly onFailure: (error: unknown) => void,
@@ -75,7 +75,7 @@ export class Layout implements Stage {
 		setText(this.#pause, text);
 	}
 
-	/** Stops the scene, and removes all that belongs to it. */
+	/** Stops the presenter, and removes all that belongs to it. */
 	clear(): void {
 		this.#draw = undefined;
 		for (const part of [this.hud, this.tools, this.chat, this.transport, this.#notice, this.#pause, this.#overlay]) part.replaceChildren();

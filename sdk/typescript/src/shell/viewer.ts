@@ -1,12 +1,12 @@
 import type { Replay } from "@skirmish/sdk";
 import { button, clock, el, setText } from "./dom.js";
-import type { ReplayScene } from "./game.js";
+import type { ReplayPresenter } from "./game.js";
 import type { Layout } from "./stage.js";
 
 const speeds = [0.25, 0.5, 1, 2, 4, 8];
 
 /** Plays a replay with pause, speed and seek, until the viewer is closed. */
-export function showReplay(layout: Layout, scene: ReplayScene, replay: Replay, file: Uint8Array): Promise<void> {
+export function showReplay(layout: Layout, presenter: ReplayPresenter, replay: Replay, file: Uint8Array): Promise<void> {
 	const [length, rate] = [replay.length, replay.match.frameRate];
 	let position = 0;
 	let paused = false;
@@ -28,7 +28,7 @@ export function showReplay(layout: Layout, scene: ReplayScene, replay: Replay, f
 		// A tab that was hidden takes up where it was.
 		const playedMs = paused || document.hidden ? 0 : Math.min(elapsedMs, 250) * Number(speed.value);
 		if (!sought) position = Math.min(length, position + (playedMs * rate) / 1000);
-		scene.frame(position, sought ? undefined : playedMs);
+		presenter.frame(position, sought ? undefined : playedMs);
 		sought = false;
 		seek.valueAsNumber = Math.floor(position);
 		setText(toggle, position >= length ? "Again" : paused ? "Play" : "Pause");

@@ -79,7 +79,7 @@ function readResult(r: Reader): Result {
 	return {
 		outcome: known("outcome", outcomes, r.u8()),
 		ranks: r.list(() => r.u16()),
-		seats: r.list(() => r.u16()),
+		forfeited: r.list(() => r.u16()),
 		flags: r.list((): Flag => ({ seat: r.u8(), offence: offences[r.u8()] ?? "unknown", frame: r.u32() })),
 		reason: r.text(),
 		data: r.list(() => readJson(r)),

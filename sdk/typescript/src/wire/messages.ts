@@ -73,8 +73,8 @@ export interface Result {
 	outcome: NonNullable<(typeof outcomes)[number]>;
 	/** When finished: one for each team, 1 being best and equal a draw. */
 	ranks: number[];
-	/** The seats that forfeited, or after "no_show" those that were absent. */
-	seats: number[];
+	/** The seats that are rated as losers whatever their team's rank. After "no_show", those that were absent. */
+	forfeited: number[];
 	flags: Flag[];
 	reason: string;
 	/** Empty, or the JSON that the game reports of each seat. */
