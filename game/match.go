@@ -2,7 +2,9 @@ package game
 
 import (
 	"encoding/json"
+	"fmt"
 	"iter"
+	"time"
 )
 
 // Match is what every player knows at the start.
@@ -16,6 +18,13 @@ type Match struct {
 	Seats        []Seat
 	// Settings is the queue's own JSON for the game, or nil.
 	Settings json.RawMessage
+}
+
+// Seconds is the length of one tick.
+func (m Match) Seconds() float32 { return 1 / float32(m.FrameRate) }
+
+func (m Match) duration(ticks float64) time.Duration {
+	return time.Duration(ticks * float64(time.Second) / float64(m.FrameRate))
 }
 
 // Seat is one player of a match. In lockstep, every player and spectator sees all of it.
@@ -78,6 +87,19 @@ const (
 	BotInput EventKind = 7 // it sent something for the seat
 	Joined   EventKind = 9 // in state sync, a new player took over after a Forfeit, and Seats shows them
 )
+
+var eventNames = map[EventKind]string{
+	Input: "input", Away: "away", Back: "back", Forfeit: "forfeit",
+	BotIn: "bot_in", BotOut: "bot_out", BotInput: "bot_input", Joined: "joined",
+}
+
+// String returns the kind's name, for logs and tests.
+func (k EventKind) String() string {
+	if name, known := eventNames[k]; known {
+		return name
+	}
+	return fmt.Sprintf("EventKind(%d)", int(k))
+}
 
 // View is what a client should draw now: the point Fraction of the way from Previous
 // to Current. Read the two states, and only until the next view.

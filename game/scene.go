@@ -13,7 +13,7 @@ var (
 	ErrTooFast = scene.ErrTooFast
 	// ErrUnanswered means that the connection dropped first. The state shows whether it was carried out.
 	ErrUnanswered = scene.ErrUnanswered
-	// ErrOffline means that it was not sent, since the match is paused or the client only watches.
+	// ErrOffline means that it was not sent, since the client is not connected or only watches, or the match is paused.
 	ErrOffline = scene.ErrOffline
 )
 

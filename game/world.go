@@ -4,10 +4,8 @@ import (
 	"iter"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"time"
 
-	"github.com/skirmish/skirmish/internal/state/replica"
 	"github.com/skirmish/skirmish/internal/state/world"
 )
 
@@ -15,12 +13,14 @@ import (
 type ID uint32
 
 // Nobody is the owner of an entity that belongs to no seat.
-const Nobody = replica.Nobody
+const Nobody = -1
 
 // Entities is a [World], a [Tick] or a [Scene].
 type Entities interface {
 	each(of reflect.Type, yield func(id uint32, pointer any) bool)
 	get(id ID) any
+	// Owner returns an entity's seat, or [Nobody].
+	Owner(id ID) int
 }
 
 // All yields the entities of type T, oldest first. On the node it is safe to spawn and remove meanwhile.
@@ -36,11 +36,23 @@ func Get[T any](in Entities, id ID) *T {
 	return entity
 }
 
-// World is a room of state sync, as its game sees it. Use it only while the node is calling the game.
+// Owned returns the oldest T of a seat, such as its hand of cards, or of [Nobody], such as the table.
+// It is nil if there is none in sight.
+func Owned[T any](in Entities, owner int) *T {
+	for id, entity := range All[T](in) {
+		if in.Owner(id) == owner {
+			return entity
+		}
+	}
+	return nil
+}
+
+// World is a room of state sync, as its game sees it. The game may keep it, and use it whenever the node calls.
 // A method does nothing to an entity that is gone, and panics at a seat or a type that the game lacks.
 type World struct {
 	Match
 	// Rand is seeded by the match, and saved with it. Draw from it, and never replace it.
+	// It is ChaCha8, so what players see of its numbers tells them nothing of the others.
 	Rand *rand.Rand
 
 	world *world.World
@@ -95,47 +107,13 @@ func Rewind[T any](w *World, seat int, id ID) (entity T, ok bool) {
 	return entity, ok
 }
 
-// Seconds is the length of one tick.
-func (m *Match) Seconds() float32 { return 1 / float32(m.FrameRate) }
-
 // Time is the time of the match at the tick in progress.
 func (w *World) Time() time.Duration { return w.duration(float64(w.world.Source.Tick() + 1)) }
 
-func (m *Match) duration(ticks float64) time.Duration {
-	return time.Duration(ticks * float64(time.Second) / float64(m.FrameRate))
-}
-
 // End finishes the match after this tick, with a rank for each team, from 1, the best, to the number
-// of teams. Equal is a draw. Only the first call counts.
+// of teams. Equal is a draw. Only the first call counts, and no command is handled after it.
 func (w *World) End(ranks ...int) {
 	if w.world.Ranks == nil {
 		w.world.Ranks = append([]int{}, ranks...)
 	}
-}
-
-// Audience is who gets an event.
-type Audience struct{ has func(w *World, seat int) bool }
-
-// ToAll is every seat.
-func ToAll() Audience { return Audience{func(*World, int) bool { return true }} }
-
-// ToSeat is one seat.
-func ToSeat(seat int) Audience { return Audience{func(_ *World, s int) bool { return s == seat }} }
-
-// ToTeam is the seats of one team.
-func ToTeam(team int) Audience {
-	return Audience{func(w *World, seat int) bool { return w.Seats[seat].Team == team }}
-}
-
-// ToViewers is those who see any of the entities at that moment. So emit before you remove.
-func ToViewers(ids ...ID) Audience {
-	return Audience{func(w *World, seat int) bool {
-		return slices.ContainsFunc(ids, func(id ID) bool { return w.Sees(seat, id) })
-	}}
-}
-
-// Emit sends an event reliably and in order to those of its audience who are connected.
-// A client gets it just before the state of this tick. Replays and spectators get every event.
-func (w *World) Emit(to Audience, event any) {
-	w.world.Emit(event, func(seat int) bool { return to.has != nil && to.has(w, seat) })
 }

@@ -262,13 +262,17 @@ func TestMistakesAreNamed(t *testing.T) {
 		return err
 	}
 	for want, err := range map[string]error{
-		"has no simulation":    attempt(game.Relay("relay"), gametest.Options{}),
-		"[*gametest_test.Race": attempt(game.Lockstep("race", NewRace), gametest.Options{}),
-		"needs a Clone method": attempt(plain, gametest.Options{Predict: true}),
-		"logic version 2":      attempt(plain, gametest.Options{LogicVersion: 2}),
-		"round trip of -1ns":   attempt(plain, gametest.Options{RoundTrip: -1}),
-		"on team 5":            attempt(plain, gametest.Options{Seats: []game.Seat{{Team: 5}}}),
-		"limit of 1024":        attempt(plain, gametest.Options{}),
+		"has no simulation":     attempt(game.Relay("relay"), gametest.Options{}),
+		"[*gametest_test.Race":  attempt(game.Lockstep("race", NewRace), gametest.Options{}),
+		"needs a Clone method":  attempt(plain, gametest.Options{Predict: true}),
+		"logic version 2":       attempt(plain, gametest.Options{LogicVersion: 2}),
+		"round trip of -1ns":    attempt(plain, gametest.Options{RoundTrip: -1}),
+		"no seat is on team 1":  attempt(plain, gametest.Options{Seats: make([]game.Seat, 3)}),
+		"is on team -1":         attempt(plain, gametest.Options{Seats: []game.Seat{{Team: -1}}}),
+		"give one or the other": attempt(plain, gametest.Options{Seats: make([]game.Seat, 2), Teams: 2}),
+		"1 teams of 1":          attempt(plain, gametest.Options{Teams: 1}),
+		"no seat is on team 0":  attempt(plain, gametest.Options{Seats: []game.Seat{{Team: 5}}}),
+		"limit of 1024":         attempt(plain, gametest.Options{}),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("error = %v, want %q in it", err, want)

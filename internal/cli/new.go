@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,7 +21,10 @@ func newCommand() *cobra.Command {
 			"DIR must be new or empty. The game requires the version of Skirmish that this program was built from,\n" +
 			"or uses its checkout if it has no version.",
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 || args[0] == "" {
+			if len(args) == 0 || args[0] == "" {
+				return errors.New("name one folder for the game, as in: new mygame --sync state")
+			}
+			if len(args) > 1 {
 				return fmt.Errorf("name one folder for the game, not %q", args)
 			}
 			return nil

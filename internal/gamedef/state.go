@@ -41,6 +41,8 @@ type State struct {
 	Sight  float64
 	Budget int // bytes a second
 	Rewind time.Duration
+	// KeepsSecrets sends spectators only what every seat is sent.
+	KeepsSecrets bool
 	// Backfill is whether the default queue replaces leavers.
 	Backfill bool
 }

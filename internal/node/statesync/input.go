@@ -141,6 +141,8 @@ func (m *Match) carryOut(seat int) {
 			m.world.Acts(seat, replica.Moment(c.Seen))
 			if c.pointer == nil {
 				reply = wire.Reply{Verdict: wire.TooFast}
+			} else if m.world.Ranks != nil { // in this very tick, and the state must stay as it was ranked
+				reply = wire.Reply{Verdict: wire.Rejected, Reason: "the match has ended"}
 			} else if err := m.spec.State.Handlers[c.Kind](m.game.Value(), seat, c.pointer); err != nil {
 				reply = wire.Reply{Verdict: wire.Rejected, Reason: err.Error()}
 			}

@@ -60,7 +60,7 @@ func (l *link) queue(message []byte) {
 }
 
 func (m *Match) announce(message []byte, to func(seat int) bool) {
-	m.tape.announce(message)
+	m.recordEvent(message, to)
 	for i := range m.seats {
 		if links := m.seats[i].links(); links != [2]*link{} && to(i) {
 			for _, l := range links {

@@ -31,8 +31,9 @@ type Match struct {
 	started bool
 	ticks   int                  // since the start; they go on after the end
 	events  []gamedef.StateEvent // for the next tick
-	tape    tape
-	delay   int // of spectators, in ticks
+	tape    *tape                // the replay's
+	public  *tape                // the spectators'
+	delay   int                  // of spectators, in ticks
 	end     *wire.End
 
 	steer  replica.Steer // scratch, like the next two
@@ -58,7 +59,7 @@ func New(spec gamedef.Spec, create protocol.Create, warn func(error)) *Match {
 		m.seats = append(m.seats, seat{Seat: s, shown: true, allowance: newAllowance(spec.FrameRate)})
 	}
 	m.world = spec.State.NewWorld(m.setup, m.announce, warn)
-	m.tape = newTape(m.world, spec.Frames(KeyframeInterval))
+	m.startTapes()
 	m.game = spec.State.New(m.world, m.setup)
 	return m
 }
@@ -147,6 +148,7 @@ func (m *Match) Tick() {
 	}
 	m.world.Commit()
 	m.tape.record()
+	m.recordPublic()
 	m.conclude(m.verdict())
 	m.playBots()
 }

@@ -95,6 +95,7 @@ func (m *Match) Restore(logs [][]byte, state []byte) (ticks uint32, err error) {
 	if err := m.tape.restore(logs, ticks); err != nil {
 		return 0, err
 	}
+	m.restorePublic()
 	for i, seat := range s.Seats {
 		if seat.Bot {
 			m.seats[i].bot = m.newBot(i)

@@ -20,9 +20,10 @@ const (
 	maxReel = MaxTape / 8
 )
 
-// tape is the match as a viewer of everything is sent it. It serves spectators and the replay.
+// tape is the match as one viewer is sent it. It serves spectators and the replay.
 type tape struct {
 	world    *world.World
+	seat     int    // replica.Everything or replica.Common
 	interval uint32 // ticks between keyframes
 	viewer   *replica.Viewer
 	reels    []*reel
@@ -44,7 +45,9 @@ type reel struct {
 
 const entryHeader = 8
 
-func newTape(w *world.World, interval int) tape { return tape{world: w, interval: uint32(interval)} }
+func newTape(w *world.World, seat, interval int) *tape {
+	return &tape{world: w, seat: seat, interval: uint32(interval)}
+}
 
 func (t *tape) announce(message []byte) {
 	if len(t.events) < MaxBacklog {
@@ -69,7 +72,7 @@ func (t *tape) record() {
 		r.add(tick, wire.Unknown(message))
 	}
 	t.events = slices.Delete(t.events, 0, len(t.events))
-	t.viewer.Update(t.world.View(replica.Everything), 0, func(packet []byte) bool {
+	t.viewer.Update(t.world.View(t.seat), 0, func(packet []byte) bool {
 		r.add(tick, wire.Update{Sure: true, Data: packet})
 		return true
 	})
@@ -135,17 +138,4 @@ func (t *tape) play(p *place, upTo int, send func([]byte) bool) (caughtUp bool) 
 		}
 		*p = place{reel: t.reels[due]}
 	}
-}
-
-// Watch returns a spectator's Feed, which stays the room's delay behind.
-func (m *Match) Watch(wire.Join) (func(send func([]byte) bool) (caughtUp bool), error) {
-	opening, at := m.opening(-1), place{}
-	return func(send func([]byte) bool) bool {
-		for ; m.started && len(opening) > 0; opening = opening[1:] {
-			if !send(opening[0]) {
-				return false
-			}
-		}
-		return m.tape.play(&at, m.ticks-m.delay, send)
-	}, nil
 }

@@ -18,8 +18,11 @@ const (
 	Recorded             // takes all at once, and acknowledges nothing
 )
 
-// Everything is the seat of a view that has every synced field.
-const Everything = -2
+// The seats of views that are no player's.
+const (
+	Everything = -2 // has every synced field
+	Common     = -3 // has only what every seat has
+)
 
 // A viewer is swamped once it has owed its client over maxRemovals for swampedSeconds on end.
 const (
@@ -40,7 +43,7 @@ type View struct {
 
 func (v *View) level(e *Entity) schema.Level {
 	switch {
-	case e.Layout.Secrecy() == schema.Public:
+	case e.Layout.Secrecy() == schema.Public || v.Seat == Common:
 		return schema.Public
 	case v.Seat == Everything || OwnerOf(e.Latest()) == v.Seat:
 		return schema.Owner

@@ -58,7 +58,7 @@ func (s *Scene) Disconnect() {
 
 // Steer sets the controls, which are sent each tick from now on.
 func (s *Scene) Steer(input any) error {
-	layout, value := s.schema.Input, reflect.ValueOf(input)
+	layout, value := s.schema.Input, reflect.Indirect(reflect.ValueOf(input))
 	if !value.IsValid() || value.Type() != layout.Go {
 		return fmt.Errorf("the input has type %T, not %v", input, layout.Go)
 	}
@@ -103,7 +103,7 @@ func (s *Scene) steering() bool {
 
 // Command sends a command. Unless it fails, answer is called once, with nil if the game accepted it.
 func (s *Scene) Command(command any, answer func(error)) error {
-	value, kind := reflect.ValueOf(command), -1
+	value, kind := reflect.Indirect(reflect.ValueOf(command)), -1
 	if value.IsValid() {
 		kind = s.schema.Commands.Find(value.Type())
 	}

@@ -144,12 +144,12 @@ func (w *World) locate(e *entity) (x, y float64) {
 	return e.Layout.Locate(w.pack(e))
 }
 
-// View returns what a seat sees in the committed tick, or all there is for replica.Everything.
+// View returns what a seat sees in the committed tick. The seat may be replica.Everything or replica.Common.
 // It is valid until the next.
 func (w *World) View(seat int) replica.View {
 	view := replica.View{Seat: seat, Team: replica.Nobody}
 	near, avatar := w.all, (*entity)(nil)
-	if seat != replica.Everything {
+	if seat >= 0 {
 		eye := &w.eyes[seat]
 		view.Team, view.Avatar, avatar = w.config.Teams[seat], w.Avatar(seat), eye.avatar
 		if view.X, view.Y = eye.x, eye.y; eye.radius <= farthest {
@@ -158,12 +158,24 @@ func (w *World) View(seat int) replica.View {
 	}
 	w.visible = w.visible[:0]
 	for _, e := range near {
-		if e.Known() && (seat == replica.Everything || e.owner == seat || e == avatar || !w.hidden(seat, e)) {
+		if seat == replica.Common && !w.seenByAll(e) {
+			continue
+		}
+		if e.Known() && (seat < 0 || e.owner == seat || e == avatar || !w.hidden(seat, e)) {
 			w.visible = append(w.visible, &e.Entity)
 		}
 	}
 	view.Entities = w.visible
 	return view
+}
+
+func (w *World) seenByAll(e *entity) bool {
+	for seat := range w.eyes {
+		if !w.Sees(seat, e.ID) {
+			return false
+		}
+	}
+	return true
 }
 
 func (w *World) inSight(eye *eye) []*entity {
