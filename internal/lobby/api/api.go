@@ -14,6 +14,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"golang.org/x/sync/semaphore"
+	"golang.org/x/time/rate"
 
 	"github.com/skirmish/skirmish/internal/httpd"
 	"github.com/skirmish/skirmish/internal/lobby"
@@ -51,6 +52,8 @@ type server struct {
 	logins    *httpd.RateLimit
 	codes     codeLimits
 	transfers *semaphore.Weighted // bytes of replays and checkpoints in memory
+	// storeTrouble paces the log. A read that fails shows nowhere else.
+	storeTrouble rate.Sometimes
 }
 
 // Mount adds the lobby's routes to the muxes of its two listeners.
@@ -60,6 +63,7 @@ func Mount(ctx context.Context, players, admin *http.ServeMux, o Options) error 
 		return fmt.Errorf("loading the key for tokens: %w", err)
 	}
 	s := &server{Options: o, identity: identity, logins: httpd.NewRateLimit(o.LoginsPerMinute), codes: newCodeLimits(), transfers: semaphore.NewWeighted(maxTransferBytes)}
+	s.storeTrouble.Interval = time.Minute
 	if tokens := o.Lobby.Config().Login.JWT; tokens.URL != "" {
 		s.accounts = account.NewVerifier(tokens, time.Now, o.Logger)
 	}

@@ -251,6 +251,12 @@ func TestAFailedCommitIs503AndSecretsStayOutOfSight(t *testing.T) {
 		t.Errorf("the status is %+v, and the headers were %v", now, w.Header())
 	}
 
+	s.commitFails = true
+	s.refused(s.as("DELETE /v1/me/ticket", ""), 503, protocol.CodeUnavailable, "store")
+	if n := strings.Count(s.log.String(), `level=WARN msg="requests get 503"`); n != 1 {
+		t.Errorf("the log gives the cause %d times, want once", n)
+	}
+
 	seen := s.log.String() + s.as("POST /v1/login", `{"device_id": "`+device+`"`).Body.String()
 	for _, name := range []string{s.path, s.path + "-wal"} {
 		_ = s.db.Close()

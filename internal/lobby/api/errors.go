@@ -99,7 +99,9 @@ func (s *server) problemFor(ctx context.Context, err error) *protocol.Problem {
 		}
 	}
 	if errors.Is(err, store.ErrUnavailable) {
-		s.Logger.Debug("request failed", "error", err)
+		if ctx.Err() == nil { // otherwise the caller has hung up
+			s.storeTrouble.Do(func() { s.Logger.Warn("requests get 503", "error", err) })
+		}
 		return httpd.Problemf(http.StatusServiceUnavailable, protocol.CodeUnavailable, "the lobby cannot use its store just now; try again")
 	}
 	s.Logger.Error("request failed", "error", err)
