@@ -80,3 +80,9 @@ func (w witness) Among(wanted func(store.PlayerID) bool) []store.PlayerID {
 	defer w.mu.Unlock()
 	return w.queues.Among(wanted)
 }
+
+func (w witness) Stranded() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.alloc.Stranded()
+}

@@ -73,6 +73,22 @@ func TestALostLobbysQueuesAndRoomsAreTakenOver(t *testing.T) {
 	}
 }
 
+func TestALobbyThatReachesNoNodeLeavesItsWorkToTheOthers(t *testing.T) {
+	s, matcher := newCluster(t, 1, 4)
+	s.lose("create reply from n0")
+	s.enqueue(0, 1)
+	s.until("the node runs the room", func() bool { return s.running() == 1 })
+	s.network.cut[link{&matcher.process, &s.nodes[0].process}] = time.Hour
+	cut := s.now
+	s.heal()
+	s.match(2, 3)
+	s.attemptOf(0)
+	s.want("within two calls and a sweep", s.now-cut < 2*callTimeout+store.LobbyLease)
+	s.want("it keeps its lease", len(matcher.Leases().Lobbies) == 3 && len(matcher.Leases().Stranded) == 1)
+	clear(s.network.cut)
+	s.until("it is back", func() bool { return len(matcher.Leases().Stranded) == 0 })
+}
+
 func TestALobbyThatStopsIsTakenOverAtOnce(t *testing.T) {
 	s, matcher := newCluster(t, 1, 2)
 	s.want("it leaves", matcher.Store().Leave(ctx) == nil)

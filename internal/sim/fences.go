@@ -82,6 +82,7 @@ func (j *judge) driving(l *lobbyProcess, room string, perform func()) {
 	own, lobbies := j.leased(l)
 	before := j.rooms[room]
 	driver := before.Setup.Lobby
+	lobbies = slices.DeleteFunc(lobbies, func(s store.LobbyStatus) bool { return s.Stranded })
 	if len(lobbies) > 0 && !slices.ContainsFunc(lobbies, func(s store.LobbyStatus) bool { return s.ID == driver }) {
 		driver = lobbies[0].ID
 	}

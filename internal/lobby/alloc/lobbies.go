@@ -1,6 +1,10 @@
 package alloc
 
-import "github.com/skirmish/skirmish/internal/lobby/store"
+import (
+	"time"
+
+	"github.com/skirmish/skirmish/internal/lobby/store"
+)
 
 // Among several lobbies each keeps a job for every reserved room, so that it counts their
 // space and their ready checks. It works only on those that it drives.
@@ -41,6 +45,27 @@ func (m *Machine) forgetForeign(swept []store.RoomChange) {
 			m.forget(j)
 		}
 	}
+}
+
+// strandedAfter is long enough for every node to be asked again, so that one lost answer moves no work.
+const strandedAfter = 3 * askEvery
+
+// silence is the questions that have failed since any node last answered one.
+type silence struct {
+	begun       bool
+	first, last time.Duration
+}
+
+func (s *silence) note(err error, now time.Duration) {
+	if err == nil || !s.begun {
+		s.begun, s.first = err != nil, now
+	}
+	s.last = now
+}
+
+// Stranded is for store.Witness.
+func (m *Machine) Stranded() bool {
+	return len(m.nodes) > 0 && m.silence.last-m.silence.first >= strandedAfter
 }
 
 // Placing reports whether a room is between the choice of a node and its activation. A lobby

@@ -34,6 +34,7 @@ type Machine struct {
 	byID  map[jobKey]*job
 	// creating counts the rooms between the choice of a node and that node's answer.
 	creating int
+	silence  silence
 
 	sweeping  bool
 	sweepDue  time.Duration

@@ -81,7 +81,10 @@ func (t *Sweep) done(m *Machine, _ time.Duration) {
 	}
 }
 
-func (t *Capacity) done(_ *Machine, now time.Duration) { t.node.answered(t, now) }
+func (t *Capacity) done(m *Machine, now time.Duration) {
+	t.node.answered(t, now)
+	m.silence.note(t.Err, now)
+}
 
 func (t *Advance) done(m *Machine, now time.Duration) {
 	j := t.job

@@ -22,6 +22,7 @@ type lobbyRecord struct {
 	HeardAt   time.Time `json:"heard_at" doc:"When it last renewed its lease"`
 	Queues    []string  `json:"queues,omitempty" doc:"Those that it matches"`
 	Differing []string  `json:"differing,omitempty" doc:"Queues that another lobby matches with settings that this one does not have"`
+	Stranded  bool      `json:"stranded,omitempty" doc:"It reaches no node, and leaves its queues and rooms to the lobbies that do"`
 }
 
 // listLobbies has one page, since a database has connections for a few dozen at most.
@@ -30,7 +31,7 @@ func (s *server) listLobbies(ctx context.Context, _ *struct{}) (page[lobbyRecord
 	return pageOf(store.Page[store.LobbyStatus]{Items: lobbies}, func(l store.LobbyStatus) lobbyRecord {
 		return lobbyRecord{
 			ID: strconv.FormatInt(int64(l.ID), 10), Name: l.Name, Self: s.isSelf(l),
-			StartedAt: l.StartedAt, HeardAt: l.HeardAt, Queues: l.Queues, Differing: l.Differing,
+			StartedAt: l.StartedAt, HeardAt: l.HeardAt, Queues: l.Queues, Differing: l.Differing, Stranded: l.Stranded,
 		}
 	}), err
 }

@@ -26,7 +26,7 @@ func (a *auditor) checkLobbies() {
 	for _, name := range slices.Sorted(maps.Keys(r.queues)) {
 		switch lease := r.queues[name]; {
 		case lease.Lobby != 0 && !slices.Contains(candidates[name], lease.Lobby):
-			a.report("queue %q is leased to lobby %d, which is gone or lacks its newest settings", name, lease.Lobby)
+			a.report("queue %q is leased to lobby %d, which is gone, stranded or without its newest settings", name, lease.Lobby)
 		case lease.Fence > last:
 			a.report("queue %q has fence %d, which the log has yet to give out", name, lease.Fence)
 		}

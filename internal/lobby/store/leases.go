@@ -28,7 +28,9 @@ type Leases struct {
 	Self LobbyID
 	// Lobbies are those that have one, oldest first.
 	Lobbies []LobbyID
-	Queues  map[string]QueueLease
+	// Stranded are those of them that reach no node, unless that is all of them.
+	Stranded []LobbyID
+	Queues   map[string]QueueLease
 }
 
 // QueueLease gives a queue its one matcher.
@@ -56,16 +58,20 @@ func (l *Leases) Fence(queue string) (fence int64, held bool) {
 }
 
 // Drives reports whether this lobby is the one to find a room its node: the one that
-// reserved it, or the oldest once that is gone. So a lobby that joins moves no room.
+// reserved it, or the oldest while that is gone or stranded. So a lobby that joins moves no room.
 func (l *Leases) Drives(r *Room) bool {
 	if l == nil {
 		return true
 	}
-	return l.Self != 0 && (l.Self == r.Setup.Lobby || l.Self == l.Lobbies[0] && !slices.Contains(l.Lobbies, r.Setup.Lobby))
+	able := func(id LobbyID) bool { return slices.Contains(l.Lobbies, id) && !slices.Contains(l.Stranded, id) }
+	if able(r.Setup.Lobby) {
+		return l.Self == r.Setup.Lobby
+	}
+	return able(l.Self) && l.Self == l.Lobbies[slices.IndexFunc(l.Lobbies, able)]
 }
 
 func (l *Leases) equal(other *Leases) bool {
-	return l.Self == other.Self && slices.Equal(l.Lobbies, other.Lobbies) && maps.Equal(l.Queues, other.Queues)
+	return l.Self == other.Self && slices.Equal(l.Lobbies, other.Lobbies) && slices.Equal(l.Stranded, other.Stranded) && maps.Equal(l.Queues, other.Queues)
 }
 
 // leases is nil unless the database is shared. A write has caught up, so they are those of its transaction.
@@ -114,7 +120,7 @@ func (r roster) has(self member) bool {
 }
 
 func (r roster) leases(self member) *Leases {
-	l := &Leases{Queues: make(map[string]QueueLease, len(r.queues))}
+	l := &Leases{Stranded: r.stranded(), Queues: make(map[string]QueueLease, len(r.queues))}
 	if r.has(self) {
 		l.Self = self.id
 	}
@@ -130,8 +136,21 @@ func (r roster) leases(self member) *Leases {
 	return l
 }
 
+func (r roster) stranded() (ids []LobbyID) {
+	for _, m := range r.members {
+		if m.stranded {
+			ids = append(ids, m.id)
+		}
+	}
+	if len(ids) == len(r.members) { // then the trouble is the nodes'
+		return nil
+	}
+	return ids
+}
+
 // candidates returns, by queue, the lobbies that have its newest settings. During a rollout the
 // others' tickets then meet the new rules, as they would after it, and never the other way round.
+// A stranded lobby is a candidate only for want of another.
 func (r roster) candidates() map[string][]LobbyID {
 	newest := map[string]*member{}
 	for i := range r.members {
@@ -148,6 +167,12 @@ func (r roster) candidates() map[string][]LobbyID {
 			if offer == newest[name].queues[name] {
 				candidates[name] = append(candidates[name], m.id)
 			}
+		}
+	}
+	stranded := r.stranded()
+	for name, lobbies := range candidates {
+		if able := slices.DeleteFunc(slices.Clone(lobbies), func(id LobbyID) bool { return slices.Contains(stranded, id) }); len(able) > 0 {
+			candidates[name] = able
 		}
 	}
 	return candidates

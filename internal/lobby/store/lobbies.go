@@ -18,6 +18,8 @@ type Witness interface {
 	Sightings(now time.Duration) (seen []Sighting, complete bool)
 	// Among returns those of the players with a ticket or an open poll that are wanted.
 	Among(wanted func(PlayerID) bool) []PlayerID
+	// Stranded reports whether there are nodes and this lobby reaches none.
+	Stranded() bool
 }
 
 // Sighting says that a player polled, no later than a reading of the clock of the leases.
@@ -37,6 +39,7 @@ type member struct {
 	configured int64
 	nodeLease  time.Duration
 	queues     map[string]offer
+	stranded   bool
 	// wary is until when it refuses requests, after a lease that ran out. It is not stored.
 	wary time.Duration
 }
@@ -62,8 +65,8 @@ func (t *tx) roster() roster {
 	r := roster{queues: map[string]QueueLease{}}
 	r.members = all(t, func(row Scanner, m *member) error {
 		return row.Scan((*int64)(&m.id), &m.name, instant{&m.startedAt}, instant{&m.heardAt}, span{&m.heard}, span{&m.reported},
-			&m.configured, span{&m.nodeLease}, decoded{&m.queues})
-	}, `SELECT id, name, started_at, heard_at, heard, reported, configured, node_lease, queues FROM lobbies ORDER BY id`)
+			&m.configured, span{&m.nodeLease}, decoded{&m.queues}, &m.stranded)
+	}, `SELECT id, name, started_at, heard_at, heard, reported, configured, node_lease, queues, stranded FROM lobbies ORDER BY id`)
 	t.each(func(row Scanner) error {
 		var name string
 		var lease QueueLease
@@ -117,15 +120,16 @@ func (t *tx) renewSelf(r *roster, now, nodeLease time.Duration) {
 	if offers := t.offers(t.options.Queues()); !maps.Equal(offers, self.queues) || self.configured > commit { // as after a restore
 		self.queues, self.configured = offers, commit
 	}
-	self.heardAt, self.heard, self.nodeLease = t.sweptAt, now, nodeLease
+	self.heardAt, self.heard, self.nodeLease, self.stranded = t.sweptAt, now, nodeLease, t.options.Witness.Stranded()
 	var complete bool
 	if t.changes.Seen, complete = t.options.Witness.Sightings(now); complete {
 		self.reported = now
 	}
-	t.exec(`INSERT INTO lobbies (id, name, started_at, heard_at, heard, reported, configured, node_lease, queues) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-		ON CONFLICT (id) DO UPDATE SET heard_at = $4, heard = $5, reported = $6, configured = $7, node_lease = $8, queues = $9`,
+	t.exec(`INSERT INTO lobbies (id, name, started_at, heard_at, heard, reported, configured, node_lease, queues, stranded)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+		ON CONFLICT (id) DO UPDATE SET heard_at = $4, heard = $5, reported = $6, configured = $7, node_lease = $8, queues = $9, stranded = $10`,
 		int64(self.id), self.name, micros(self.startedAt), micros(self.heardAt), self.heard.Microseconds(), self.reported.Microseconds(),
-		self.configured, self.nodeLease.Microseconds(), t.encode(self.queues))
+		self.configured, self.nodeLease.Microseconds(), t.encode(self.queues), self.stranded)
 	t.view.self, *r.member(self.id) = self, self
 }
 
@@ -191,6 +195,8 @@ type LobbyStatus struct {
 	Queues []string
 	// Differing are those that another matches with settings that this one does not have.
 	Differing []string
+	// Stranded says that it reaches no node, while another lobby does.
+	Stranded bool
 }
 
 // Lobbies lists those that share the database, oldest first. A lobby that has one to itself is not listed.
@@ -199,7 +205,7 @@ func (s *Store) Lobbies(ctx context.Context) (lobbies []LobbyStatus, err error) 
 		r := t.roster()
 		for _, m := range r.members {
 			queues := slices.DeleteFunc(slices.Sorted(maps.Keys(r.queues)), func(name string) bool { return r.queues[name].Lobby != m.id })
-			lobbies = append(lobbies, LobbyStatus{m.id, m.name, m.startedAt, m.heardAt, queues, r.differing(m)})
+			lobbies = append(lobbies, LobbyStatus{m.id, m.name, m.startedAt, m.heardAt, queues, r.differing(m), slices.Contains(r.stranded(), m.id)})
 		}
 		return nil
 	})

@@ -428,7 +428,7 @@ var lobbies = {
       empty: "This lobby matches every queue. Several can share the work on PostgreSQL.",
       columns: [
         { title: "Lobby", cell: (lobby) => [h("strong", {}, lobby.name), " ", lobby.self && badge("this_one", "busy")] },
-        { title: "Matches", cell: (lobby) => names(lobby.queues) },
+        { title: "Matches", cell: (lobby) => [names(lobby.queues), " ", lobby.stranded && badge("reaches_no_node", "bad")] },
         {
           title: "Settings",
           cell: ({ differing }) => differing ? [badge("differ", "warn"), " ", differing.join(", ")] : badge("in_force", "good")

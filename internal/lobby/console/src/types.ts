@@ -26,6 +26,7 @@ export interface Lobby {
 	heard_at: string;
 	queues?: string[];
 	differing?: string[];
+	stranded?: boolean;
 }
 
 export interface Spread {

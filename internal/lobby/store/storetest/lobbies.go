@@ -30,8 +30,11 @@ func (*cluster) Listen(context.Context, func()) {}
 // peer is one lobby's store.
 type peer struct {
 	*fixture
-	polled []store.PlayerID
+	polled   []store.PlayerID
+	stranded bool
 }
+
+func (p *peer) Stranded() bool { return p.stranded }
 
 func (p *peer) Sightings(now time.Duration) (seen []store.Sighting, complete bool) {
 	for _, id := range p.polled {
@@ -202,6 +205,22 @@ var lobbyTests = map[string]func(*fixture){
 		c.equal(a.reserve(a.fenced(g)).State, store.Reserved)
 		c.run(step, a)
 		a.enqueue(a.login())
+	}),
+
+	"a stranded lobby keeps only what no other can do": shared(func(c *cluster) {
+		a, b := c.join("r"), c.join()
+		c.equal(c.matchers(), []string{"r", "q"})
+		r := b.reserve(b.fenced(b.group()))
+		b.stranded = true
+		c.run(step, a, b)
+		c.equal([]any{c.matchers(), b.try(r, store.BeginAttempt)}, []any{[]string{"q r", ""}, false})
+		a.advance(r, store.BeginAttempt)
+		a.stranded = true
+		c.run(step, a, b)
+		c.equal(c.matchers(), []string{"r", "q"})
+		b.stranded = false
+		c.run(step, a, b)
+		c.equal(c.matchers(), []string{"r", "q"})
 	}),
 
 	"three lobbies count a node's silence once, and an outage not at all": shared(func(c *cluster) {

@@ -258,6 +258,7 @@ CREATE TABLE lobbies (
     reported   BIGINT           NOT NULL,
     configured BIGINT           NOT NULL,
     node_lease BIGINT           NOT NULL,
+    stranded   BOOLEAN          NOT NULL,
     queues     TEXT COLLATE "C" NOT NULL
 );
 

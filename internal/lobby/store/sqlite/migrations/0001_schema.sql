@@ -262,6 +262,7 @@ CREATE TABLE lobbies (
     reported   INTEGER NOT NULL,
     configured INTEGER NOT NULL, -- a number of changes
     node_lease INTEGER NOT NULL, -- microseconds
+    stranded   INTEGER NOT NULL,
     queues     TEXT    NOT NULL  -- JSON
 ) STRICT;
 
