@@ -57,6 +57,9 @@ func (m *Machine) Observe(c store.Changes, now time.Duration) {
 	for _, n := range c.Nodes {
 		m.observeNode(n)
 	}
+	if c.Swept {
+		m.forgetUnlisted(c.Nodes)
+	}
 	for _, r := range c.Rooms {
 		m.observeRoom(r.Room, r.State == store.Reserved || r.State == store.Cancelling, now)
 		m.observeSeat(&r.Room, now)

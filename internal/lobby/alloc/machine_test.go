@@ -220,3 +220,11 @@ func TestNewsOfAnEarlierAttemptSaysNothingOfTheCurrentOne(t *testing.T) {
 		}
 	}
 }
+
+func TestANodeThatARestoredStoreLacksIsForgotten(t *testing.T) {
+	r := newRig(map[string]protocol.Capacity{"a": holding(0, 1), "b": holding(0, 2), "c": holding(0, 4)})
+	r.Observe(store.Changes{Swept: true, Nodes: []store.Node{{ID: "b", URL: "b"}}}, 0)
+	if s := r.Stats(); s.Nodes != 1 || s.Free != 2 {
+		t.Errorf("got %+v, want b alone", s)
+	}
+}

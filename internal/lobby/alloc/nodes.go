@@ -70,6 +70,15 @@ func (m *Machine) observeNode(stored store.Node) {
 	}
 }
 
+// forgetUnlisted drops the nodes that a sweep does not list, as after a restore. They would never be found lost.
+func (m *Machine) forgetUnlisted(swept []store.Node) {
+	listed := make(map[string]bool, len(swept))
+	for i := range swept {
+		listed[swept[i].ID] = true
+	}
+	m.nodes = slices.DeleteFunc(m.nodes, func(n *node) bool { return !listed[n.ID] })
+}
+
 func (n *node) ask(now time.Duration) *Capacity {
 	n.asking, n.askDue = true, now+askEvery
 	return &Capacity{Call: Call{Node: n.ID, URL: n.URL, node: n}, sent: n.sent}

@@ -52,7 +52,7 @@ type Changes struct {
 	Missing []Room
 	// AllTickets says that Players holds every ticket there is.
 	AllTickets bool
-	// Swept says that Rooms holds every room that allocation or backfill has work for.
+	// Swept says that Nodes holds every node, and Rooms every room that allocation or backfill has work for.
 	Swept bool
 	// Unknown stands for a commit that failed, or for commits that were missed, which may have changed anything.
 	Unknown bool
