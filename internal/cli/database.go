@@ -50,6 +50,9 @@ var notAPath = regexp.MustCompile(`(?i)(^|\s)(host|dbname|user|password)\s*=|^\W
 // checkPath keeps an address that was meant for a server, password and all, from becoming the name of a file.
 func checkPath(address string) error {
 	const want = "a store is the path of a SQLite file, or a URL that starts with postgres://"
+	if address == "" {
+		return fmt.Errorf("%s, and this is empty", want)
+	}
 	if scheme, _, isURL := strings.Cut(address, "://"); isURL && !strings.ContainsAny(scheme, "=@") {
 		return fmt.Errorf("%s, and this starts with %q", want, scheme+"://")
 	} else if isURL || notAPath.MatchString(address) {

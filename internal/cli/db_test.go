@@ -45,6 +45,7 @@ func TestAMisplacedAddressIsExplainedWithoutItsPassword(t *testing.T) {
 	}
 	wantRun(t, 2, "unknown command", "audit", url)
 	wantRun(t, 2, "unknown command", "db", "postgres:///db?password=hunter2")
+	wantRun(t, 1, "is empty", "db", "backup", "--db", "", "--to", "file")
 	wantRun(t, 1, "pg_dump", "db", "backup", "--db", url, "--to", "file")
 	wantRun(t, 1, "db copy", "db", "backup", "--db", "file", "--to", url)
 	wantRun(t, 1, "must be a SQLite file", "db", "copy", "--from", url, "--to", "file")

@@ -27,7 +27,8 @@ func Backup(from, to string) (size int64, err error) {
 }
 
 func (db *DB) backup(to string) (size int64, err error) {
-	if info, err := os.Stat(to); err == nil && info.IsDir() {
+	_, file := filepath.Split(to)
+	if info, err := os.Stat(to); file == "" || err == nil && info.IsDir() {
 		return 0, errors.New("it is a folder; name a new file in it")
 	}
 	for _, name := range []string{to, to + "-wal"} { // SQLite would apply another file's log to the backup

@@ -61,7 +61,7 @@ func TestABackupReplacesNothing(t *testing.T) {
 	if err := os.WriteFile(besideALog+"-wal", nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for to, want := range map[string]string{path: "skirmish.db exists", besideALog: "skirmish.db-wal exists", t.TempDir(): "is a folder"} {
+	for to, want := range map[string]string{path: "skirmish.db exists", besideALog: "skirmish.db-wal exists", t.TempDir(): "is a folder", t.TempDir() + "/new/": "is a folder"} {
 		if _, err := Backup(path, to); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
