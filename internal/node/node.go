@@ -13,6 +13,7 @@ import (
 	"net/http"
 	"net/url"
 	"path/filepath"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -109,6 +110,7 @@ type Node struct {
 	shipping     chan struct{} // held through a round of checkpoints
 	asked        chan struct{} // closed after the first
 	fetches      chan struct{} // one for each checkpoint on its way here
+	reruns       chan struct{} // one for each verified match that is being run again; a core is left to those that play
 	draining     chan struct{} // closed when a drain begins
 	drainTimeout time.Duration
 	hosting      sync.WaitGroup
@@ -150,6 +152,7 @@ func New(options Options) (*Node, error) {
 		shipping:     make(chan struct{}, 1),
 		asked:        make(chan struct{}),
 		fetches:      make(chan struct{}, maxFetches),
+		reruns:       make(chan struct{}, max(1, runtime.GOMAXPROCS(0)-1)),
 		resumes:      !options.NoResume,
 		draining:     make(chan struct{}),
 		drainTimeout: options.DrainTimeout,

@@ -17,7 +17,7 @@ func (n *Node) store(report admission.Report) {
 	n.log.Debug("room ended", "room", report.RoomID, "allocation", result.AllocationID, "outcome", result.Outcome, "reason", result.Reason)
 	if err := n.outbox.Add(report); err != nil {
 		n.metrics.failedWrites.Inc()
-		n.log.Error("a result is only in memory, and a crash before its delivery would void the match",
+		n.log.Error("a result is only in memory, and a crash before its delivery would lose it",
 			"room", report.RoomID, "allocation", result.AllocationID, "error", err)
 	}
 }

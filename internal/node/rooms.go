@@ -92,6 +92,9 @@ func (h *hosted) configure() room.Config {
 	if h.keeping != nil {
 		config.Ledger, config.Keeper = h.ledger, h
 	}
+	if spec.Kind == gamedef.Verified {
+		config.Turns = n.reruns
+	}
 	return config
 }
 

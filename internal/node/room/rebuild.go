@@ -4,14 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/skirmish/skirmish/internal/node/checkpoint"
 	"github.com/skirmish/skirmish/internal/node/saved"
 )
 
-// RestoreLimit is how long a game may take to restore a match. It allows for running a long one again, on a node that restores all its rooms at once.
-const RestoreLimit = 2 * time.Minute
+const (
+	// RestoreLimit is how long a game may take to restore a match. It allows for running a long one again.
+	RestoreLimit = 2 * time.Minute
+	// MaxTurn is how long one restore keeps the next waiting, since it may never end.
+	MaxTurn = 10 * time.Second
+)
 
 // rebuilt is a match at the furthest point that a search has found.
 type rebuilt struct {
@@ -28,6 +33,16 @@ func (r *Room) awaitRebuild() rebuilt {
 	c, state, coverErr := uncover(search.State(), len(r.seats))
 	if err := errors.Join(err, coverErr); err != nil {
 		return rebuilt{err: err}
+	}
+	if turns := r.config.Turns; turns != nil {
+		select {
+		case turns <- struct{}{}:
+		case <-r.closing.Done():
+			return rebuilt{err: r.closing.Err()}
+		}
+		yield := sync.OnceFunc(func() { <-turns })
+		defer yield()
+		defer time.AfterFunc(MaxTurn, yield).Stop()
 	}
 	go func() { done <- r.config.rebuild(found, c, state) }()
 	select {

@@ -47,6 +47,7 @@ type staging struct {
 	base  checkpoint.Chain
 	gone  []int
 	wrap  func(*lockstep.Match) room.Match
+	turns chan struct{}
 }
 
 // keeper is a stage as its room sees it.
@@ -90,7 +91,7 @@ func open(t *testing.T, how staging) *stage {
 	k := keeper{s, how.gone}
 	s.Room = room.New(room.Config{
 		Players: []string{"a", "b"}, Teams: []int{0, 1}, Interval: 100 * time.Millisecond, Spectators: 1,
-		Host: k, Keeper: k, Ledger: s.ledger, Logger: slog.New(slog.DiscardHandler),
+		Host: k, Keeper: k, Ledger: s.ledger, Turns: how.turns, Logger: slog.New(slog.DiscardHandler),
 		Resumed: how.epoch > 0, Awaited: slices.DeleteFunc([]int{0, 1}, func(seat int) bool { return slices.Contains(how.gone, seat) }),
 		NewMatch: func() room.Match {
 			spec := gamedef.Of(game.Relay("g", game.FrameRate(10), game.AwayLimit(time.Minute)))
@@ -512,5 +513,36 @@ func TestAGameThatHangsInRestoreIsVoidAndHoldsNoNode(t *testing.T) {
 		b.enter(hung)
 		sleep(room.RestoreLimit)
 		want(t, "the game took more than 2m0s 3", hung.fault, a.last.(wire.End).Outcome)
+	})
+}
+
+type slow struct {
+	*lockstep.Match
+	takes time.Duration
+}
+
+func (s slow) Restore(logs [][]byte, state []byte) (uint32, error) {
+	time.Sleep(s.takes)
+	return s.Match.Restore(logs, state)
+}
+
+func TestRoomsTakeTurnsToRestoreAndASlowOneLetsTheNextBegin(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		first, _, _ := playing(t, staging{})
+		first.crash()
+		turns := make(chan struct{}, 1)
+		var players []*client
+		for _, takes := range []time.Duration{time.Second, time.Second, room.RestoreLimit - time.Second, time.Second} {
+			s := open(t, staging{epoch: 1, base: first.acked, turns: turns, wrap: func(m *lockstep.Match) room.Match { return slow{m, takes} }})
+			players = append(players, (&client{}).enter(s))
+			(&client{seat: 1}).enter(s)
+		}
+		for _, step := range []struct {
+			wait   time.Duration
+			epochs string
+		}{{time.Second, "1 0 0 0"}, {time.Second, "1 1 0 0"}, {room.MaxTurn, "1 1 0 0"}, {time.Second, "1 1 0 1"}, {room.RestoreLimit, "1 1 1 1"}} {
+			sleep(step.wait)
+			want(t, step.epochs, players[0].welcome.Epoch, players[1].welcome.Epoch, players[2].welcome.Epoch, players[3].welcome.Epoch)
+		}
 	})
 }

@@ -106,6 +106,8 @@ type Config struct {
 	// Resumed makes the room hold still until Resume is called and the Awaited seats are back.
 	Resumed bool
 	Awaited []int
+	// Turns, unless nil, is shared by rooms whose restore is costly. Its capacity is how many restore at once.
+	Turns chan struct{}
 }
 
 // Room is one match and its connections. Its methods are safe for concurrent use.
