@@ -1053,7 +1053,7 @@ function table(headings, rows) {
   const teams = [true, false].map((ours) => el5("tbody", {}, ...rows.filter((row) => row.ours === ours).map(line2)));
   return el5("table", { className: "players" }, el5("thead", {}, head), ...teams);
 }
-function standings({ data, seats: left }, room) {
+function standings({ data, forfeited: left }, room) {
   const { seats } = room.match;
   const team = room.seat >= 0 ? room.team : seats.find(({ bot }) => !bot)?.team ?? 0;
   const rows = seats.map((seat, index) => {

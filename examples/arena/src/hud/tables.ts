@@ -27,7 +27,7 @@ function table(headings: string[], rows: Row[]): HTMLElement {
 	return el("table", { className: "players" }, el("thead", {}, head), ...teams);
 }
 
-export function standings({ data, seats: left }: Result, room: Room): HTMLElement {
+export function standings({ data, forfeited: left }: Result, room: Room): HTMLElement {
 	const { seats } = room.match;
 	const team = room.seat >= 0 ? room.team : (seats.find(({ bot }) => !bot)?.team ?? 0);
 	const rows = seats.map((seat, index): Row => {
