@@ -11,6 +11,10 @@ config:
     - {name: relay, game: relay}
     - {name: tanks, game: tanks, bot_fill: {after: 10s}}
 
+# Volumes, such as a word list or the database's authority. Every pod reads each at /etc/skirmish/files/NAME.
+# For example: [{name: words, configMap: {name: words}}]
+files: []
+
 # The networks of the ingress controller's pods, whose X-Forwarded-For is believed.
 trustedProxies: []
 # Other sites whose pages may play.
@@ -36,7 +40,10 @@ lobbies:
   service:
     type: ClusterIP
     annotations: {}
+  # How long a stopping lobby serves on. It must cover the time that your load balancer takes to turn away from a pod.
+  stopDelaySeconds: 5
   extraArgs: []
+  extraEnv: []
   resources:
     requests: {cpu: 500m, memory: 256Mi}
   # Any more of a pod's spec, such as nodeSelector or tolerations.
@@ -75,6 +82,7 @@ nodes:
     # The share of rooms to keep free.
     freePercent: 30
   extraArgs: []
+  extraEnv: []
   # A CPU limit would stall ticks.
   resources:
     requests: {cpu: "1", memory: 512Mi}

@@ -118,9 +118,18 @@ func TestTheChartLetsANodeDrain(t *testing.T) {
 	}
 }
 
+func TestTheChartKeepsAStoppingLobbyInServiceForItsDelay(t *testing.T) {
+	rendered, err := tool(t, "helm", "template", "--set", "lobbies.stopDelaySeconds=30", "--show-only", "templates/lobbies.yaml", deployFolder+"/chart")
+	want := regexp.MustCompile(`(?s)terminationGracePeriodSeconds: 55\n.*readinessProbe:.*periodSeconds: 2\n.*failureThreshold: 16\n.*--stop-delay=30s\n`)
+	if err != nil || !want.Match(rendered) {
+		t.Errorf("%v\n%s", err, rendered)
+	}
+}
+
 func TestTheChartRefusesValuesThatCannotWork(t *testing.T) {
 	for values, want := range map[string]string{
 		"ingress.host=a": "needs trustedProxies", "tls.playersSecretName=a": "needs nodes.host", "nodes.maxRoom=1": "maxRoom",
+		"nodes.podSpec.volumes[0].name=a": "podSpec cannot set volumes",
 	} {
 		if out, err := tool(t, "helm", "template", "--set", values, deployFolder+"/chart"); err == nil || !bytes.Contains(out, []byte(want)) {
 			t.Errorf("%s: %v\n%.500s", values, err, out)
@@ -194,7 +203,7 @@ type manifest struct {
 				Containers []struct {
 					Name   string
 					Args   []string
-					Env    []struct{ Name string }
+					Env    []struct{ Name, Value string }
 					Mounts []struct {
 						Name string
 						Path string `yaml:"mountPath"`
@@ -210,7 +219,7 @@ func podsOf(t *testing.T, rendered []byte) (pods []container) {
 	authority := certstest.NewAuthority(t)
 	chain, key := authority.Issue("host")
 	pair := map[string]string{"tls.crt": string(chain), "tls.key": string(key), "ca.crt": string(authority.PEM)}
-	volumes := map[string]map[string]string{"secret": {"node-secret": anySecret}, "players-tls": pair, "admin-tls": pair}
+	volumes := map[string]map[string]string{"secret": {"node-secret": anySecret}, "players-tls": pair, "admin-tls": pair, "words": {"en.txt": "darn"}}
 	facts := map[string]string{"POD_NAME": "skirmish-node-30000", "HOST_IP": "192.0.2.1", "NODE_PORT": "30000"}
 	for decoder := yaml.NewDecoder(bytes.NewReader(rendered)); ; {
 		var m manifest
@@ -225,7 +234,7 @@ func podsOf(t *testing.T, rendered []byte) (pods []container) {
 		for _, spec := range m.Spec.Template.Spec.Containers {
 			c := container{spec.Name, spec.Args, map[string]string{}, map[string][]byte{}}
 			for _, variable := range spec.Env {
-				c.env[variable.Name] = cmp.Or(facts[variable.Name], anySecret)
+				c.env[variable.Name] = cmp.Or(variable.Value, facts[variable.Name], anySecret)
 			}
 			for i, arg := range c.args {
 				c.args[i] = regexp.MustCompile(`\$\(\w+\)`).ReplaceAllStringFunc(arg, func(use string) string { return c.env[use[2:len(use)-1]] })

@@ -7,6 +7,15 @@ app.kubernetes.io/component: {{ last . }}
 {{- end }}
 
 {{- define "skirmish.pod" -}}
+{{- $values := (first .).Values -}}
+{{- $extra := (ternary $values.lobbies $values.nodes (eq (last .) "lobby")).podSpec -}}
+{{- range list "containers" "volumes" "terminationGracePeriodSeconds" -}}
+{{- if hasKey $extra . }}{{ fail (print "podSpec cannot set " . ", which the chart does: see files, extraEnv, stopDelaySeconds and drainSeconds") }}{{ end -}}
+{{- end -}}
+{{ mergeOverwrite (include "skirmish.podDefaults" . | fromYaml) $extra | toYaml }}
+{{- end }}
+
+{{- define "skirmish.podDefaults" -}}
 {{- $ := first . -}}
 automountServiceAccountToken: false
 # Service links would be variables that begin like the server's own.
@@ -49,6 +58,10 @@ readinessProbe:
   httpGet: {path: /readyz, port: admin, scheme: {{ $scheme }}}
   periodSeconds: 2
   timeoutSeconds: 2
+  {{- if eq (last .) "lobby" }}
+  # Outlasts the delay, since kube-proxy passes a load balancer's last requests to a terminating pod only while it is ready.
+  failureThreshold: {{ div $.Values.lobbies.stopDelaySeconds 2 | add1 | max 3 }}
+  {{- end }}
 {{- end }}
 
 {{/* These take $ alone. */}}
@@ -92,6 +105,9 @@ readinessProbe:
 {{- if .Values.tls.adminSecretName }}
 - {name: admin-tls, mountPath: /etc/skirmish/admin-tls, readOnly: true}
 {{- end }}
+{{- range .Values.files }}
+- {name: {{ quote .name }}, mountPath: /etc/skirmish/files/{{ .name }}, readOnly: true}
+{{- end }}
 {{- end }}
 
 {{- define "skirmish.volumes" -}}
@@ -104,6 +120,9 @@ readinessProbe:
 {{- end }}
 {{- with .Values.tls.adminSecretName }}
 - {name: admin-tls, secret: {secretName: {{ quote . }}}}
+{{- end }}
+{{- range .Values.files }}
+- {{ toJson . }}
 {{- end }}
 {{- end }}
 

@@ -24,8 +24,8 @@ spec:
       annotations:
         checksum/config: {{ toYaml .Values.config | sha256sum | quote }}
     spec:
-      {{- mergeOverwrite (include "skirmish.pod" $lobby | fromYaml) .Values.lobbies.podSpec | toYaml | nindent 6 }}
-      terminationGracePeriodSeconds: 30
+      {{- include "skirmish.pod" $lobby | nindent 6 }}
+      terminationGracePeriodSeconds: {{ add .Values.lobbies.stopDelaySeconds 25 }}
       containers:
         - {{ include "skirmish.container" $lobby | indent 10 | trim }}
           args:
@@ -33,7 +33,7 @@ spec:
             - --config=/etc/skirmish/config/skirmish.yaml
             - --listen=:7400
             - --admin-listen=:7401
-            - --stop-delay=5s
+            - --stop-delay={{ int .Values.lobbies.stopDelaySeconds }}s
             {{- include "skirmish.args" . | nindent 12 }}
             {{- range .Values.lobbies.extraArgs }}
             - {{ quote . }}
@@ -43,6 +43,9 @@ spec:
               valueFrom: {secretKeyRef: {name: {{ quote .Values.secretName }}, key: db}}
             - name: SKIRMISH_ADMIN_TOKEN
               valueFrom: {secretKeyRef: {name: {{ quote .Values.secretName }}, key: admin-token}}
+            {{- range .Values.lobbies.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
             - {name: players, containerPort: 7400}
             - {name: admin, containerPort: 7401}

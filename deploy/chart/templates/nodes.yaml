@@ -18,6 +18,7 @@ spec:
   serviceName: {{ .Release.Name }}-node
   podManagementPolicy: Parallel
   updateStrategy:
+    type: RollingUpdate
     rollingUpdate: {partition: {{ int $nodes.holdBack }}}
   selector:
     matchLabels: {{- include "skirmish.selector" $node | nindent 6 }}
@@ -25,7 +26,7 @@ spec:
     metadata:
       labels: {{- include "skirmish.selector" $node | nindent 8 }}
     spec:
-      {{- mergeOverwrite (include "skirmish.pod" $node | fromYaml) $nodes.podSpec | toYaml | nindent 6 }}
+      {{- include "skirmish.pod" $node | nindent 6 }}
       terminationGracePeriodSeconds: {{ add $nodes.drainSeconds 30 }}
       containers:
         - {{ include "skirmish.container" $node | indent 10 | trim }}
@@ -64,6 +65,9 @@ spec:
               valueFrom: {fieldRef: {fieldPath: status.hostIP}}
             - name: NODE_PORT
               valueFrom: {fieldRef: {fieldPath: "metadata.labels['apps.kubernetes.io/pod-index']"}}
+            {{- range $nodes.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
           ports:
             - {name: websocket, containerPort: 7410, protocol: TCP}
             - {name: udp, containerPort: 7410, protocol: UDP}
