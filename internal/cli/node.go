@@ -50,7 +50,7 @@ func (s *nodeSetup) check() (err error) {
 	case s.Region != "" && !config.ValidName(s.Region):
 		return usagef("--region is %q, and must be 1 to 64 ASCII letters, digits, '.', '_' or '-', starting with a letter or digit", s.Region)
 	case s.advertise != "" && !validAdvertised(s.advertise):
-		return usagef("--advertise is %q, and must be a host name or an IP address, with or without a port", s.advertise)
+		return usagef("--advertise is %q, and must be one host name or IP address that players can reach, with or without a port", s.advertise)
 	case s.webSocketURL != "" && !validWebSocketURL(s.webSocketURL):
 		return usagef("--websocket-url is %q, and must look like wss://host%s", s.webSocketURL, node.PlayPath)
 	}
@@ -65,7 +65,10 @@ func validAdvertised(address string) bool {
 	} else if number, err := strconv.ParseUint(port, 10, 16); err != nil || number == 0 {
 		return false
 	}
-	return net.ParseIP(host) != nil || host != "" && !strings.ContainsAny(host, ":/ ")
+	if ip := net.ParseIP(host); ip != nil {
+		return !ip.IsUnspecified()
+	}
+	return host != "" && !strings.ContainsAny(host, ":/, ")
 }
 
 func validWebSocketURL(address string) bool {

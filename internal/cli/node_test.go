@@ -15,7 +15,7 @@ func TestAdvertisedAddresses(t *testing.T) {
 	for flag, want := range map[string]string{
 		"n1.example.com": "n1.example.com:" + port, "n1.example.com:443": "n1.example.com:443",
 		"2001:db8::1": "[2001:db8::1]:" + port, "[2001:db8::1]:9": "[2001:db8::1]:9",
-		":9": "", "a:0": "", "a:65536": "", "a:": "", "wss://a": "", "a b": "",
+		":9": "", "a:0": "", "a:65536": "", "a:": "", "wss://a": "", "a b": "", "a,b": "", "0.0.0.0": "", "[::]:9": "",
 	} {
 		if valid := validAdvertised(flag); valid != (want != "") || valid && reachable(listener, flag) != want {
 			t.Errorf("--advertise %s is valid: %v, and gives %s; want %q", flag, valid, reachable(listener, flag), want)
