@@ -11,14 +11,12 @@ func newBot(scene *game.Scene) func() Stick {
 	var goal Hill
 	var ticks int
 	return func() Stick { // asked once a tick
-		me := game.Get[Puck](scene, scene.Avatar())
-		if me == nil {
+		me, hill := game.Owned[Puck](scene, scene.Seat), game.Owned[Hill](scene, game.Nobody)
+		if me == nil || hill == nil { // the scene starts empty
 			return Stick{}
 		}
 		if ticks++; ticks%16 == 0 { // it looks up only now and then, so that people can win
-			for _, hill := range game.All[Hill](scene) {
-				goal = *hill
-			}
+			goal = *hill
 		}
 		x, y := goal.X, goal.Y
 		for id, rival := range game.All[Puck](scene) {

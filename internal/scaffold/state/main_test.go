@@ -33,16 +33,10 @@ func TestADashBumpsARivalOffTheHill(t *testing.T) {
 		t.Fatal(err)
 	}
 	match.Run(600 * time.Millisecond)
-	var answers []error
-	for range 2 {
-		if err := attacker.Command(Dash{}, func(answer error) { answers = append(answers, answer) }); err != nil {
-			t.Fatal(err)
-		}
+	if first, second := attacker.Do(Dash{}), attacker.Do(Dash{}); first != nil || second == nil {
+		t.Errorf("the answers are %v and %v; want the first dash alone to be accepted", first, second)
 	}
-	match.Run(time.Second)
-	if len(answers) != 2 || answers[0] != nil || answers[1] == nil {
-		t.Errorf("the answers are %v; want the first dash alone to be accepted", answers)
-	}
+	match.Run(500 * time.Millisecond)
 	if rival.X < 2 {
 		t.Errorf("the rival is at %.1f, still on the hill", rival.X)
 	}
