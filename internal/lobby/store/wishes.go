@@ -107,7 +107,7 @@ func (t *tx) planTicket(q *config.Queue, want Ticket, asker Player, choice proto
 	}
 	for i := range players {
 		p, c := &players[i], choices[i]
-		if err := t.admit(p, q, want.LogicVersion, c); err != nil {
+		if err := t.admit(p, want.LogicVersion, c); err != nil {
 			return nil, err
 		}
 		if p.Private != "" && p.Private != asker.Private {
@@ -135,7 +135,7 @@ func (t *tx) planTicket(q *config.Queue, want Ticket, asker Player, choice proto
 }
 
 // admit says why one player cannot be on a ticket, or returns nil.
-func (t *tx) admit(p *Player, q *config.Queue, logicVersion int, c protocol.Choice) error {
+func (t *tx) admit(p *Player, logicVersion int, c protocol.Choice) error {
 	switch {
 	case p.RoomID != "":
 		return fmt.Errorf("%w: player %s is %s", ErrInRoom, p.ID, p.State)
