@@ -14,7 +14,7 @@ import (
 const maxCheckpointsBody = 2 * protocol.MaxCheckpointBytes
 
 func (s *server) mountCheckpoints(d door) {
-	op := d.operation(route{http.MethodGet, "/v1/rooms/{room_id}/checkpoint", "checkpoint", "Read what is saved of a match, to resume it",
+	op := d.operation(route{http.MethodGet, "/v1/rooms/{room_id}/checkpoint", "find_checkpoint", "Read what is saved of a match, to resume it",
 		map[int]string{409: "stale_allocation"}})
 	op.Middlewares = append(op.Middlewares, s.holdTransfer)
 	registerOperation(d, op, s.checkpoint)

@@ -26,9 +26,9 @@ const (
 
 func (s *server) mountMatching(d door) {
 	const unmet = "invalid_request, party_too_large, rules_not_met"
-	register(d, route{http.MethodGet, "/v1/queues/{queue}", "queue_rules", "Read a queue's teams, roles and regions",
+	register(d, route{http.MethodGet, "/v1/queues/{queue}", "rules", "Read a queue's teams, roles and regions",
 		map[int]string{404: "unknown_queue"}}, s.queueRules)
-	register(d, route{http.MethodPut, "/v1/me/ready", "ready", "Accept or decline a room",
+	register(d, route{http.MethodPut, "/v1/me/ready", "answer", "Accept or decline a room",
 		map[int]string{409: "no_ready_check"}}, s.ready)
 	register(d, route{http.MethodPost, "/v1/me/party", "create_party", "Start a party, unless you are in one",
 		map[int]string{403: "banned"}}, s.createParty)

@@ -10,7 +10,7 @@ import (
 )
 
 func (s *server) mountNodeRoutes(d door) {
-	register(d, route{http.MethodPost, "/v1/rooms/{room_id}/result", "report", "Report how a match ended",
+	register(d, route{http.MethodPost, "/v1/rooms/{room_id}/result", "report_result", "Report how a match ended",
 		map[int]string{409: "stale_allocation"}}, s.report)
 	registerUpload(d)
 	s.mountCheckpoints(d)

@@ -15,7 +15,7 @@ func (s *server) mountOperatorRooms(d door) {
 		map[int]string{404: "unknown_room"}}, s.findRoom)
 	register(d, route{http.MethodPost, "/v1/admin/rooms/{room_id}/void", "void_room", "End a live room with no result",
 		map[int]string{404: "unknown_room", 409: "room_ended"}}, s.voidRoom)
-	registerDownload(d, "/v1/admin/rooms/{room_id}/replay", "any_replay", "Download a replay")
+	registerDownload(d, "/v1/admin/rooms/{room_id}/replay", "find_replay", "Download a replay")
 }
 
 // roomRecord is a room without its secrets.

@@ -20,13 +20,13 @@ func (s *server) mountPlayerRoutes(open, loggedIn door) {
 	register(loggedIn, route{http.MethodDelete, "/v1/me/ticket", "cancel", "Leave the queue",
 		map[int]string{409: "in_room"}}, s.cancel)
 	register(loggedIn, route{http.MethodGet, "/v1/me/status", "status", "Read where you are, or wait for that to change", nil}, s.status)
-	register(loggedIn, route{http.MethodPost, "/v1/rooms/{room_id}/spectators", "spectate", "Get a pass to watch a match",
+	register(loggedIn, route{http.MethodPost, "/v1/rooms/{room_id}/spectators", "watch", "Get a pass to watch a match",
 		map[int]string{403: "banned", 404: "unknown_room", 409: "not_watchable", 410: "room_void", 503: "resuming, unavailable"}}, s.spectate)
 	s.mountOwnData(loggedIn)
 	s.mountMatching(loggedIn)
 	s.mountPrivateRooms(loggedIn)
 	s.mountOwnRecords(loggedIn)
-	registerDownload(loggedIn, "/v1/rooms/{room_id}/replay", "own_replay", "Download the replay of a match that you played")
+	registerDownload(loggedIn, "/v1/rooms/{room_id}/replay", "replay", "Download the replay of a match that you played")
 }
 
 func (s *server) me(ctx context.Context, _ *struct{}) (protocol.Me, error) {

@@ -14,13 +14,13 @@ import (
 var errNameNotAllowed = errors.New("the name holds a word that is not allowed")
 
 func (s *server) mountOwnData(d door) {
-	register(d, route{http.MethodPut, "/v1/me/name", "set_own_name", "Set your display name",
+	register(d, route{http.MethodPut, "/v1/me/name", "set_name", "Set your display name",
 		map[int]string{422: "name_not_allowed, invalid_request"}}, s.setOwnName)
 }
 
 func (s *server) mountStudioData(d door) {
 	unknown := map[int]string{404: "unknown_player"}
-	register(d, route{http.MethodPut, "/v1/admin/players/{id}/name", "set_name", "Set a player's name, past the word filter", unknown}, s.setName)
+	register(d, route{http.MethodPut, "/v1/admin/players/{id}/name", "set_player_name", "Set a player's name, past the word filter", unknown}, s.setName)
 	register(d, route{http.MethodPut, "/v1/admin/players/{id}/profile", "set_profile", "Replace a player's profile", unknown}, s.setProfile)
 	s.mountAccounts(d)
 }

@@ -11,17 +11,17 @@ import (
 func (s *server) mountOwnRecords(d door) {
 	register(d, route{http.MethodGet, "/v1/leaderboards/{queue}", "leaderboard", "Read a page of a queue's ratings, and your own rank",
 		map[int]string{404: "unknown_queue"}}, s.leaderboard)
-	register(d, route{http.MethodGet, "/v1/me/matches", "own_matches", "List your matches, latest first", nil}, s.ownMatches)
+	register(d, route{http.MethodGet, "/v1/me/matches", "matches", "List your matches, latest first", nil}, s.ownMatches)
 }
 
 func (s *server) mountStudioRecords(d door) {
 	unknown := map[int]string{404: "unknown_player"}
-	register(d, route{http.MethodGet, "/v1/admin/results", "results", "Read every result once, in commit order",
+	register(d, route{http.MethodGet, "/v1/admin/results", "list_results", "Read every result once, in commit order",
 		map[int]string{410: "cursor_expired"}}, s.results)
-	register(d, route{http.MethodGet, "/v1/admin/results/latest", "latest_results", "Browse the results, latest first", nil}, s.latestResults)
-	register(d, route{http.MethodGet, "/v1/admin/leaderboards/{queue}", "any_leaderboard", "Read a page of a queue's ratings",
+	register(d, route{http.MethodGet, "/v1/admin/results/latest", "list_latest_results", "Browse the results, latest first", nil}, s.latestResults)
+	register(d, route{http.MethodGet, "/v1/admin/leaderboards/{queue}", "find_leaderboard", "Read a page of a queue's ratings",
 		map[int]string{404: "unknown_queue"}}, s.leaderboard)
-	register(d, route{http.MethodGet, "/v1/admin/players/{id}/matches", "matches", "List a player's matches, latest first", unknown}, s.matches)
+	register(d, route{http.MethodGet, "/v1/admin/players/{id}/matches", "list_player_matches", "List a player's matches, latest first", unknown}, s.matches)
 	register(d, route{http.MethodGet, "/v1/admin/players/{id}/export", "export_player", "Read all that is stored about a player", unknown}, s.export)
 	register(d, route{http.MethodDelete, "/v1/admin/players/{id}", "erase_player", "Delete all that is stored about a player",
 		map[int]string{404: "unknown_player", 409: "in_room"}}, s.erase)
