@@ -121,8 +121,8 @@ func (c *crowd) walk(ctx context.Context, number int, room *client.Room, definit
 			return err
 		}
 		if session.Update(); session.Over() {
-			_, err := room.Result(ctx)
-			return errors.Join(errors.New("a match ended early"), err)
+			result, err := room.Result(ctx)
+			return errors.Join(fmt.Errorf("a match ended early: %s", result.Reason), err)
 		}
 		if me := game.Get[plaza.Walker](session.Scene, session.Avatar()); me != nil {
 			now := tally{int(me.Steps), room.Connection().Updates, count[plaza.Walker](session.Scene) + count[plaza.Drifter](session.Scene)}
