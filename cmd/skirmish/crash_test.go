@@ -14,8 +14,9 @@ import (
 )
 
 var (
-	kills     = flag.Int("kills", 6, "how many times the crash test kills a process")
-	crashSeed = flag.Uint64("crash-seed", 1, "the seed that orders the crash test's faults")
+	kills = flag.Int("kills", 6, "how many times the crash test kills a process")
+	// By its sixth kill, this seed has kept the lobby and a node away for longer than a lease, each both killed and paused.
+	crashSeed = flag.Uint64("crash-seed", 50, "the seed that orders the crash test's faults")
 )
 
 const crashConfig = `
@@ -42,7 +43,7 @@ func TestCrashes(t *testing.T) {
 
 	random, pauses := rand.New(rand.NewPCG(*crashSeed, 0)), 0
 	for killed := 0; killed < *kills; {
-		pass(playing, time.Duration(random.IntN(1500))*time.Millisecond)
+		pass(playing, time.Duration(random.IntN(1000))*time.Millisecond)
 		victim := []*server{c.lobby, c.lobby, c.nodes[0], c.nodes[1]}[random.IntN(4)]
 		if !victim.alive() {
 			t.Fatalf("%s exited by itself: %v", victim.name, victim.cmd.ProcessState)
@@ -55,7 +56,9 @@ func TestCrashes(t *testing.T) {
 			victim.signal(syscall.SIGCONT)
 			continue
 		}
-		killed++
+		if killed++; killed == *kills {
+			until(t, "a match has finished between the faults", func() bool { return strings.Contains(c.lobby.log(), "room finished") })
+		}
 		victim.kill()
 		audit(t, c.db)
 		pass(playing, outage)
@@ -74,9 +77,6 @@ func TestCrashes(t *testing.T) {
 		return settled && strings.Contains(audit(t, c.db), "(0 live)")
 	})
 	finished := strings.Count(c.lobby.log(), "room finished")
-	if finished == 0 {
-		t.Error("no match finished between the faults")
-	}
 	playBots(t, c.lobby, 4, "--players", "8", "--frames", "3")
 	t.Logf("%d kills, %d pauses, %d rooms finished and %d void meanwhile; %s",
 		*kills, pauses, finished, strings.Count(c.lobby.log(), "room void"), audit(t, c.db))

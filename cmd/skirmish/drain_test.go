@@ -115,7 +115,7 @@ func TestServeStops(t *testing.T) {
 		s, _, db := start(t)
 		s.signal(syscall.SIGINT)
 		s.awaitExit(0)
-		if got := audit(t, db); !strings.Contains(got, "1 rooms (0 live)") {
+		if got := audit(t, db); !strings.Contains(got, auditedRooms(1, s)+" (0 live)") {
 			t.Error(got)
 		}
 	})
@@ -123,7 +123,7 @@ func TestServeStops(t *testing.T) {
 		s, d, db := start(t, "--drain-timeout", "0")
 		s.signal(syscall.SIGTERM)
 		s.awaitExit(0)
-		if got := audit(t, db); !strings.Contains(got, "1 rooms (1 live)") {
+		if got := audit(t, db); !strings.Contains(got, auditedRooms(1, s)+" (1 live)") {
 			t.Error(got)
 		}
 		s.start()

@@ -49,11 +49,29 @@ func readLedger(path string) (finished []string, cursor string) {
 	data, _ := os.ReadFile(path)
 	for line := range strings.Lines(string(data)) {
 		fields := strings.Fields(line)
+		if !strings.HasSuffix(line, "\n") { // it is being written
+			break
+		}
 		if cursor = fields[0]; fields[1] == "finished" {
 			finished = append(finished, fields[2])
 		}
 	}
 	return finished, cursor
+}
+
+// consume runs a consumer, and kills it that long after its first grant. However slowly it starts, it gets somewhere.
+func consume(ctx context.Context, lobby *server, ledger string, span time.Duration) {
+	life, kill := context.WithCancel(ctx)
+	defer kill()
+	_, before := readLedger(ledger)
+	go func() {
+		defer kill()
+		for now := before; now == before && life.Err() == nil; _, now = readLedger(ledger) {
+			pass(life, 5*time.Millisecond)
+		}
+		pass(life, span)
+	}()
+	run(life, []string{asMain + "=", consumerOf + "=" + lobby.admin, consumerLedger + "=" + ledger}, "-test.run=^TestConsumerProcess$")
 }
 
 func TestTheFeedGivesEachResultOnce(t *testing.T) {
@@ -79,9 +97,7 @@ func TestTheFeedGivesEachResultOnce(t *testing.T) {
 	lives := 0
 	consumer.Go(func() {
 		for random := rand.New(rand.NewPCG(*crashSeed, 1)); consuming.Err() == nil; lives++ {
-			life, kill := context.WithTimeout(consuming, time.Duration(20+random.IntN(300))*time.Millisecond)
-			run(life, []string{asMain + "=", consumerOf + "=" + c.lobby.admin, consumerLedger + "=" + ledger}, "-test.run=^TestConsumerProcess$")
-			kill()
+			consume(consuming, c.lobby, ledger, time.Duration(random.IntN(100))*time.Millisecond)
 		}
 	})
 

@@ -132,7 +132,7 @@ func TestServeTakesPlayersToARatingAndKeepsIt(t *testing.T) {
 	if strings.Contains(s.log(), strings.TrimSpace(string(token))) {
 		t.Error("the admin token was printed")
 	}
-	if got := audit(t, filepath.Join(data, "skirmish.db")); !strings.Contains(got, "12 players, 11 rooms (0 live)") {
+	if got := audit(t, filepath.Join(data, "skirmish.db")); !strings.Contains(got, "12 players,"+auditedRooms(11, s)+" (0 live)") {
 		t.Error(got)
 	}
 	if _, stderr, code := run(t.Context(), nil, "serve", "--data", data); code != 1 || !strings.Contains(stderr, "another lobby") {

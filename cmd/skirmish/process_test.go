@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -32,6 +34,8 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asMain) != "" {
 		main()
 	}
+	// The tests mostly wait, so more run at once than there are cores. The command line is read later, and overrides this.
+	_ = flag.Set("test.parallel", fmt.Sprint(max(10, runtime.GOMAXPROCS(0))))
 	os.Exit(m.Run())
 }
 
@@ -61,11 +65,19 @@ type server struct {
 	env, args      []string
 	players, admin string // URLs
 	logPath        string
+	earlier        int // bytes of the log that are from before the last start
 	cmd            *exec.Cmd
 	ended          chan struct{}
 }
 
 func startServer(t *testing.T, name string, env []string, args ...string) *server {
+	s := newServer(t, name, env, args...)
+	s.start()
+	s.awaitReady()
+	return s
+}
+
+func newServer(t *testing.T, name string, env []string, args ...string) *server {
 	players, admin := freeAddress(t), freeAddress(t)
 	s := &server{
 		t: t, name: name, env: env, args: append(args, "--listen", players, "--admin-listen", admin),
@@ -81,8 +93,6 @@ func startServer(t *testing.T, name string, env []string, args ...string) *serve
 			t.Logf("the end of %s's log:\n%s", name, log[max(len(log)-6000, 0):])
 		}
 	})
-	s.start()
-	s.awaitReady()
 	return s
 }
 
@@ -92,6 +102,7 @@ func (s *server) start() {
 		s.t.Fatal(err)
 	}
 	defer log.Close()
+	s.earlier = len(s.log())
 	cmd, ended := command(context.Background(), s.env, s.args...), make(chan struct{})
 	cmd.Stdout, cmd.Stderr = log, log
 	if err := cmd.Start(); err != nil {
@@ -125,6 +136,9 @@ func (s *server) awaitReady() {
 	until(s.t, s.name+" is ready", func() bool {
 		if !s.alive() {
 			s.t.Fatalf("%s has exited: %v", s.name, s.cmd.ProcessState)
+		}
+		if !strings.Contains(s.log()[s.earlier:], "msg=listening") { // until then the port may be another program's
+			return false
 		}
 		_, err := get(s.admin+"/readyz", "")
 		return err == nil
@@ -174,6 +188,14 @@ func audit(t *testing.T, db string) string {
 	return stdout
 }
 
+// auditedRooms is how an audit counts the rooms that were played. It adds those rolled back, as when a loaded machine delays a create.
+func auditedRooms(played int, lobbies ...*server) string {
+	for _, l := range lobbies {
+		played += strings.Count(l.log(), "room rolled_back")
+	}
+	return fmt.Sprintf(" %d rooms", played)
+}
+
 func writeFile(t *testing.T, content string) string {
 	path := filepath.Join(t.TempDir(), "skirmish.yaml")
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
@@ -204,6 +226,7 @@ func get(url, token string) (string, error) {
 	defer cancel()
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	request.Header.Set("Authorization", "Bearer "+token)
+	request.Header.Set("Accept-Encoding", "identity") // to compress the metrics costs more than to gather them
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return "", err
@@ -216,12 +239,11 @@ func get(url, token string) (string, error) {
 	return string(body), err
 }
 
-// until polls for what another process does.
+// until polls for what another process does, less often as time passes, so as not to slow a loaded machine further.
 func until(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	deadline := time.Now().Add(patience)
-	for tick := time.Tick(25 * time.Millisecond); !holds(); <-tick {
-		if time.Now().After(deadline) {
+	for start := time.Now(); !holds(); time.Sleep(min(10*time.Millisecond+time.Since(start)/10, 250*time.Millisecond)) {
+		if time.Since(start) > patience {
 			t.Fatalf("not within %v: %s", patience, what)
 		}
 	}

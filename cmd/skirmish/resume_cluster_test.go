@@ -193,7 +193,7 @@ func TestEveryKindOfRoomOutlivesANodeAndALobby(t *testing.T) {
 			t.Errorf("client %d has %d rated games, and should have %d", i, games, m.games)
 		}
 	}
-	if summary := audit(t, pg.database.URL()); !strings.Contains(summary, "4 rooms (0 live)") {
+	if summary := audit(t, pg.database.URL()); !strings.Contains(summary, auditedRooms(4, pg.servers...)+" (0 live)") {
 		t.Error(summary)
 	}
 }

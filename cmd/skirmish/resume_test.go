@@ -59,9 +59,11 @@ func startOutage(t *testing.T, lease time.Duration, watched bool) *outage {
 	// A loaded machine may cost a healthy node its short lease, which must not cost the match.
 	o := &outage{t: t, cluster: startCluster(t, fmt.Sprintf("node_lease: %v\nresume: {limit: 50, timeout: 2m}%s", lease, resumeQueues), 0)}
 	var node atomic.Pointer[server]
-	o.node = startServer(t, "first", secrets, "node", "--id", "first", "--data", t.TempDir(), "--drain-timeout", "0s",
+	o.node = newServer(t, "first", secrets, "node", "--id", "first", "--data", t.TempDir(), "--drain-timeout", "0s",
 		"--lobby", o.wayTo(func() *server { return o.lobby }), "--admin-url", o.wayTo(node.Load))
 	node.Store(o.node)
+	o.node.start()
+	o.node.awaitReady()
 	for _, queue := range []string{"relay", "tanks", "arena"} {
 		o.matches = append(o.matches, startMatch(t, o.lobby, queue))
 	}
@@ -76,7 +78,7 @@ func startOutage(t *testing.T, lease time.Duration, watched bool) *outage {
 func (o *outage) wayTo(to func() *server) string {
 	way := httptest.NewServer(&httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) {
-			if to() == nil || o.cut.Load() {
+			if o.cut.Load() {
 				panic(http.ErrAbortHandler)
 			}
 			r.Out.URL.Scheme, r.Out.URL.Host = "http", strings.TrimPrefix(to().admin, "http://")
@@ -137,7 +139,7 @@ func (o *outage) suffer(m mishap, calm time.Duration) (lost, stopped time.Durati
 	for _, match := range o.matches {
 		o.wantOneResult(match, m.cause)
 	}
-	if got := audit(t, o.db); !strings.Contains(got, "3 rooms (0 live)") {
+	if got := audit(t, o.db); !strings.Contains(got, auditedRooms(3, o.lobby)+" (0 live)") {
 		t.Error(got)
 	}
 	return lost, stopped
