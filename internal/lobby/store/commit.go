@@ -88,7 +88,7 @@ func (s *Store) writeForPlayer(ctx context.Context, op func(*tx) error) error {
 }
 
 func (s *Store) submitForPlayer(ctx context.Context, w *write) error {
-	if s.writer.backlog() >= maxBacklog {
+	if s.Backlog() >= maxBacklog {
 		return unavailable(fmt.Errorf("%d writes are waiting", maxBacklog))
 	}
 	w.abandoned = ctx.Err
@@ -124,10 +124,11 @@ func (w *writer) handOver() {
 	}
 }
 
-func (w *writer) backlog() int {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return len(w.waiting)
+// Backlog is how many writes wait for a commit.
+func (s *Store) Backlog() int {
+	s.writer.mu.Lock()
+	defer s.writer.mu.Unlock()
+	return len(s.writer.waiting)
 }
 
 // commit settles every write of the batch. One that fails is left out and the

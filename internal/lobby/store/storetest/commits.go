@@ -3,10 +3,10 @@ package storetest
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
-	"testing"
-	"testing/synctest"
+	"sync/atomic"
 
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/protocol"
@@ -38,26 +38,35 @@ func (c *faultyConn) Commit() error {
 }
 
 // together makes the writes wait behind one commit, in order, and returns their errors.
+// It cannot use synctest: after a slow write, pgx wakes its caller from outside the bubble.
 func (f *fixture) together(writes ...func() error) []error {
+	var running sync.WaitGroup
+	start := func(write func(), waits func() bool) {
+		var returned atomic.Bool
+		running.Go(func() {
+			defer returned.Store(true)
+			write()
+		})
+		for !waits() && !returned.Load() {
+			runtime.Gosched()
+		}
+	}
+	var committing atomic.Bool
+	held := make(chan struct{})
+	f.writer.onCommit = func(commit func() error) error {
+		committing.Store(true)
+		<-held
+		return commit()
+	}
+	start(func() { _ = f.Sweep(f.Context(), 0, lease) }, committing.Load)
 	errs := make([]error, len(writes))
-	f.Context().Done() // makes its channel, which must not belong to the bubble
-	synctest.Test(f.T, func(*testing.T) {
-		held := make(chan struct{})
-		f.writer.onCommit = func(commit func() error) error {
-			<-held
-			return commit()
-		}
-		var running sync.WaitGroup
-		running.Go(func() { _ = f.Sweep(f.Context(), 0, lease) })
-		for i, write := range writes {
-			synctest.Wait()
-			running.Go(func() { errs[i] = write() })
-		}
-		synctest.Wait()
-		close(held)
-		running.Wait()
-		f.writer.onCommit = nil
-	})
+	for i, write := range writes {
+		before := f.Backlog()
+		start(func() { errs[i] = write() }, func() bool { return f.Backlog() > before })
+	}
+	close(held)
+	running.Wait()
+	f.writer.onCommit = nil
 	return errs
 }
 
