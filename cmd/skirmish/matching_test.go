@@ -28,7 +28,7 @@ queues:
 
 func TestPartiesRolesRegionsAndReadyChecks(t *testing.T) {
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
 	defer cancel()
 	c := startCluster(t, everyRule, 1, "--region", "eu")
 	startServer(t, "far", secrets, "node", "--lobby", c.lobby.admin, "--id", "far", "--data", t.TempDir(), "--region", "us")
