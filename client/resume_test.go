@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	resuming = exchange{"", 200, `{"state":"allocating","revision":2,"resuming":"r"}`}
+	resuming = exchange{"", 200, `{"state":"allocating","revision":2,"resuming_room_id":"r"}`}
 	resumed  = exchange{"", 200, `{"state":"matched","revision":3,"room":{"id":"r","seat":1,"key":"new","websocket":"NODE","resumes":1}}`}
 	voided   = exchange{"", 200, `{"state":"idle","revision":4,"cause":"resume_limit","void":"too often"}`}
 )

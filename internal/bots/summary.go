@@ -26,7 +26,7 @@ type Summary struct {
 	// Transports counts the seats played, by the transport on which each ended.
 	Transports Transports `json:"transports"`
 	// RTT is the mean of those seats' round-trip times, in milliseconds.
-	RTT float64 `json:"rtt_ms"`
+	RTT float64 `json:"round_trip_ms"`
 	// Rebinds counts the bots' moves to a new port.
 	Rebinds int `json:"rebinds"`
 	// Disconnects counts the connections that bots cut on purpose.

@@ -24,7 +24,7 @@ func (r *rig) againstABot(room, game string) protocol.Create {
 
 func TestAMatchAgainstABot(t *testing.T) {
 	r := start(t, withTanks)
-	r.expectAdmin("GET", "/v1/capacity", nil, 200, `"logic_versions":[],"resumes":true},{"name":"tanks","logic_versions":[1],"bots":true,"resumes":true}`)
+	r.expectAdmin("GET", "/v1/capacity", nil, 200, `"logic_versions":[],"resumable":true},{"name":"tanks","logic_versions":[1],"bots":true,"resumable":true}`)
 	r.expectAdmin("PUT", "/v1/allocations/a-relay", r.againstABot("relay", "relay"), 409, "unsupported")
 	create := r.againstABot("r", "tanks")
 	r.expectAdmin("PUT", "/v1/allocations/a-r", create, 200, "ws://")

@@ -126,7 +126,7 @@ func New(options Options) (*Node, error) {
 	for _, spec := range specs {
 		n.games[spec.Name] = spec
 		games = append(games, protocol.Game{
-			Name: spec.Name, LogicVersions: append([]int{}, spec.LogicVersions...), Bots: spec.PlaysBots(), Resumes: n.resumes && spec.Resumes(),
+			Name: spec.Name, LogicVersions: append([]int{}, spec.LogicVersions...), Bots: spec.PlaysBots(), Resumable: n.resumes && spec.Resumes(),
 		})
 	}
 	journalled, err := n.load(options.DataDir)

@@ -106,5 +106,5 @@ type RoleSeats struct {
 // Region is where a queue's rooms may be hosted.
 type Region struct {
 	Name string `json:"name"`
-	Ping string `json:"ping,omitempty" doc:"A WebSocket there that echoes a few short messages; missing while the region has no node"`
+	Ping string `json:"ping_url,omitempty" doc:"A WebSocket there that echoes a few short messages; missing while the region has no node"`
 }

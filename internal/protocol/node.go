@@ -113,7 +113,7 @@ type Capacity struct {
 	Games       Games  `json:"games"`
 	// Region is where the node stands, and Ping the ws:// or wss:// URL at which players measure their way to it.
 	Region string `json:"region,omitempty"`
-	Ping   string `json:"ping,omitempty"`
+	Ping   string `json:"ping_url,omitempty"`
 }
 
 // Free is how many more rooms the node would take.
@@ -133,8 +133,8 @@ type Game struct {
 	LogicVersions []int  `json:"logic_versions"`
 	// Bots says that the node can play this game's empty seats.
 	Bots bool `json:"bots,omitempty"`
-	// Resumes says that the node sends checkpoints of this game's matches, and can go on from one.
-	Resumes bool `json:"resumes,omitempty"`
+	// Resumable says that the node sends checkpoints of this game's matches, and can go on from one.
+	Resumable bool `json:"resumable,omitempty"`
 }
 
 // Hosts reports whether the list has the game at that logic version.

@@ -72,7 +72,7 @@ type Status struct {
 	Window   *float64  `json:"window,omitempty" doc:"While queued: the largest rating gap that the ticket accepts now"`
 	Outdated bool      `json:"outdated,omitempty" doc:"While queued: the nodes host only later logic versions than the ticket's, so the player should update"`
 	Room     *Room     `json:"room,omitempty" doc:"While matched"`
-	Resuming string    `json:"resuming,omitempty" doc:"While allocating: the id of the room whose match was interrupted, and is about to go on"`
+	Resuming string    `json:"resuming_room_id,omitempty" doc:"While allocating: the id of the room whose match was interrupted, and is about to go on"`
 	Void     string    `json:"void,omitempty" doc:"While idle because a match was void: why, in words"`
 
 	Party       *Party       `json:"party,omitempty" doc:"In any state"`

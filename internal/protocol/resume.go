@@ -28,7 +28,7 @@ const EpochsPerAttempt = 1 << 16
 
 // Resumes reports whether the list has the game at that logic version, and can save and restore it.
 func (gs Games) Resumes(name string, logicVersion int) bool {
-	return slices.ContainsFunc(gs, func(g Game) bool { return g.Resumes && g.is(name, logicVersion) })
+	return slices.ContainsFunc(gs, func(g Game) bool { return g.Resumable && g.is(name, logicVersion) })
 }
 
 // Resume is in the Create of a room that another attempt has been playing.

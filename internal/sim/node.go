@@ -90,7 +90,7 @@ func (n *node) start() {
 	n.admission = admission.New(admission.Config{
 		Start: n.world.random.Uint64(), URL: n.url(), Instance: n.name, Starts: n.starts,
 		MaxRooms: n.maxRooms, JoinTimeout: joinTimeout, Region: n.region,
-		Games: protocol.Games{{Name: gameName, Bots: n.bots, Resumes: n.resumes}}, Entry: protocol.Entry{WebSocket: "ws://" + n.name},
+		Games: protocol.Games{{Name: gameName, Bots: n.bots, Resumable: n.resumes}}, Entry: protocol.Entry{WebSocket: "ws://" + n.name},
 	}, undelivered)
 	if n.gate = n.admission; n.world.plant.gate != nil {
 		n.gate = n.world.plant.gate(n.admission)

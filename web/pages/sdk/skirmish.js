@@ -388,7 +388,7 @@ var Queue = class {
     const {
       room,
       queued_at,
-      resuming,
+      resuming_room_id,
       party,
       private_room,
       ready_check,
@@ -401,7 +401,7 @@ var Queue = class {
         ...rest,
         cause,
         ...queued_at && { queuedAt: new Date(queued_at) },
-        ...resuming && { roomId: resuming, resuming: true },
+        ...resuming_room_id && { roomId: resuming_room_id, resuming: true },
         ...room && { roomId: room.id },
         ...room?.role && { role: room.role },
         ...room?.region && { region: room.region },
@@ -482,7 +482,9 @@ var Regions = class {
   }
   async measure(queue, options) {
     const { regions = [] } = await this.#read(queue, options);
-    const measuring = regions.flatMap(({ name, ping: ping2 }) => ping2 ? [timeEchoes(this.webSocket(), ping2).then((ms) => [name, ms])] : []);
+    const measuring = regions.flatMap(
+      ({ name, ping_url: url }) => url ? [timeEchoes(this.webSocket(), url).then((ms) => [name, ms])] : []
+    );
     const pings = Object.fromEntries(await Promise.all(measuring));
     options?.signal?.throwIfAborted();
     if (measuring.length > 0 || regions.length === 0) this.#latest = { queue, at: performance.now(), pings };

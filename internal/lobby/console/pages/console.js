@@ -685,7 +685,7 @@ function ruleFacts(rules) {
     Parties: rules.max_party > 1 ? `Up to ${rules.max_party} players` : void 0,
     Roles: rules.roles?.map((role) => `${role.count} ${role.name}`).join(", "),
     Heroes: rules.unique_heroes ? "None twice in a team" : void 0,
-    Regions: rules.regions?.map((region) => region.name + (region.ping ? "" : " (no node to ping)")).join(", "),
+    Regions: rules.regions?.map((region) => region.name + (region.ping_url ? "" : " (no node to ping)")).join(", "),
     "Ready check": rules.ready_check_ms ? duration(rules.ready_check_ms / 1e3) : void 0,
     Backfill: rules.backfill ? "A leaver's seat goes to a waiting player" : void 0
   };

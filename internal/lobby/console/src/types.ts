@@ -59,7 +59,7 @@ export interface Rules {
 	max_party: number;
 	unique_heroes?: boolean;
 	roles?: { name: string; count: number }[];
-	regions?: { name: string; ping?: string }[];
+	regions?: { name: string; ping_url?: string }[];
 	ready_check_ms?: number;
 	backfill?: boolean;
 }

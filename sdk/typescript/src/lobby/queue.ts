@@ -86,7 +86,7 @@ export interface Place {
 }
 
 interface StatusReply extends Pick<Status, "state" | "revision" | "queue" | "window" | "outdated" | "void"> {
-	resuming?: string;
+	resuming_room_id?: string;
 	cause?: string;
 	queued_at?: string;
 	room?: { id: string; seat: number; key: string; websocket: string; role?: string; region?: string; late?: boolean };
@@ -166,7 +166,7 @@ export class Queue {
 		const {
 			room,
 			queued_at,
-			resuming,
+			resuming_room_id,
 			party,
 			private_room,
 			ready_check,
@@ -179,7 +179,7 @@ export class Queue {
 				...rest,
 				cause,
 				...(queued_at && { queuedAt: new Date(queued_at) }),
-				...(resuming && { roomId: resuming, resuming: true }),
+				...(resuming_room_id && { roomId: resuming_room_id, resuming: true }),
 				...(room && { roomId: room.id }),
 				...(room?.role && { role: room.role }),
 				...(room?.region && { region: room.region }),

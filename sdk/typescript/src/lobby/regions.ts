@@ -38,7 +38,7 @@ interface RulesReply extends Partial<Pick<Rules, "heroes" | "roles">> {
 	team_size: number;
 	max_party: number;
 	unique_heroes?: boolean;
-	regions?: { name: string; ping?: string }[];
+	regions?: { name: string; ping_url?: string }[];
 	ready_check_ms?: number;
 	private_rooms?: boolean;
 	backfill?: boolean;
@@ -71,7 +71,9 @@ export class Regions {
 
 	async measure(queue: string, options?: CallOptions): Promise<Pings> {
 		const { regions = [] } = await this.#read(queue, options);
-		const measuring = regions.flatMap(({ name, ping }) => (ping ? [timeEchoes(this.webSocket(), ping).then((ms) => [name, ms])] : []));
+		const measuring = regions.flatMap(({ name, ping_url: url }) =>
+			url ? [timeEchoes(this.webSocket(), url).then((ms) => [name, ms])] : [],
+		);
 		const pings: Pings = Object.fromEntries(await Promise.all(measuring));
 		options?.signal?.throwIfAborted();
 		if (measuring.length > 0 || regions.length === 0) this.#latest = { queue, at: performance.now(), pings };

@@ -46,7 +46,7 @@ export function ruleFacts(rules: Rules): Record<string, Child> {
 		Parties: rules.max_party > 1 ? `Up to ${rules.max_party} players` : undefined,
 		Roles: rules.roles?.map((role) => `${role.count} ${role.name}`).join(", "),
 		Heroes: rules.unique_heroes ? "None twice in a team" : undefined,
-		Regions: rules.regions?.map((region) => region.name + (region.ping ? "" : " (no node to ping)")).join(", "),
+		Regions: rules.regions?.map((region) => region.name + (region.ping_url ? "" : " (no node to ping)")).join(", "),
 		"Ready check": rules.ready_check_ms ? duration(rules.ready_check_ms / 1000) : undefined,
 		Backfill: rules.backfill ? "A leaver's seat goes to a waiting player" : undefined,
 	};
