@@ -58,11 +58,12 @@ func (m *monitor) observePeers(c *store.Changes) {
 	m.peers.lobbies.Set(float64(len(c.Leases.Lobbies)))
 	m.peers.matched.Set(float64(len(own)))
 	m.peers.vacant.Set(float64(vacant))
-	if slices.Contains(c.Leases.Stranded, c.Leases.Self) {
+	switch {
+	case slices.Contains(c.Leases.Stranded, c.Leases.Self):
 		m.log.Warn("this lobby reaches no node, so the others take its queues and rooms", "matching", own)
-	} else if c.Leases.Self != 0 {
+	case c.Leases.Self != 0:
 		m.log.Info("leases changed", "lobbies", len(c.Leases.Lobbies), "matching", own)
-	} else if m.leased && c.Elsewhere {
+	case m.leased && c.Elsewhere:
 		m.log.Warn("this lobby's lease ran out while it was paused or cut off, so it joins anew")
 	}
 	m.leased = c.Leases.Self != 0
