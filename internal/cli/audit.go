@@ -33,7 +33,7 @@ func auditCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().StringVar(&address, "db", "", "the lobby's SQLite file, or its postgres:// URL")
+	cmd.Flags().StringVar(&address, "db", "", "the lobby's `PATH_OR_URL`: a SQLite file or a postgres:// URL")
 	require(cmd, "db")
 	return cmd
 }

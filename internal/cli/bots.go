@@ -55,14 +55,14 @@ func botsCommand(games []game.Definition) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&o.Lobby, "lobby", "http://"+lobbyListen, "the `URL` of the lobby's player listener, or those of several lobbies with commas between")
-	flags.StringVar(&o.Queue, "queue", firstQueue(games), "the queue to play in")
+	flags.StringVar(&o.Queue, "queue", firstQueue(games), "the `QUEUE` to play in")
 	flags.IntVar(&o.Players, "players", 10, "how many clients; a multiple of the queue's room size")
 	flags.IntVar(&o.Matches, "matches", 1, "rounds, in each of which every client plays one match")
 	flags.IntVar(&o.Frames, "frames", bots.DefaultFrames, "how long a relay match lasts")
-	flags.StringVar((*string)(&o.Transport), "transport", "", "udp or websocket, and never the other (default: udp, then websocket if that gets no answer)")
-	flags.StringVar(&loss, "loss", "0", "the `share` of UDP packets to drop in each direction: 0.2 or 20%")
+	flags.StringVar((*string)(&o.Transport), "transport", "", "the `TRANSPORT`: udp or websocket, and never the other (default: udp, then websocket if that gets no answer)")
+	flags.StringVar(&loss, "loss", "0", "the `SHARE` of UDP packets to drop in each direction: 0.2 or 20%")
 	flags.DurationVar(&o.Latency, "latency", 0, "the delay to add to UDP packets in each direction, such as 50ms")
-	flags.StringVar(&rebind, "rebind", "", "move each bot to a new UDP port once a second, or once each `interval`: --rebind=2s")
+	flags.StringVar(&rebind, "rebind", "", "move each bot to a new UDP port once a second, or once each `INTERVAL`: --rebind=2s")
 	flags.Lookup("rebind").NoOptDefVal = "true"
 	flags.DurationVar(&o.Disconnect, "disconnect", 0, "cut each bot's connection, or restart its client, about this often during a match, such as 3s")
 	flags.IntVar(&o.Hero, "hero", 1, "the hero id on each ticket, unless the queue wants different ones")

@@ -42,8 +42,8 @@ func dbBackupCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&from, "db", "", "the lobby's SQLite file; --from is the same")
-	cmd.Flags().StringVar(&to, "to", "", "the file to make")
+	cmd.Flags().StringVar(&from, "db", "", "the `PATH` of the lobby's SQLite file; --from is the same")
+	cmd.Flags().StringVar(&to, "to", "", "the `PATH` of the file to make")
 	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		if name == "from" {
 			return "db"
@@ -71,8 +71,8 @@ func dbCopyCommand() *cobra.Command {
 			return copyStore(cmd, from, to)
 		},
 	}
-	cmd.Flags().StringVar(&from, "from", "", "the SQLite file")
-	cmd.Flags().StringVar(&to, "to", "", "the postgres:// URL")
+	cmd.Flags().StringVar(&from, "from", "", "the `PATH` of the SQLite file")
+	cmd.Flags().StringVar(&to, "to", "", "the postgres:// `URL`")
 	require(cmd, "from", "to")
 	return cmd
 }

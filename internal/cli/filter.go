@@ -39,8 +39,8 @@ func filterCommand() *cobra.Command {
 			}
 		},
 	}
-	cmd.Flags().StringVar(&words, "words", "", "the words to mask: one on each line, separated by commas or pipes, or a JSON array")
-	cmd.Flags().StringVar(&allow, "allow", "", "words and phrases in which a match does not count")
+	cmd.Flags().StringVar(&words, "words", "", "the `FILE` of words to mask: one on each line, separated by commas or pipes, or a JSON array")
+	cmd.Flags().StringVar(&allow, "allow", "", "a `FILE` of words and phrases in which a match does not count")
 	require(cmd, "words")
 	return cmd
 }

@@ -39,7 +39,7 @@ type lobbySetup struct {
 }
 
 func (s *lobbySetup) add(flags *pflag.FlagSet) {
-	flags.StringVar(&s.configPath, "config", "", "the YAML file of queues; SIGHUP reloads them")
+	flags.StringVar(&s.configPath, "config", "", "the YAML `FILE` of queues; SIGHUP reloads them")
 	flags.DurationVar(&s.stopDelay, "stop-delay", 0, "how long a stopping lobby serves on while /readyz fails, for a load balancer to notice")
 	flags.IntVar(&s.loginsPerMinute, "logins-per-minute", 120, "logins from one address; loopback is spared")
 }
@@ -84,7 +84,7 @@ func lobbyCommand(games []game.Definition) *cobra.Command {
 	flags.add(cmd.Flags(), lobbyListen, lobbyAdminListen)
 	setup.add(cmd.Flags())
 	lists.add(cmd.Flags())
-	cmd.Flags().StringVar(&path, "db", "", "a SQLite file, which is made if missing, or a postgres:// URL, which several lobbies may share")
+	cmd.Flags().StringVar(&path, "db", "", "the store's `PATH_OR_URL`: a SQLite file, which is made if missing, or a postgres:// URL, which several lobbies may share")
 	require(cmd, "config", "db")
 	return cmd
 }

@@ -54,9 +54,9 @@ func newCommand() *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&o.Sync, "sync", "", "the `kind` of game: lockstep or state")
-	cmd.Flags().StringVar(&o.Module, "module", "", "the game's module `path`, whose last part names the game (default: the folder's name)")
-	cmd.Flags().StringVar(&o.Checkout, "replace", "", "a `checkout` of Skirmish to build on, in place of a published version")
+	cmd.Flags().StringVar(&o.Sync, "sync", "", "the `KIND` of game: lockstep or state")
+	cmd.Flags().StringVar(&o.Module, "module", "", "the game's module `PATH`, whose last part names the game (default: the folder's name)")
+	cmd.Flags().StringVar(&o.Checkout, "replace", "", "a `CHECKOUT` of Skirmish to build on, in place of a published version")
 	return cmd
 }
 

@@ -113,9 +113,9 @@ func nodeCommand(games []game.Definition) *cobra.Command {
 	flags.add(cmd.Flags(), "127.0.0.1:7410", "127.0.0.1:7411")
 	setup.add(cmd.Flags())
 	cmd.Flags().StringVar(&setup.LobbyURL, "lobby", "", "the `URL` of the lobby's admin listener, or those of several lobbies with commas between")
-	cmd.Flags().StringVar(&setup.ID, "id", "", "this node's name, unique among the lobby's nodes")
-	cmd.Flags().StringVar(&setup.DataDir, "data", "", "the folder for the journal, and for results that the lobby has yet to take")
-	cmd.Flags().StringVar(&setup.AdminURL, "admin-url", "", "the URL at which the lobby reaches --admin-listen (default: that address)")
+	cmd.Flags().StringVar(&setup.ID, "id", "", "this node's `ID`, unique among the lobby's nodes")
+	cmd.Flags().StringVar(&setup.DataDir, "data", "", "the folder, `DIR`, for the journal, and for results that the lobby has yet to take")
+	cmd.Flags().StringVar(&setup.AdminURL, "admin-url", "", "the `URL` at which the lobby reaches --admin-listen (default: that address)")
 	require(cmd, "lobby", "id", "data")
 	return cmd
 }

@@ -42,14 +42,14 @@ type processFlags struct {
 }
 
 func (f *processFlags) add(flags *pflag.FlagSet, listen, adminListen string) {
-	flags.StringVar(&f.listen, "listen", listen, "the address that players reach")
-	flags.StringVar(&f.adminListen, "admin-listen", adminListen, "the private address, for operators, metrics and the node protocol")
+	flags.StringVar(&f.listen, "listen", listen, "the `ADDRESS` that players reach")
+	flags.StringVar(&f.adminListen, "admin-listen", adminListen, "the private `ADDRESS`, for operators, metrics and the node protocol")
 	flags.IntVar(&f.connections, "max-connections", 50_000, "open connections on --listen")
 	flags.IntVar(&f.perAddress, "max-connections-per-address", 1000, "open connections from one address; 0 is no limit")
-	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "addresses or networks whose X-Forwarded-For is believed")
-	flags.StringSliceVar(&f.origins, "allow-origin", nil, "the origins of other sites whose pages may play, such as https://example.com")
-	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "the least `level` that is logged: debug, info, warn or error")
-	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
+	flags.StringSliceVar(&f.proxies, "trusted-proxy", nil, "`ADDRESSES` or networks whose X-Forwarded-For is believed")
+	flags.StringSliceVar(&f.origins, "allow-origin", nil, "the `ORIGINS` of other sites whose pages may play, such as https://example.com")
+	flags.TextVar(&f.logLevel, "log-level", slog.LevelInfo, "the least `LEVEL` that is logged: debug, info, warn or error")
+	flags.StringVar(&f.logFormat, "log-format", "text", "the log's `FORMAT`: text or json")
 	flags.StringVar(&f.nodeSecretFile, "node-secret-file", "", "a `FILE` of secrets in place of "+nodeSecret.variable+", one a line: the first is sent, all are accepted; it is read again when it changes")
 	f.tls.add(flags)
 }

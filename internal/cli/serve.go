@@ -38,7 +38,7 @@ func serveCommand(games []game.Definition) *cobra.Command {
 	s.flags.add(cmd.Flags(), lobbyListen, lobbyAdminListen)
 	s.lobby.add(cmd.Flags())
 	s.node.add(cmd.Flags())
-	cmd.Flags().StringVar(&s.dir, "data", "skirmish-data", "the folder for the store, the secrets and the node's files")
+	cmd.Flags().StringVar(&s.dir, "data", "skirmish-data", "the folder, `DIR`, for the store, the secrets and the node's files")
 	return cmd
 }
 

@@ -10,8 +10,8 @@ import (
 type wordLists struct{ words, allow string }
 
 func (l *wordLists) add(flags *pflag.FlagSet) {
-	flags.StringVar(&l.words, "words", "", "a `file` of words that a node masks in chat and a lobby refuses in names, as the filter command reads it")
-	flags.StringVar(&l.allow, "allow", "", "a `file` of words and phrases in which a match of --words does not count")
+	flags.StringVar(&l.words, "words", "", "a `FILE` of words that a node masks in chat and a lobby refuses in names, as the filter command reads it")
+	flags.StringVar(&l.allow, "allow", "", "a `FILE` of words and phrases in which a match of --words does not count")
 }
 
 // mildWords is what serve masks until it is given a list or a configuration, so that chat is civil from the first run.
