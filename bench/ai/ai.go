@@ -4,9 +4,9 @@ package ai
 import (
 	"fmt"
 	"runtime"
-	"slices"
 	"time"
 
+	"github.com/skirmish/skirmish/bench/gauge"
 	"github.com/skirmish/skirmish/bench/report"
 )
 
@@ -54,29 +54,17 @@ func race(operations int, contenders ...func() error) ([]cost, error) {
 	}
 	costs := make([]cost, len(contenders))
 	for i := range costs {
-		costs[i] = cost{median(nanos[i]), median(allocations[i])}
+		costs[i] = cost{gauge.Median(nanos[i]), gauge.Median(allocations[i])}
 	}
 	return costs, nil
 }
 
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return values[len(values)/2]
-}
-
 // populate makes the agents, and returns the live heap that each takes.
 func populate[T any](spawn func(i int) *T) (all []*T, bytes float64) {
-	live := func() float64 {
-		var stats runtime.MemStats
-		runtime.GC()
-		runtime.GC() // pools empty only at the second
-		runtime.ReadMemStats(&stats)
-		return float64(stats.HeapAlloc)
-	}
 	all = make([]*T, agents)
-	before := live()
+	before := gauge.LiveHeap()
 	for i := range all {
 		all[i] = spawn(i)
 	}
-	return all, (live() - before) / agents
+	return all, (gauge.LiveHeap() - before) / agents
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coregx/ahocorasick"
 
+	"github.com/skirmish/skirmish/bench/gauge"
 	"github.com/skirmish/skirmish/bench/report"
 	"github.com/skirmish/skirmish/kit/wordfilter"
 )
@@ -73,17 +74,17 @@ func filterList(r *report.Report, entries int, timeLimit, memoryLimit float64) (
 
 	var ours *wordfilter.Filter
 	var theirs *ahocorasick.Automaton
-	empty := liveBytes()
+	empty := gauge.LiveHeap()
 	ourBuild := timed(func() { ours, err = wordfilter.New(strings.Fields(strings.Join(words, " ")), nil) }) // a copy, so that its text counts
 	if err != nil {
 		return err
 	}
-	ourBytes := liveBytes() - empty
+	ourBytes := gauge.LiveHeap() - empty
 	theirBuild := timed(func() { theirs, err = ahocorasick.NewBuilder().AddStrings(words).Build() })
 	if err != nil {
 		return err
 	}
-	theirBytes := liveBytes() - empty - ourBytes
+	theirBytes := gauge.LiveHeap() - empty - ourBytes
 	runtime.KeepAlive(words)
 	for i := 0; i < len(lines); i += plantEvery {
 		if !ours.Contains(lines[i]) || !theirs.IsMatch(byteLines[i]) {

@@ -46,12 +46,5 @@ func timed(work func()) float64 {
 	return float64(time.Since(start))
 }
 
-func liveBytes() float64 {
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
-}
-
 func ns(nanoseconds float64) string { return fmt.Sprintf("%.1f ns", nanoseconds) }
 func ms(nanoseconds float64) string { return fmt.Sprintf("%.3f ms", nanoseconds/1e6) }

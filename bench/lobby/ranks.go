@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/skirmish/skirmish/bench/gauge"
 	"github.com/skirmish/skirmish/bench/report"
 	"github.com/skirmish/skirmish/internal/lobby/store"
 	"github.com/skirmish/skirmish/internal/lobby/store/sqlite"
@@ -134,7 +135,4 @@ func (l *ladder) sample(random *rand.Rand, check bool) error {
 }
 
 // median is in milliseconds.
-func median(times []time.Duration) float64 {
-	slices.Sort(times)
-	return times[len(times)/2].Seconds() * 1000
-}
+func median(times []time.Duration) float64 { return gauge.Median(times).Seconds() * 1000 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/skirmish/skirmish/bench/gauge"
 	"github.com/skirmish/skirmish/bench/report"
 	"github.com/skirmish/skirmish/internal/lobby/match"
 )
@@ -44,7 +45,7 @@ func Run(r *report.Report) error {
 
 	rows := [][]string{{"crowd", "tickets", "pass ms", "sort ms", "ratio", "matched", "mean gap", "bytes a ticket"}}
 	for _, t := range trials {
-		pass, sort := median(t.passes), median(t.sorts)
+		pass, sort := gauge.Median(t.passes), gauge.Median(t.sorts)
 		matched, meanGap := quality(t.groups, t.players)
 		rows = append(rows, []string{
 			t.title, fmt.Sprint(t.size), fmt.Sprintf("%.2f", pass), fmt.Sprintf("%.2f", sort), fmt.Sprintf("%.2f", pass/sort),
@@ -58,11 +59,11 @@ func Run(r *report.Report) error {
 	}
 	r.Table(fmt.Sprintf("Snapshot, grouping and team split, beside slices.Sort of as many uint64 (medians of %d)", rounds), rows...)
 	smallCrowds(r)
-	r.Ratio("pass_1v1_100k", median(duel.passes), median(duel.sorts), 2.5)
-	r.Ratio("pass_5v5_100k", median(teams.passes), median(teams.sorts), 4)
-	r.Ratio("pass_unmatchable_100k", median(unmatchable.passes), median(unmatchable.sorts), 4)
-	r.Ratio("pass_full_rules_100k", median(rules.passes), median(rules.sorts), 20)
-	r.Ratio("growth_1m_over_100k", median(million.passes), median(duel.passes), 15)
+	r.Ratio("pass_1v1_100k", gauge.Median(duel.passes), gauge.Median(duel.sorts), 2.5)
+	r.Ratio("pass_5v5_100k", gauge.Median(teams.passes), gauge.Median(teams.sorts), 4)
+	r.Ratio("pass_unmatchable_100k", gauge.Median(unmatchable.passes), gauge.Median(unmatchable.sorts), 4)
+	r.Ratio("pass_full_rules_100k", gauge.Median(rules.passes), gauge.Median(rules.sorts), 20)
+	r.Ratio("growth_1m_over_100k", gauge.Median(million.passes), gauge.Median(duel.passes), 15)
 	return nil
 }
 

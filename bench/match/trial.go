@@ -3,10 +3,10 @@ package match
 import (
 	"math"
 	"math/rand/v2"
-	"runtime"
 	"slices"
 	"time"
 
+	"github.com/skirmish/skirmish/bench/gauge"
 	"github.com/skirmish/skirmish/internal/config"
 	"github.com/skirmish/skirmish/internal/lobby/match"
 )
@@ -32,10 +32,10 @@ type trial struct {
 
 func (t *trial) prepare() {
 	t.keys = make([]uint64, t.size)
-	before := liveHeap()
+	before := gauge.LiveHeap()
 	t.players = t.crowd.fill(&t.pool, t.size, 1, t.details)
 	t.pass()
-	t.bytes = (liveHeap() - before) / float64(t.size)
+	t.bytes = (gauge.LiveHeap() - before) / float64(t.size)
 }
 
 func (t *trial) pass() {
@@ -60,13 +60,4 @@ func milliseconds(f func()) float64 {
 	start := time.Now()
 	f()
 	return time.Since(start).Seconds() * 1000
-}
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-func liveHeap() float64 {
-	runtime.GC()
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return float64(stats.HeapAlloc)
 }

@@ -8,9 +8,10 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"runtime"
 	"sync/atomic"
 	"time"
+
+	"github.com/skirmish/skirmish/bench/gauge"
 )
 
 const (
@@ -52,13 +53,11 @@ func serveEcho(c contender) error {
 	}
 	fmt.Println(socket.LocalAddr())
 	for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
-		var memory runtime.MemStats
+		heap := 0.0
 		if lines.Text() == "heap" {
-			runtime.GC()
-			runtime.GC() // the second empties the pools
-			runtime.ReadMemStats(&memory)
+			heap = gauge.LiveHeap()
 		}
-		fmt.Println(int64(cpuTime()), echoes.Load(), memory.HeapAlloc)
+		fmt.Println(int64(cpuTime()), echoes.Load(), int64(heap))
 	}
 	return nil
 }
