@@ -7,15 +7,10 @@ import (
 	"testing"
 )
 
-func TestTreeCommand(t *testing.T) {
+// workAmong moves the test to a new folder that holds these files.
+func workAmong(t *testing.T, files map[string]string) {
 	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{
-		"wolf.xml": `<root><include path="lib/rest.xml"/><BehaviorTree ID="Wolf"><Fallback name="&quot;]&lt;b>">
-			<Bite reach="2" damage="{d}" _while="hungry && near"/><SubTree ID="Rest"/><SubTree ID="Howl"/>
-		</Fallback></BehaviorTree></root>`,
-		"lib/rest.xml": `<root><BehaviorTree ID="Rest"><Sleep msec="500"/></BehaviorTree></root>`,
-		"bad.xml":      "<root><BehaviorTree><Sequence>\n<Inverter/>\n<Script code='1 +'/></Sequence></BehaviorTree></root>",
-	} {
+	for name, text := range files {
 		if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 			t.Fatal(err)
 		}
@@ -23,6 +18,16 @@ func TestTreeCommand(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+}
+
+func TestTreeCommand(t *testing.T) {
+	workAmong(t, map[string]string{
+		"wolf.xml": `<root><include path="lib/rest.xml"/><BehaviorTree ID="Wolf"><Fallback name="&quot;]&lt;b>">
+			<Bite reach="2" damage="{d}" _while="hungry && near"/><SubTree ID="Rest"/><SubTree ID="Howl"/>
+		</Fallback></BehaviorTree></root>`,
+		"lib/rest.xml": `<root><BehaviorTree ID="Rest"><Sleep msec="500"/></BehaviorTree></root>`,
+		"bad.xml":      "<root><BehaviorTree><Sequence>\n<Inverter/>\n<Script code='1 +'/></Sequence></BehaviorTree></root>",
+	})
 	for _, c := range []struct {
 		args string
 		exit int

@@ -7,16 +7,11 @@ import (
 )
 
 func TestTuneCommand(t *testing.T) {
-	t.Chdir(t.TempDir())
-	for name, text := range map[string]string{
+	workAmong(t, map[string]string{
 		"c.yaml":  "queues:\n- {name: duel, game: relay}\n- {name: skill, game: relay, rating: {system: openskill}, regions: [eu, na]}",
 		"p.csv":   "Beta\nRating;Arrival\n1500,5;18:00:00\n1540,5;18:00:07\n2400;18:00:09\n",
 		"bad.csv": "rating\n1500\nhigh\n",
-	} {
-		if err := os.WriteFile(name, []byte(text), 0o600); err != nil {
-			t.Fatal(err)
-		}
-	}
+	})
 	for _, c := range []struct {
 		args string
 		exit int
