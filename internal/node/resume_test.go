@@ -399,7 +399,7 @@ func leaversAndJoinersOutliveTheNode(t *testing.T) {
 // Never write it again: if this fails, matches are void at the next rollout.
 func theFirstFormatsAreStillRead(t *testing.T) {
 	dir := t.TempDir()
-	equal(t, os.CopyFS(dir, os.DirFS("testdata/version-1")), nil)
+	equal(t, os.CopyFS(dir, os.DirFS("../../testdata/release-1/node")), nil)
 	r := prepare(t, newFakeLobby(t), withInn, in(dir)).run()
 
 	r.join("r", 1, 0)

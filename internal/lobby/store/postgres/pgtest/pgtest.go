@@ -86,6 +86,9 @@ func (s *Server) NewURL() (string, error) {
 	return s.URL() + "&search_path=" + schema, s.Exec("CREATE SCHEMA " + schema)
 }
 
+// Program is the path of one of PostgreSQL's programs, such as pg_dump.
+func (s *Server) Program(name string) string { return filepath.Join(s.bin, name) }
+
 // Dial connects to the server's socket.
 func (s *Server) Dial() (net.Conn, error) {
 	return net.Dial("unix", filepath.Join(s.dir, ".s.PGSQL.5432"))
