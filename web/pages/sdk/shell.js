@@ -591,6 +591,7 @@ function showReplay(layout, presenter, replay, file) {
   const toggle = button("Pause", () => {
     paused = !paused && position < length;
     if (position >= length) seekTo(0);
+    else if (paused) position = Math.ceil(position);
   });
   const seek = el("input", { type: "range", min: "0", max: `${length}`, ariaLabel: "Position", oninput: () => seekTo(seek.valueAsNumber) });
   const speed = el("select", { ariaLabel: "Speed" }, ...speeds.map((n) => el("option", { value: `${n}`, selected: n === 1 }, `${n}×`)));

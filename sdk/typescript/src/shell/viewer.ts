@@ -17,6 +17,7 @@ export function showReplay(layout: Layout, presenter: ReplayPresenter, replay: R
 	const toggle = button("Pause", () => {
 		paused = !paused && position < length;
 		if (position >= length) seekTo(0);
+		else if (paused) position = Math.ceil(position); // where the slider can show it, so that any move of that seeks
 	});
 	const seek = el("input", { type: "range", min: "0", max: `${length}`, ariaLabel: "Position", oninput: () => seekTo(seek.valueAsNumber) });
 	const speed = el("select", { ariaLabel: "Speed" }, ...speeds.map((n) => el("option", { value: `${n}`, selected: n === 1 }, `${n}×`)));
