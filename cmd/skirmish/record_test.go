@@ -120,7 +120,9 @@ func (r release) fill(t *testing.T, db, kind string) {
 	node.kill()
 	node.args = append(node.args, "--admin-url", nowhere)
 	node.start()
-	until(t, "the lobby has the node's last address", func() bool { return strings.Contains(fmt.Sprint(operate[any](lobby, http.MethodGet, "nodes")), nowhere) })
+	until(t, "the lobby has the node's last address", func() bool {
+		return strings.Contains(fmt.Sprint(operate[any](lobby, http.MethodGet, "nodes")), nowhere)
+	})
 	lobby.kill()
 	node.kill()
 }

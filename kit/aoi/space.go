@@ -164,4 +164,4 @@ func (s *space[ID]) Locate(id ID) (x, y, radius float64, ok bool) {
 
 func (s *space[ID]) Len() int { return len(s.slots) }
 
-func (*space[ID]) sealed() {}
+func (*space[ID]) sealed() {} //nolint:unused // the linter misses that a generic interface needs it
