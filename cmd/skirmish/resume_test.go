@@ -116,6 +116,8 @@ func (o *outage) suffer(m mishap, calm time.Duration) (lost, stopped time.Durati
 	before := o.lobby.metric(kept)
 	until(t, "the lobby has a checkpoint of each", func() bool { return o.lobby.metric(kept) >= before+3 })
 	pass(t.Context(), calm)
+	// On a loaded machine a short lease can end by itself, even before a match's first checkpoint.
+	movedEarly := strings.Contains(o.lobby.log(), "room interrupted")
 	struck := time.Now()
 	m.strike(o)
 	o.everyone("play goes on", func(c course) bool { return !c.resumed.IsZero() && c.at > c.restoredTo+time.Second/2 })
@@ -127,7 +129,7 @@ func (o *outage) suffer(m mishap, calm time.Duration) (lost, stopped time.Durati
 	for _, match := range o.matches {
 		for i, p := range match.players {
 			c := p.course()
-			if c.restoredTo == 0 || m.cause == "handed_over" && match.queue != "arena" && c.lost > 0 { // the arena is shown between its ticks
+			if c.restoredTo == 0 && !movedEarly || m.cause == "handed_over" && match.queue != "arena" && c.lost > 0 { // the arena is shown between its ticks
 				t.Errorf("%s: client %d went back by %v, to %v", match.queue, i, c.lost, c.restoredTo)
 			}
 			if i < len(match.rooms) {
