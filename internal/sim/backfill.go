@@ -154,7 +154,7 @@ func (j *judge) reviewBackfill(before, r *store.Room) {
 			w.fail("promise 2: %s played in room %s, and is struck from it", j.names[s.Player], short(r.ID))
 		case !seated(id):
 			w.reach("joiner never came, to a room that is " + string(r.State))
-		case before.Result == nil && r.Result != nil && !r.Result.Damaged && !j.claimed[id]:
+		case before.Result == nil && r.Result != nil && !j.claimed[id] && (r.Resume.Count == 0 || j.wasRestored[r.Result.AllocationID]):
 			w.fail("the result of room %s counts %s, who never came", short(r.ID), j.names[s.Player])
 		case before.Result == nil && r.Result != nil && s.Left:
 			w.reach("joiner left too")
@@ -190,8 +190,10 @@ type backfillRecord struct {
 	backfills  map[string]protocol.Backfill
 	backfillOf map[string]string // by key
 	claimed    map[string]bool
+	// wasRestored is by allocation. Until then a resumed room cannot know who came.
+	wasRestored map[string]bool
 }
 
 func newBackfillRecord() backfillRecord {
-	return backfillRecord{map[string]string{}, map[string]string{}, map[string]protocol.Backfill{}, map[string]string{}, map[string]bool{}}
+	return backfillRecord{map[string]string{}, map[string]string{}, map[string]protocol.Backfill{}, map[string]string{}, map[string]bool{}, map[string]bool{}}
 }

@@ -130,6 +130,7 @@ func (j *judge) fetched(room string, c protocol.Checkpoint) {
 
 // restored forgets that a joiner came if the match has gone back to before they did.
 func (j *judge) restored(allocation string, joined []string) {
+	j.wasRestored[allocation] = true
 	if r := j.rooms[j.creates[allocation].RoomID]; r.Attempt().ID == allocation {
 		for _, s := range r.Seats[len(r.Starters()):] {
 			j.claimed[s.Late.Backfill] = slices.Contains(joined, s.Late.Backfill)

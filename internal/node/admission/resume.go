@@ -31,6 +31,9 @@ func (r *room) resume(create protocol.Create) {
 	for i, holder := range Holders(create) {
 		r.seats[i].player, r.seats[i].left = holder.PlayerID, holder.Key == "" && !holder.Bot
 	}
+	for _, j := range r.roll.Joiners { // until Restored knows better, or an early end would strike those who played
+		r.joined = append(r.joined, j.BackfillID)
+	}
 }
 
 // Inherit takes a room from the journal of an earlier start. Its create has the Roll of that time.
