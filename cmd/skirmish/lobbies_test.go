@@ -103,6 +103,9 @@ func TestCrashesOfThreeLobbies(t *testing.T) {
 		bots.Go(func() {
 			for faults.Err() == nil {
 				stdout, stderr, code := run(t.Context(), nil, "bots", "--lobby", players, "--queue", queue, "--players", "6", "--matches", "3", "--frames", "5", "--json")
+				if strings.Contains(stderr, "cannot log in to a lobby") && strings.Contains(stderr, "cannot use its store") {
+					continue // the command gives up on its first login sooner than the longest outage ends
+				}
 				if code != 0 || !strings.Contains(stdout, `"rooms_finished":9,`) {
 					t.Errorf("the bots exited with %d:\n%s%s", code, stdout, stderr)
 					return
