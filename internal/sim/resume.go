@@ -99,7 +99,7 @@ func (n *node) fetch(id string) {
 	r.started, r.restoring = true, true
 	request(&n.process, "checkpoint", func(l *lobby.Lobby) (protocol.Checkpoint, error) {
 		c, err := l.Store().Checkpoint(ctx, r.RoomID, id)
-		if err == nil {
+		if err == nil && !w.judge.forgone[id] { // a late duplicate finds none, once the restored match has given up saving
 			w.judge.fetched(r.RoomID, c)
 		}
 		return c, err
