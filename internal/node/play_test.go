@@ -159,15 +159,13 @@ func TestStrangersAreCappedAndPlayersDoNotCount(t *testing.T) {
 	r := limited(t, func(l *gateway.Limits) { l.Strangers, l.Join = 1, patience })
 	r.allocate("r", 0, 1)
 	await[wire.Welcome](r.join("r", 0, 0))
-	for deadline := time.Now().Add(patience); ; { // the player's place is freed just after the room has them
+	r.fake.await(t, "a stranger's place, which a player frees just after the room has them", func() bool {
 		stranger, _, err := websocket.Dial(t.Context(), r.players.URL+PlayPath, nil) //nolint:bodyclose // Dial closes it
 		if err == nil {
 			t.Cleanup(func() { _ = stranger.CloseNow() })
-			break
-		} else if time.Now().After(deadline) {
-			t.Fatal(err)
 		}
-	}
+		return err == nil
+	})
 	_, response, _ := websocket.Dial(t.Context(), r.players.URL+PlayPath, nil) //nolint:bodyclose // Dial closes it
 	equal(t, response.StatusCode, http.StatusServiceUnavailable)
 }
